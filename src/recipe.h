@@ -10,6 +10,8 @@ enum encoding {
     ENCODING_UNORM8,      /* R, G, B, A bytes */
     ENCODING_UNORM10,     /* one 32-bit word: R in the low 10 bits, then G, B, and 2 bits of A */
     ENCODING_UNORM16,     /* R, G, B, A as 16-bit integers */
+    ENCODING_SNORM8,      /* R, G, B, A as signed bytes: max(k / 127, -1) */
+    ENCODING_SNORM16,     /* likewise, max(k / 32767, -1) */
     ENCODING_HALF,        /* R, G, B, A as 16-bit floats */
     ENCODING_FLOAT,       /* R, G, B, A as floats */
     ENCODING_DEPTH_UNORM, /* one 2- or 4-byte sample, the depth in its top bits[0] bits */
