@@ -1,0 +1,57 @@
+/* GL contexts of every kind. GLAD's pointers are global and serve them all, but its GLAD_GL_* flags
+ * do not follow the current context: ask the struct or test_has_extension instead. */
+#ifndef TEST_CONTEXT_H
+#define TEST_CONTEXT_H
+
+#include <glad/gl.h>
+#include <stdbool.h>
+
+/* EGL is headless, on the hardware device if there is one. GLX needs $DISPLAY. */
+enum test_platform { TEST_EGL, TEST_GLX };
+enum test_api { TEST_GL_CORE, TEST_GL_COMPATIBILITY, TEST_GLES };
+
+/* All zero: the newest core context, on EGL, with no window. */
+struct test_context_options {
+    enum test_platform platform;
+    enum test_api api;
+    int version; /* 33 for 3.3; the driver may give a later one. Default: the newest */
+    bool debug, no_error;
+    bool robust; /* robust access, and lost on a reset */
+    /* The window: RGBA8, a pbuffer on EGL. GLX always has one, 64x64 by default. */
+    int width, height;
+    int depth_bits, stencil_bits, samples; /* exactly these */
+    const struct test_context *share;
+};
+
+struct test_context {
+    struct test_context_options options;
+    int version; /* what the driver gave */
+    bool gles, nvidia, mesa;
+    bool compute;        /* GL 4.3 or GLES 3.1 */
+    bool buffer_storage; /* GL 4.4 or an extension */
+    char name[160];      /* platform, API, version, flags and renderer */
+    /* EGLDisplay, EGLConfig, EGLContext and EGLSurface, or Display *, GLXFBConfig and GLXContext */
+    void *display, *config, *handle, *surface;
+    unsigned long window, colormap; /* GLX */
+};
+
+/* Makes a context current on this thread. NULL, with the cause printed, if there is none such. */
+struct test_context *test_context_create(const struct test_context_options *options);
+/* Leaves another context current if one is. NULL is fine. */
+void test_context_destroy(struct test_context *context);
+
+/* Also releases a context of the other platform, as libglvnd demands. */
+void test_context_make_current(const struct test_context *context);
+/* Leaves this thread with no context. */
+void test_context_release(void);
+
+void test_context_swap(const struct test_context *context);
+/* Resizes the current context's window. What it held is lost. */
+void test_context_resize(struct test_context *context, int width, int height);
+
+/* Of the current context. */
+bool test_has_extension(const char *name);
+/* Fits gltap_config.get_proc, for either platform. */
+void (*test_get_proc(const char *name))(void);
+
+#endif
