@@ -52,6 +52,15 @@ static void unpack_words(float *restrict to, const uint8_t *restrict from, size_
     }
 }
 
+static inline void decode_signed(float *restrict to, const uint8_t *restrict from, size_t count,
+                                 size_t size) {
+    const int32_t sign = 1 << (8 * size - 1);
+    for (size_t i = 0; i < count; i++) {
+        const int32_t sample = ((int32_t)load_sample(from + size * i, size) ^ sign) - sign;
+        to[i] = (float)(sample > -sign ? sample : 1 - sign) / (float)(sign - 1);
+    }
+}
+
 void gltap_cpu_decode(const struct job *job, float *to, const uint8_t *from) {
     const struct pixels *source = &job->recipe->source;
     const size_t pixels = (size_t)source->width;
@@ -67,6 +76,12 @@ void gltap_cpu_decode(const struct job *job, float *to, const uint8_t *from) {
     case ENCODING_UNORM16:
         unpack_samples(to, from, 4 * pixels, 2);
         normalise(to, pixels, find_ranges(source, 16, 16));
+        break;
+    case ENCODING_SNORM8:
+        decode_signed(to, from, 4 * pixels, 1);
+        break;
+    case ENCODING_SNORM16:
+        decode_signed(to, from, 4 * pixels, 2);
         break;
     case ENCODING_HALF:
         job->kernels->halves_to_floats(to, from, 4 * pixels);

@@ -2,14 +2,15 @@
 #include "cpu/job.h"
 #include "cpu/numbers.h"
 
-/* With no memory, it only measures. */
+/* Measuring and cutting take the same steps, so they cannot disagree. */
 struct arena {
     uint8_t *memory;
     size_t used;
+    bool measuring;
 };
 
 static void *take(struct arena *arena, size_t size) {
-    void *start = arena->memory ? arena->memory + arena->used : NULL;
+    void *start = arena->measuring ? NULL : arena->memory + arena->used;
     arena->used += (size + 63) / 64 * 64;
     return start;
 }
@@ -34,7 +35,7 @@ static struct scratch cut_scratch(const struct recipe *recipe, struct arena *are
 }
 
 size_t gltap_cpu_scratch_size(const struct recipe *recipe) {
-    struct arena arena = {NULL, 0};
+    struct arena arena = {.measuring = true};
     cut_scratch(recipe, &arena);
     return arena.used;
 }
@@ -139,7 +140,7 @@ void gltap_cpu_convert(enum cpu_level level, const struct recipe *recipe, const 
                       .kernels = gltap_cpu_kernels(level),
                       .pixels = pixels,
                       .frame = frame,
-                      .scratch = cut_scratch(recipe, &(struct arena){scratch, 0})};
+                      .scratch = cut_scratch(recipe, &(struct arena){.memory = scratch})};
     if (recipe_scales(recipe))
         gltap_cpu_plan_columns(&job);
     for (job.layer = 0; job.layer < recipe->frame.layers; job.layer++)

@@ -5,6 +5,12 @@
 
 #include "cpu/cpu.h"
 
+#if defined(__x86_64__) && defined(__GNUC__)
+#define GLTAP_CPU_X86 1
+#else
+#define GLTAP_CPU_X86 0
+#endif
+
 /* How RGBA bytes change on their way to a frame. */
 struct swizzle {
     bool swap;   /* exchange red and blue */
@@ -55,6 +61,13 @@ struct kernels {
 };
 
 extern const struct kernels gltap_cpu_plain;
+#if GLTAP_CPU_X86
+extern const struct kernels gltap_cpu_sse2, gltap_cpu_avx2;
+#endif
+
+/* The plain kernels that SSE2 has nothing better for. */
+void gltap_cpu_halves_to_floats(float *to, const uint8_t *from, size_t count);
+void gltap_cpu_floats_to_halves(uint8_t *to, const float *from, size_t count);
 
 const struct kernels *gltap_cpu_kernels(enum cpu_level level);
 

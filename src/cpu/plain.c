@@ -76,12 +76,12 @@ static uint32_t quieten(uint32_t half) {
     return (half & 0x7fffU) > HALF_INFINITY ? half | HALF_QUIET : half;
 }
 
-static void halves_to_floats(float *to, const uint8_t *from, size_t count) {
+void gltap_cpu_halves_to_floats(float *to, const uint8_t *from, size_t count) {
     for (size_t i = 0; i < count; i++)
         to[i] = float_of_bits(widen_half(quieten(load_sample(from + 2 * i, 2))));
 }
 
-static void floats_to_halves(uint8_t *to, const float *from, size_t count) {
+void gltap_cpu_floats_to_halves(uint8_t *to, const float *from, size_t count) {
     for (size_t i = 0; i < count; i++)
         store_sample(to + 2 * i, 2, quieten(narrow_to_half(bits_of_float(from[i]))));
 }
@@ -95,6 +95,6 @@ const struct kernels gltap_cpu_plain = {
     .subsample = subsample,
     .add_bytes = add_bytes,
     .floats_to_bytes = floats_to_bytes,
-    .halves_to_floats = halves_to_floats,
-    .floats_to_halves = floats_to_halves,
+    .halves_to_floats = gltap_cpu_halves_to_floats,
+    .floats_to_halves = gltap_cpu_floats_to_halves,
 };

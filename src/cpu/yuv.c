@@ -87,7 +87,7 @@ static void deep_luma(uint8_t *restrict to, float *restrict row, size_t width,
 }
 
 static void deep_chroma(uint8_t *restrict to, const float *upper, const float *lower, size_t width,
-                        const float weights[restrict 2][4]) {
+                        const float yuv[restrict 3][4]) {
     for (size_t sample = 0; sample < (width + 1) / 2; sample++) {
         size_t columns[3];
         chroma_columns(columns, sample, width);
@@ -97,8 +97,8 @@ static void deep_chroma(uint8_t *restrict to, const float *upper, const float *l
                 const size_t at = 4 * columns[i] + channel;
                 mean[channel] += (upper[at] + lower[at]) * (i == 1 ? 0.25F : 0.125F);
             }
-        store_sample(to + 4 * sample, 2, deep_code(weights[0], mean));
-        store_sample(to + 4 * sample + 2, 2, deep_code(weights[1], mean));
+        store_sample(to + 4 * sample, 2, deep_code(yuv[1], mean));
+        store_sample(to + 4 * sample + 2, 2, deep_code(yuv[2], mean));
     }
 }
 
@@ -110,8 +110,7 @@ static void deep_layer(struct job *job) {
         gltap_cpu_float_row(job, row, y);
         deep_luma(frame_row(job, 0, y), row, width, recipe->yuv[0]);
         if (y % 2 || y + 1 == recipe->frame.height)
-            deep_chroma(frame_row(job, 1, y / 2), job->scratch.floats[0], row, width,
-                        &recipe->yuv[1]);
+            deep_chroma(frame_row(job, 1, y / 2), job->scratch.floats[0], row, width, recipe->yuv);
     }
 }
 
