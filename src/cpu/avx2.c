@@ -23,6 +23,11 @@ TARGET static inline vector load_widened(const uint8_t *from) {
     return _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)from));
 }
 
+/* Every other pixel of RGBA floats. */
+TARGET static inline float_vector load_alternate(const float *from) {
+    return _mm256_set_m128(_mm_loadu_ps(from + 8), _mm_loadu_ps(from));
+}
+
 TARGET static inline vector shuffle_halves(vector bytes, __m128i order) {
     return _mm256_shuffle_epi8(bytes, _mm256_broadcastsi128_si256(order));
 }

@@ -51,6 +51,12 @@ struct kernels {
     void (*subsample)(struct chroma_row to, const uint8_t *upper, const uint8_t *lower,
                       size_t samples, const struct weights weights[2]);
 
+    /* The last two for P010, from RGBA floats and a recipe's `yuv`. The first clamps `from` in
+     * place, which the second relies on. */
+    void (*weigh_deep)(uint8_t *to, float *from, size_t pixels, const float weights[4]);
+    void (*subsample_deep)(uint8_t *to, const float *upper, const float *lower, size_t samples,
+                           const float yuv[3][4]);
+
     /* sums += weight * from. The caller keeps it exact: whole numbers below 2^24. */
     void (*add_bytes)(float *sums, const uint8_t *from, size_t count, float weight);
     /* Clamps to 0..1 and rounds as exact arithmetic would. */

@@ -62,6 +62,33 @@ static void subsample(struct chroma_row to, const uint8_t *upper, const uint8_t 
     }
 }
 
+static uint32_t deep_code(const float weights[4], const float colour[3]) {
+    const int32_t code = (int32_t)(weights[0] * colour[0] + weights[1] * colour[1] +
+                                   weights[2] * colour[2] + (weights[3] + 0.5F));
+    return (uint32_t)(code < 1023 ? code : 1023) << 6;
+}
+
+static void weigh_deep(uint8_t *restrict to, float *restrict from, size_t pixels,
+                       const float weights[restrict 4]) {
+    for (size_t i = 0; i < 4 * pixels; i++)
+        from[i] = clamp_unit(from[i]);
+    for (size_t x = 0; x < pixels; x++)
+        store_sample(to + 2 * x, 2, deep_code(weights, from + 4 * x));
+}
+
+static void subsample_deep(uint8_t *restrict to, const float *upper, const float *lower,
+                           size_t samples, const float yuv[restrict 3][4]) {
+    for (size_t i = 0; i < samples; i++, upper += 8, lower += 8) {
+        float mean[4];
+        for (int at = 0; at < 4; at++) {
+            const float sides = (upper[at - 4] + lower[at - 4]) + (upper[at + 4] + lower[at + 4]);
+            mean[at] = sides * 0.125F + (upper[at] + lower[at]) * 0.25F;
+        }
+        store_sample(to + 4 * i, 2, deep_code(yuv[1], mean));
+        store_sample(to + 4 * i + 2, 2, deep_code(yuv[2], mean));
+    }
+}
+
 static void add_bytes(float *sums, const uint8_t *from, size_t count, float weight) {
     for (size_t i = 0; i < count; i++)
         sums[i] += weight * (float)from[i];
@@ -93,6 +120,8 @@ const struct kernels gltap_cpu_plain = {
     .drop_alpha = drop_alpha,
     .weigh = weigh,
     .subsample = subsample,
+    .weigh_deep = weigh_deep,
+    .subsample_deep = subsample_deep,
     .add_bytes = add_bytes,
     .floats_to_bytes = floats_to_bytes,
     .halves_to_floats = gltap_cpu_halves_to_floats,

@@ -24,6 +24,11 @@ static inline vector load_widened(const uint8_t *from) {
     return _mm_unpacklo_epi16(_mm_unpacklo_epi8(bytes, zero), zero);
 }
 
+/* Every other pixel of RGBA floats. */
+static inline float_vector load_alternate(const float *from) {
+    return _mm_loadu_ps(from);
+}
+
 static inline vector swap_red_blue(vector pixels) {
     const vector red_blue = _mm_and_si128(pixels, _mm_set1_epi16(0xff));
     const vector turned = _mm_or_si128(_mm_slli_epi32(red_blue, 16), _mm_srli_epi32(red_blue, 16));

@@ -170,6 +170,68 @@ TARGET static void subsample(struct chroma_row to, const uint8_t *upper, const u
     gltap_cpu_plain.subsample(chroma_row_from(to, i), upper, lower, samples - i, weights);
 }
 
+/* The order of the operands makes NaN 0. */
+TARGET static inline float_vector load_clamped(const float *from) {
+    return OP(min_ps)(OP(max_ps)(OP(loadu_ps)(from), OP(setzero_ps)()), OP(set1_ps)(1));
+}
+
+/* Ten-bit codes, in order, of four vectors of RGBA floats. */
+TARGET static inline vector deep_codes(const float_vector pixels[4], const float weights[4]) {
+    const float_vector red_green[2] = {OP(unpacklo_ps)(pixels[0], pixels[1]),
+                                       OP(unpacklo_ps)(pixels[2], pixels[3])};
+    const float_vector red = OP(shuffle_ps)(red_green[0], red_green[1], _MM_SHUFFLE(1, 0, 1, 0));
+    const float_vector green = OP(shuffle_ps)(red_green[0], red_green[1], _MM_SHUFFLE(3, 2, 3, 2));
+    const float_vector blue =
+        OP(shuffle_ps)(OP(unpackhi_ps)(pixels[0], pixels[1]), OP(unpackhi_ps)(pixels[2], pixels[3]),
+                       _MM_SHUFFLE(1, 0, 1, 0));
+    float_vector sum = OP(mul_ps)(red, OP(set1_ps)(weights[0]));
+    sum = OP(add_ps)(sum, OP(mul_ps)(green, OP(set1_ps)(weights[1])));
+    sum = OP(add_ps)(sum, OP(mul_ps)(blue, OP(set1_ps)(weights[2])));
+    sum = OP(add_ps)(sum, OP(set1_ps)(weights[3] + 0.5F));
+    return order_packed(OP(cvttps_epi32)(OP(min_ps)(sum, OP(set1_ps)(1023))));
+}
+
+TARGET static inline vector clamp_and_weigh(float *from, const float weights[4]) {
+    float_vector pixels[4];
+    for (size_t i = 0; i < 4; i++) {
+        pixels[i] = load_clamped(from + i * LANES);
+        OP(storeu_ps)(from + i * LANES, pixels[i]);
+    }
+    return deep_codes(pixels, weights);
+}
+
+TARGET static void weigh_deep(uint8_t *restrict to, float *restrict from, size_t pixels,
+                              const float weights[restrict 4]) {
+    size_t x = 0;
+    for (; x + 2 * LANES <= pixels; x += 2 * LANES) {
+        const vector both = OP(packs_epi32)(clamp_and_weigh(from + 4 * x, weights),
+                                            clamp_and_weigh(from + 4 * (x + LANES), weights));
+        store(to + 2 * x, OP(slli_epi16)(order_picked(both), 6));
+    }
+    gltap_cpu_plain.weigh_deep(to + 2 * x, from + 4 * x, pixels - x, weights);
+}
+
+TARGET static inline float_vector add_rows(const float *upper, const float *lower) {
+    return OP(add_ps)(load_alternate(upper), load_alternate(lower));
+}
+
+TARGET static void subsample_deep(uint8_t *restrict to, const float *upper, const float *lower,
+                                  size_t samples, const float yuv[restrict 3][4]) {
+    size_t i = 0;
+    for (; i + LANES <= samples; i += LANES) {
+        float_vector means[4];
+        for (size_t part = 0; part < 4; part++, upper += 2 * LANES, lower += 2 * LANES) {
+            const float_vector sides =
+                OP(add_ps)(add_rows(upper - 4, lower - 4), add_rows(upper + 4, lower + 4));
+            means[part] = OP(add_ps)(OP(mul_ps)(sides, OP(set1_ps)(0.125F)),
+                                     OP(mul_ps)(add_rows(upper, lower), OP(set1_ps)(0.25F)));
+        }
+        store(to + 4 * i, BITS(or)(OP(slli_epi32)(deep_codes(means, yuv[1]), 6),
+                                   OP(slli_epi32)(deep_codes(means, yuv[2]), 22)));
+    }
+    gltap_cpu_plain.subsample_deep(to + 4 * i, upper, lower, samples - i, yuv);
+}
+
 TARGET static void add_bytes(float *sums, const uint8_t *from, size_t count, float weight) {
     size_t i = 0;
     for (; i + LANES <= count; i += LANES) {
@@ -184,9 +246,7 @@ TARGET static void add_bytes(float *sums, const uint8_t *from, size_t count, flo
  * if 256 x - (code - 0.5) < x, a test in which nothing is rounded. */
 TARGET static inline vector round_to_codes(const float *from) {
     const float_vector half = OP(set1_ps)(0.5F);
-    /* The order of the operands makes NaN 0. */
-    const float_vector positive = OP(max_ps)(OP(loadu_ps)(from), OP(setzero_ps)());
-    const float_vector x = OP(min_ps)(positive, OP(set1_ps)(1));
+    const float_vector x = load_clamped(from);
     const vector code = OP(cvttps_epi32)(OP(add_ps)(OP(mul_ps)(x, OP(set1_ps)(255)), half));
     const float_vector threshold = OP(sub_ps)(OP(cvtepi32_ps)(code), half);
     const float_vector excess = OP(sub_ps)(OP(mul_ps)(x, OP(set1_ps)(256)), threshold);
@@ -205,6 +265,7 @@ TARGET static void floats_to_bytes(uint8_t *to, const float *from, size_t count)
 /* The entries of `struct kernels` that this file provides. */
 #define VECTOR_KERNELS                                                                             \
     .copy = copy, .fence = fence, .swizzle = swizzle, .drop_alpha = drop_alpha, .weigh = weigh,    \
-    .subsample = subsample, .add_bytes = add_bytes, .floats_to_bytes = floats_to_bytes
+    .subsample = subsample, .weigh_deep = weigh_deep, .subsample_deep = subsample_deep,            \
+    .add_bytes = add_bytes, .floats_to_bytes = floats_to_bytes
 
 #endif

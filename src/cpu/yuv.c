@@ -26,21 +26,22 @@ static void full_chroma_layer(struct job *job, const struct weights weights[3]) 
     }
 }
 
-/* The columns that chroma sample `sample` weighs, with the frame's edges repeated. */
-static inline void chroma_columns(size_t columns[3], size_t sample, size_t width) {
-    columns[1] = 2 * sample;
-    columns[0] = sample > 0 ? columns[1] - 1 : 0;
-    columns[2] = columns[1] + 1 < width ? columns[1] + 1 : columns[1];
+/* Copies the two rows of three pixels that a chroma sample weighs, with the frame's edges
+ * repeated. */
+static void gather_edge(void *pixels, const void *rows[2], size_t sample, size_t width,
+                        size_t pixel_bytes) {
+    const size_t centre = 2 * sample;
+    const size_t columns[3] = {centre > 0 ? centre - 1 : 0, centre,
+                               centre + 1 < width ? centre + 1 : centre};
+    for (size_t i = 0; i < 6; i++)
+        memcpy((uint8_t *)pixels + i * pixel_bytes,
+               (const uint8_t *)rows[i / 3] + columns[i % 3] * pixel_bytes, pixel_bytes);
 }
 
 static void subsample_edge(struct chroma_row to, const uint8_t *rows[2], size_t sample,
                            size_t width, const struct weights weights[2]) {
-    size_t columns[3];
     uint8_t pixels[2][12];
-    chroma_columns(columns, sample, width);
-    for (size_t row = 0; row < 2; row++)
-        for (size_t i = 0; i < 3; i++)
-            memcpy(&pixels[row][4 * i], rows[row] + 4 * columns[i], 4);
+    gather_edge(pixels, (const void *[]){rows[0], rows[1]}, sample, width, 4);
     gltap_cpu_plain.subsample(chroma_row_from(to, sample), &pixels[0][4], &pixels[1][4], 1,
                               weights);
 }
@@ -72,34 +73,23 @@ static void half_chroma_layer(struct job *job, const struct weights weights[3]) 
     }
 }
 
-static inline uint32_t deep_code(const float weights[4], const float colour[3]) {
-    const int32_t code = (int32_t)(weights[0] * colour[0] + weights[1] * colour[1] +
-                                   weights[2] * colour[2] + (weights[3] + 0.5F));
-    return (uint32_t)(code < 1023 ? code : 1023) << 6;
+static void subsample_deep_edge(uint8_t *to, const void *rows[2], size_t sample, size_t width,
+                                const float yuv[3][4]) {
+    float pixels[2][12];
+    gather_edge(pixels, rows, sample, width, sizeof(float[4]));
+    gltap_cpu_plain.subsample_deep(to + 4 * sample, &pixels[0][4], &pixels[1][4], 1, yuv);
 }
 
-static void deep_luma(uint8_t *restrict to, float *restrict row, size_t width,
-                      const float weights[restrict 4]) {
-    for (size_t i = 0; i < 4 * width; i++)
-        row[i] = clamp_unit(row[i]);
-    for (size_t x = 0; x < width; x++)
-        store_sample(to + 2 * x, 2, deep_code(weights, row + 4 * x));
-}
-
-static void deep_chroma(uint8_t *restrict to, const float *upper, const float *lower, size_t width,
-                        const float yuv[restrict 3][4]) {
-    for (size_t sample = 0; sample < (width + 1) / 2; sample++) {
-        size_t columns[3];
-        chroma_columns(columns, sample, width);
-        float mean[4] = {0};
-        for (size_t i = 0; i < 3; i++)
-            for (size_t channel = 0; channel < 4; channel++) {
-                const size_t at = 4 * columns[i] + channel;
-                mean[channel] += (upper[at] + lower[at]) * (i == 1 ? 0.25F : 0.125F);
-            }
-        store_sample(to + 4 * sample, 2, deep_code(yuv[1], mean));
-        store_sample(to + 4 * sample + 2, 2, deep_code(yuv[2], mean));
-    }
+static void subsample_deep_rows(const struct job *job, const float *upper, const float *lower,
+                                int y) {
+    const size_t width = (size_t)job->recipe->frame.width;
+    const void *rows[2] = {upper, lower};
+    uint8_t *to = frame_row(job, 1, y);
+    subsample_deep_edge(to, rows, 0, width, job->recipe->yuv);
+    if (width >= 4)
+        job->kernels->subsample_deep(to + 4, upper + 8, lower + 8, width / 2 - 1, job->recipe->yuv);
+    if (width % 2)
+        subsample_deep_edge(to, rows, width / 2, width, job->recipe->yuv);
 }
 
 static void deep_layer(struct job *job) {
@@ -108,9 +98,9 @@ static void deep_layer(struct job *job) {
     for (int y = 0; y < recipe->frame.height; y++) {
         float *row = job->scratch.floats[y % 2];
         gltap_cpu_float_row(job, row, y);
-        deep_luma(frame_row(job, 0, y), row, width, recipe->yuv[0]);
+        job->kernels->weigh_deep(frame_row(job, 0, y), row, width, recipe->yuv[0]);
         if (y % 2 || y + 1 == recipe->frame.height)
-            deep_chroma(frame_row(job, 1, y / 2), job->scratch.floats[0], row, width, recipe->yuv);
+            subsample_deep_rows(job, job->scratch.floats[0], row, y / 2);
     }
 }
 

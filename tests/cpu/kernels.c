@@ -25,6 +25,12 @@ static const struct weights matrix[3] = {
     {16384, -14882, -1502, (128 << 15) + (1 << 14)},
 };
 
+static const float deep_matrix[3][4] = {
+    {217.49F, 731.65F, 73.86F, 0},
+    {-117.21F, -394.29F, 511.5F, 512},
+    {511.5F, -464.6F, -46.9F, 512},
+};
+
 static void run_copy(const struct kernels *kernels, uint8_t *to, const uint8_t *from, size_t count,
                      int variant) {
     (void)variant;
@@ -51,6 +57,20 @@ static void run_subsample(const struct kernels *kernels, uint8_t *to, const uint
                           size_t count, int variant) {
     const struct chroma_row row = {to, variant ? to + 1 : to + count, variant ? 2 : 1};
     kernels->subsample(row, from + 4, from + 8 * count + 8, count, &matrix[1]);
+}
+
+/* The clamped floats are a result too. The codes follow them, at any alignment. */
+static void run_weigh_deep(const struct kernels *kernels, uint8_t *to, const uint8_t *from,
+                           size_t count, int variant) {
+    float *row = memcpy(to, from, 16 * count);
+    kernels->weigh_deep(to + 16 * count + variant, row, count, deep_matrix[variant % 3]);
+}
+
+static void run_subsample_deep(const struct kernels *kernels, uint8_t *to, const uint8_t *from,
+                               size_t count, int variant) {
+    (void)variant;
+    const float *rows = (const float *)from;
+    kernels->subsample_deep(to, rows + 4, rows + 8 * count + 8, count, deep_matrix);
 }
 
 static void run_add_bytes(const struct kernels *kernels, uint8_t *to, const uint8_t *from,
@@ -90,6 +110,13 @@ static void add_pure_colour(uint8_t *from, size_t size) {
     const int channel = random_below(8);
     for (size_t i = 0; channel < 3 && i < size; i++)
         from[i] = i % 4 == (size_t)channel ? 255 : 0;
+}
+
+static void make_clamped_floats(uint8_t *from, size_t size) {
+    const size_t channel = (size_t)random_below(8);
+    for (size_t i = 0; i < size / 4; i++)
+        ((float *)from)[i] =
+            channel < 3 ? (float)(i % 4 == channel) : (float)random_below(1 << 24) / (1 << 24);
 }
 
 static void compare(const struct check *check, int level, size_t offset, size_t count) {
@@ -155,6 +182,9 @@ int main(void) {
         CHECK(drop_alpha, 3, 4, 1, 1, .variants = 2),
         CHECK(weigh, 1, 4, 1, 1, .variants = 3, .prepare = add_pure_colour),
         CHECK(subsample, 2, 16, 1, 1, .from_extra = 8, .variants = 2, .prepare = add_pure_colour),
+        CHECK(weigh_deep, 18, 16, 4, 4, .variants = 4, .prepare = add_unit_floats),
+        CHECK(subsample_deep, 4, 64, 1, 4, .from_extra = 32, .variants = 1,
+              .prepare = make_clamped_floats),
         CHECK(add_bytes, 4, 1, 4, 1, .variants = 2),
         CHECK(floats_to_bytes, 1, 4, 1, 4, .variants = 1, .prepare = add_unit_floats),
         CHECK(halves_to_floats, 4, 2, 4, 1, .variants = 1),
