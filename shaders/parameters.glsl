@@ -1,0 +1,38 @@
+// What every pass is told. src/gl/pack.c fills this in; src/gl/programs.c puts the version and
+// the constants in capitals before it.
+precision highp float;
+precision highp int;
+
+layout(local_size_x = 32, local_size_y = 4) in;
+
+// One array, so that one call sets it however much of it a variant uses.
+layout(location = 0) uniform ivec4 parameters[13];
+#define source_origin parameters[0].xyz
+#define source_top_down (parameters[0].w != 0)
+#define source_size parameters[1].xy
+#define source_stride parameters[1].z
+#define last_channel_mask uint(parameters[1].w)
+#define source_bits parameters[2]
+#define picture_origin parameters[3].xy
+#define picture_size parameters[3].zw
+#define frame_size parameters[4].xy
+#define frame_layers parameters[4].z
+#define frame_bottom_up (parameters[4].w != 0)
+// Offset, stride, bytes in a row and rows; all zero for a plane that the format lacks.
+#define plane_layout(plane) parameters[5 + (plane)]
+#define yuv_weights(component) intBitsToFloat(parameters[8 + (component)])
+#define first_word parameters[11].x
+#define trailer_word parameters[11].y
+#define serial uint(parameters[11].z)
+#define opaque (parameters[11].w != 0)
+#define mirrored (parameters[12].x != 0)
+
+#define BINDING_INPUT 0
+#define BINDING_OUTPUT 1
+#define BINDING_MIRROR 2
+
+// Rows go on in z, since one dimension may hold as few as 65535 groups.
+int invocation_row() {
+    return int(gl_GlobalInvocationID.z * gl_NumWorkGroups.y * gl_WorkGroupSize.y +
+               gl_GlobalInvocationID.y);
+}

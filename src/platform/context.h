@@ -1,0 +1,49 @@
+/* The application's GL context as the window system knows it, and a second one that shares with it.
+ * Each window system fills in one table. */
+#ifndef GLTAP_PLATFORM_CONTEXT_H
+#define GLTAP_PLATFORM_CONTEXT_H
+
+#include "platform/system.h"
+
+/* What a second context must have in common with the first. */
+struct context_traits {
+    int major, minor;
+    bool embedded; /* GLES */
+    bool core;
+    bool lose_on_reset;
+    bool no_error;
+};
+
+struct context {
+    const struct context_system *system;
+    /* Called on the application's thread if it closes the display while a second context lives.
+     * The second context must be closed before this returns. */
+    void (*on_display_closing)(void *user);
+    void *user;
+};
+
+struct context_system {
+    /* This thread's current context. `*context` stays NULL if this system has none. */
+    gltap_status (*find_current)(struct context **context);
+    void (*free)(struct context *context);
+
+    /* Compares handles, which the system may reuse for a later context. */
+    bool (*is_current)(const struct context *context);
+    procedure (*get_proc)(const struct context *context, const char *name);
+    /* The size of the surface that the current context reads; false if it has none. */
+    bool (*window_size)(const struct context *context, int *width, int *height);
+
+    /* These two run on the library's thread, while the application's thread waits: it may not have
+     * made its window system safe for threads. Opening also makes the second context current. */
+    gltap_status (*open_second)(struct context *context, const struct context_traits *traits);
+    void (*close_second)(struct context *context);
+    /* Optional, on the application's thread: starts or ends calls of on_display_closing. */
+    void (*watch_display)(struct context *context, bool watch);
+};
+
+extern const struct context_system gltap_egl;
+extern const struct context_system gltap_glx;
+
+gltap_status gltap_context_find(struct context **context);
+
+#endif

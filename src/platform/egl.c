@@ -1,0 +1,139 @@
+#include "platform/context.h"
+#include "platform/error.h"
+
+#define EGL_NO_X11
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <stdlib.h>
+
+#define EGL_FUNCTIONS(X)                                                                           \
+    X(eglBindAPI)                                                                                  \
+    X(eglChooseConfig)                                                                             \
+    X(eglCreateContext)                                                                            \
+    X(eglDestroyContext)                                                                           \
+    X(eglGetCurrentContext)                                                                        \
+    X(eglGetCurrentDisplay)                                                                        \
+    X(eglGetCurrentSurface)                                                                        \
+    X(eglGetError)                                                                                 \
+    X(eglGetProcAddress)                                                                           \
+    X(eglMakeCurrent)                                                                              \
+    X(eglQueryContext)                                                                             \
+    X(eglQuerySurface)                                                                             \
+    X(eglReleaseThread)
+
+struct egl {
+    struct context base;
+    void *library;
+    EGLDisplay display;
+    EGLContext first, second;
+#define DECLARE(name) __typeof__(name) *(name);
+    EGL_FUNCTIONS(DECLARE)
+};
+
+static gltap_status find_current(struct context **context) {
+    struct egl found = {.base.system = &gltap_egl, .library = gltap_library_find("libEGL.so.1")};
+    if (!found.library)
+        return GLTAP_OK;
+#define LOAD(name) found.name = (__typeof__(found.name))gltap_library_symbol(found.library, #name);
+    EGL_FUNCTIONS(LOAD)
+
+    found.first = found.eglGetCurrentContext();
+    found.display = found.eglGetCurrentDisplay();
+    struct egl *egl = found.first ? malloc(sizeof *egl) : NULL;
+    if (!egl) {
+        gltap_library_close(found.library);
+        return found.first ? FAIL(GLTAP_ERR_MEMORY, "out of host memory") : GLTAP_OK;
+    }
+    *egl = found;
+    *context = &egl->base;
+    return GLTAP_OK;
+}
+
+static void free_context(struct context *context) {
+    gltap_library_close(((struct egl *)context)->library);
+    free(context);
+}
+
+static bool is_current(const struct context *context) {
+    const struct egl *egl = (const struct egl *)context;
+    return egl->eglGetCurrentContext() == egl->first;
+}
+
+static procedure get_proc(const struct context *context, const char *name) {
+    return ((const struct egl *)context)->eglGetProcAddress(name);
+}
+
+static bool window_size(const struct context *context, int *width, int *height) {
+    const struct egl *egl = (const struct egl *)context;
+    EGLSurface surface = egl->eglGetCurrentSurface(EGL_READ);
+    return surface && egl->eglQuerySurface(egl->display, surface, EGL_WIDTH, width) &&
+           egl->eglQuerySurface(egl->display, surface, EGL_HEIGHT, height);
+}
+
+static EGLConfig first_config(const struct egl *egl) {
+    EGLint attributes[] = {EGL_CONFIG_ID, 0, EGL_NONE};
+    EGLConfig config = EGL_NO_CONFIG_KHR;
+    EGLint count = 0;
+    egl->eglQueryContext(egl->display, egl->first, EGL_CONFIG_ID, &attributes[1]);
+    if (attributes[1])
+        egl->eglChooseConfig(egl->display, attributes, &config, 1, &count);
+    return config;
+}
+
+static EGLContext create_second(const struct egl *egl, const struct context_traits *traits,
+                                bool no_error) {
+    EGLint attributes[11] = {EGL_CONTEXT_MAJOR_VERSION, traits->major, EGL_CONTEXT_MINOR_VERSION,
+                             traits->minor};
+    EGLint *next = &attributes[4];
+    if (!traits->embedded) {
+        *next++ = EGL_CONTEXT_OPENGL_PROFILE_MASK;
+        *next++ = traits->core ? EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT
+                               : EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT;
+    }
+    if (traits->lose_on_reset) {
+        *next++ = traits->embedded ? EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT
+                                   : EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY;
+        *next++ = EGL_LOSE_CONTEXT_ON_RESET;
+    }
+    if (no_error) {
+        *next++ = EGL_CONTEXT_OPENGL_NO_ERROR_KHR;
+        *next++ = EGL_TRUE;
+    }
+    *next = EGL_NONE;
+    return egl->eglCreateContext(egl->display, first_config(egl), egl->first, attributes);
+}
+
+static void close_second(struct context *context) {
+    struct egl *egl = (struct egl *)context;
+    egl->eglMakeCurrent(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+    if (egl->second)
+        egl->eglDestroyContext(egl->display, egl->second);
+    egl->second = EGL_NO_CONTEXT;
+    egl->eglReleaseThread();
+}
+
+static gltap_status open_second(struct context *context, const struct context_traits *traits) {
+    struct egl *egl = (struct egl *)context;
+    egl->eglBindAPI(traits->embedded ? EGL_OPENGL_ES_API : EGL_OPENGL_API);
+    egl->second = create_second(egl, traits, traits->no_error);
+    /* Before 3.2, GLES has no way to say that it is a no-error context. */
+    if (!egl->second && traits->embedded && !traits->no_error)
+        egl->second = create_second(egl, traits, true);
+    if (egl->second &&
+        egl->eglMakeCurrent(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, egl->second))
+        return GLTAP_OK;
+
+    EGLint error = egl->eglGetError();
+    close_second(context);
+    return FAIL(GLTAP_ERR_UNSUPPORTED, "EGL gave no second context (error 0x%x)", (unsigned)error);
+}
+
+const struct context_system gltap_egl = {
+    .find_current = find_current,
+    .free = free_context,
+    .is_current = is_current,
+    .get_proc = get_proc,
+    .window_size = window_size,
+    .open_second = open_second,
+    .close_second = close_second,
+};

@@ -1,0 +1,138 @@
+#include "platform/error.h"
+#include "platform/system.h"
+
+#include <dlfcn.h>
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+static struct timespec to_timespec(int64_t time_ns) {
+    return (struct timespec){.tv_sec = (time_t)(time_ns / SECOND),
+                             .tv_nsec = (long)(time_ns % SECOND)};
+}
+
+int64_t gltap_now_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * SECOND + now.tv_nsec;
+}
+
+int64_t gltap_deadline(int64_t timeout_ns) {
+    int64_t now = gltap_now_ns();
+    return timeout_ns == GLTAP_FOREVER || timeout_ns > NEVER - now ? NEVER : now + timeout_ns;
+}
+
+void gltap_sleep(int64_t duration_ns) {
+    struct timespec duration = to_timespec(duration_ns);
+    nanosleep(&duration, NULL);
+}
+
+void gltap_yield(void) {
+    sched_yield();
+}
+
+long gltap_process_id(void) {
+    return getpid();
+}
+
+void gltap_mutex_init(struct mutex *mutex) {
+    pthread_mutex_init(&mutex->handle, NULL);
+}
+
+void gltap_mutex_destroy(struct mutex *mutex) {
+    pthread_mutex_destroy(&mutex->handle);
+}
+
+void gltap_lock(struct mutex *mutex) {
+    pthread_mutex_lock(&mutex->handle);
+}
+
+void gltap_unlock(struct mutex *mutex) {
+    pthread_mutex_unlock(&mutex->handle);
+}
+
+void gltap_condition_init(struct condition *condition) {
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&condition->handle, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
+void gltap_condition_destroy(struct condition *condition) {
+    pthread_cond_destroy(&condition->handle);
+}
+
+void gltap_condition_wake_all(struct condition *condition) {
+    pthread_cond_broadcast(&condition->handle);
+}
+
+void gltap_condition_wait(struct condition *condition, struct mutex *mutex, int64_t deadline) {
+    if (deadline == NEVER) {
+        pthread_cond_wait(&condition->handle, &mutex->handle);
+        return;
+    }
+    struct timespec until = to_timespec(deadline);
+    pthread_cond_timedwait(&condition->handle, &mutex->handle, &until);
+}
+
+static void *run_thread(void *argument) {
+    const struct thread *thread = argument;
+#ifdef __linux__
+    prctl(PR_SET_NAME, thread->name);
+    /* By default every timed wait ends 50 microseconds late, a twelfth of a 4K transfer. */
+    prctl(PR_SET_TIMERSLACK, 1000UL);
+#endif
+    thread->main(thread->user);
+    return NULL;
+}
+
+gltap_status gltap_thread_start(struct thread *thread, const char *name, void (*main)(void *user),
+                                void *user) {
+    *thread = (struct thread){.name = name, .main = main, .user = user};
+
+    /* Faults stay unblocked, so that the application's crash handler still sees them. */
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT};
+    sigset_t blocked;
+    sigset_t previous;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &previous);
+    int error = pthread_create(&thread->handle, NULL, run_thread, thread);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+
+    if (error)
+        return FAIL(GLTAP_ERR_MEMORY, "cannot start a thread (%s); set no_thread to do without",
+                    strerror(error));
+    thread->running = true;
+    return GLTAP_OK;
+}
+
+void gltap_thread_join(struct thread *thread) {
+    if (thread->running)
+        pthread_join(thread->handle, NULL);
+    thread->running = false;
+}
+
+void *gltap_library_find(const char *name) {
+    return dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+procedure gltap_library_symbol(void *library, const char *name) {
+    /* POSIX makes the two kinds of pointer alike; ISO C has no cast between them. */
+    void *symbol = dlsym(library, name);
+    procedure function;
+    memcpy(&function, &symbol, sizeof function);
+    return function;
+}
+
+void gltap_library_close(void *library) {
+    if (library)
+        dlclose(library);
+}

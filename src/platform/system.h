@@ -1,0 +1,64 @@
+/* Threads, time and libraries: all that the rest of gltap knows of the operating system. */
+#ifndef GLTAP_PLATFORM_SYSTEM_H
+#define GLTAP_PLATFORM_SYSTEM_H
+
+#include <gltap/gltap.h>
+
+#include <pthread.h>
+
+#define MICROSECOND INT64_C(1000)
+#define MILLISECOND INT64_C(1000000)
+#define SECOND INT64_C(1000000000)
+#define NEVER INT64_MAX
+
+struct mutex {
+    pthread_mutex_t handle;
+};
+#define MUTEX_INITIALIZER                                                                          \
+    { PTHREAD_MUTEX_INITIALIZER }
+
+struct condition {
+    pthread_cond_t handle;
+};
+
+struct thread {
+    pthread_t handle;
+    bool running;
+    const char *name;
+    void (*main)(void *user);
+    void *user;
+};
+
+void gltap_mutex_init(struct mutex *mutex);
+void gltap_mutex_destroy(struct mutex *mutex);
+void gltap_lock(struct mutex *mutex);
+void gltap_unlock(struct mutex *mutex);
+
+void gltap_condition_init(struct condition *condition);
+void gltap_condition_destroy(struct condition *condition);
+void gltap_condition_wake_all(struct condition *condition);
+/* Returns when woken, at the deadline (gltap_now_ns time, or NEVER), or for no reason. */
+void gltap_condition_wait(struct condition *condition, struct mutex *mutex, int64_t deadline);
+
+/* The thread takes none of the application's signals. `name` has at most 15 bytes. */
+gltap_status gltap_thread_start(struct thread *thread, const char *name, void (*main)(void *user),
+                                void *user);
+/* Does nothing if the thread is not running. */
+void gltap_thread_join(struct thread *thread);
+
+/* The time `timeout_ns` from now: NEVER for GLTAP_FOREVER, and where the sum would overflow. */
+int64_t gltap_deadline(int64_t timeout_ns);
+void gltap_sleep(int64_t duration_ns);
+/* One step of a short busy wait. */
+void gltap_yield(void);
+
+long gltap_process_id(void);
+
+typedef void (*procedure)(void);
+
+/* A library that the process has already loaded, or NULL: gltap never brings in a GL of its own. */
+void *gltap_library_find(const char *name);
+procedure gltap_library_symbol(void *library, const char *name);
+void gltap_library_close(void *library);
+
+#endif

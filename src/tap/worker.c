@@ -1,0 +1,107 @@
+/* The tap's threads. One pumps, with the second context current. Another calls on_frame, so that a
+ * slow consumer holds no transfer up. */
+#include "tap/tap.h"
+
+#include <stdio.h>
+
+static bool wants_context(const gltap *tap) {
+    return !tap->link.method->blocks;
+}
+
+static void report(struct worker *worker, gltap_status status) {
+    gltap_lock(&worker->mutex);
+    worker->status = status;
+    snprintf(worker->error, sizeof worker->error, "%s", gltap_last_error());
+    worker->reported = true;
+    gltap_condition_wake_all(&worker->started);
+    gltap_unlock(&worker->mutex);
+}
+
+static void work(void *user) {
+    gltap *tap = user;
+    struct context *context = tap->driver.context;
+    gltap_status status =
+        wants_context(tap) ? context->system->open_second(context, &tap->driver.traits) : GLTAP_OK;
+    report(&tap->worker, status);
+    if (status != GLTAP_OK)
+        return;
+
+    int in_flight = 0;
+    int64_t next_ns = NEVER;
+    while (gltap_ring_await_work(&tap->ring, in_flight, next_ns))
+        in_flight = gltap_pump(tap, &next_ns);
+
+    if (wants_context(tap)) {
+        if (tap->worker.frees_gl)
+            gltap_free_shared(tap);
+        context->system->close_second(context);
+    }
+}
+
+static void deliver(void *user) {
+    while (gltap_deliver(user, true))
+        continue;
+}
+
+static gltap_status start_worker(gltap *tap) {
+    struct worker *worker = &tap->worker;
+    gltap_status status = gltap_thread_start(&worker->thread, "gltap-transfer", work, tap);
+    if (status != GLTAP_OK)
+        return status;
+    gltap_lock(&worker->mutex);
+    while (!worker->reported)
+        gltap_condition_wait(&worker->started, &worker->mutex, NEVER);
+    gltap_unlock(&worker->mutex);
+    return GLTAP_OK;
+}
+
+/* The display takes the second context and every mapping with it. So what is on its way is brought
+ * in, and consumers get a moment to finish reading. */
+static void on_display_closing(void *user) {
+    gltap *tap = user;
+    if (tap->process != gltap_process_id())
+        return;
+    gltap_ring_flush(&tap->ring, NULL);
+    gltap_ring_cancel(&tap->ring);
+    int64_t deadline = gltap_deadline(SECOND);
+    while (gltap_ring_check_idle(&tap->ring, true) != GLTAP_OK && gltap_now_ns() < deadline)
+        gltap_sleep(MILLISECOND);
+    tap->worker.frees_gl = true;
+    gltap_ring_stop(&tap->ring);
+    gltap_thread_join(&tap->worker.thread);
+}
+
+static void watch_display(gltap *tap, bool watch) {
+    struct context *context = tap->driver.context;
+    if (!tap->link.second_context || !context->system->watch_display)
+        return;
+    context->on_display_closing = on_display_closing;
+    context->user = tap;
+    context->system->watch_display(context, watch);
+}
+
+gltap_status gltap_start_threads(gltap *tap) {
+    gltap_status status = start_worker(tap);
+    if (status != GLTAP_OK)
+        return status;
+    if (tap->worker.status != GLTAP_OK) {
+        gltap_thread_join(&tap->worker.thread);
+        gltap_add_reason(tap, " No thread, so frames advance only as gltap_poll describes: %s.",
+                         tap->worker.error);
+        return GLTAP_OK;
+    }
+    tap->threaded = true;
+    tap->link.second_context = wants_context(tap);
+    watch_display(tap, true);
+    return tap->config.on_frame ? gltap_thread_start(&tap->deliverer, "gltap-deliver", deliver, tap)
+                                : GLTAP_OK;
+}
+
+void gltap_stop_threads(gltap *tap, bool free_gl) {
+    watch_display(tap, false);
+    /* The ring's lock carries this to the worker. */
+    tap->worker.frees_gl = free_gl;
+    gltap_ring_stop(&tap->ring);
+    gltap_thread_join(&tap->deliverer);
+    gltap_thread_join(&tap->worker.thread);
+}
