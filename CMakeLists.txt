@@ -31,6 +31,7 @@ include(cmake/generate.cmake)
 
 add_subdirectory(src)
 if(GLTAP_BUILD_PROGRAMS)
+    add_subdirectory(src/common)
     add_subdirectory(demos)
 endif()
 if(GLTAP_BUILD_TESTS)

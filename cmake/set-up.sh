@@ -1,0 +1,102 @@
+# shellcheck shell=bash
+# Sourced by demos/run, tests/run and .ci/run: the packages that they need, and getting them.
+# All messages go to standard error.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+declare -r root
+
+# By their names on Debian and Ubuntu. GLAD is apart: see need_glad.
+declare -ra demo_packages=(
+    gcc libc6-dev cmake ninja-build pkg-config
+    libegl-dev libgl-dev libglx-dev libx11-dev libglfw3-dev libstb-dev
+    libegl-mesa0 libglx-mesa0 libgl1-mesa-dri
+)
+# shellcheck disable=SC2034 # for the scripts that source this one
+declare -ra test_packages=(
+    "${demo_packages[@]}"
+    g++ git file dpkg-dev libcmocka-dev libgles-dev libsdl2-dev xvfb xauth
+)
+
+has() {
+    command -v "$1" >/dev/null
+}
+
+has_apt() {
+    has apt-get && has dpkg-query
+}
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    elif has sudo; then
+        sudo "$@"
+    else
+        echo "There is no sudo here. Run this as root, then try again: $*" >&2
+        return 1
+    fi
+}
+
+declare -i lists_updated=0
+update_lists() {
+    ((lists_updated)) && return
+    # One unreachable source need not stop us; if it matters, the install will say so.
+    as_root apt-get update -qq >&2 || true
+    lists_updated=1
+}
+
+# need_packages NAME...
+need_packages() {
+    if ! has_apt; then
+        echo "This is not Debian or Ubuntu, so nothing is installed for you. You need GLAD 2" \
+            "(PyPI's glad2) and your system's equivalents of these packages:" >&2
+        printf '  %s\n' "$@" >&2
+        return
+    fi
+    local installed package
+    local -a missing=()
+    installed=$(dpkg-query --show --showformat '${db:Status-Status} ${Package}, ${Provides}\n' |
+        sed -n 's/^installed //p' | tr -s ', ' '\n')
+    for package; do
+        grep -qxF -- "$package" <<<"$installed" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing: ${missing[*]}" >&2
+    update_lists
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+has_glad() {
+    [[ $(glad --help 2>/dev/null) == *--merge* ]]
+}
+
+# Ubuntu 22.04's python3-glad is GLAD 1, so there GLAD 2 comes from PyPI.
+need_glad() {
+    local -r environment=$root/build-glad
+    if has_glad || ! has_apt; then
+        return
+    fi
+    if [[ ! -x $environment/bin/glad ]]; then
+        update_lists
+        local candidate
+        candidate=$(LC_ALL=C apt-cache policy python3-glad | sed -n 's/^ *Candidate: //p')
+        if [[ $candidate == [0-9]* ]] && dpkg --compare-versions "$candidate" ge 2; then
+            need_packages python3-glad
+            has_glad && return
+        fi
+        need_packages python3-venv
+        python3 -m venv "$environment" >&2
+        "$environment/bin/python" -m pip install --quiet glad2 >&2
+    fi
+    export PATH=$environment/bin:$PATH
+    hash -r
+}
+
+# build FOLDER CMAKE_OPTION...: configures and builds in a folder of the checkout.
+build() {
+    local -r folder=$root/$1
+    shift
+    CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S "$root" -B "$folder" \
+        --log-level=WARNING "$@" >&2
+    cmake --build "$folder" --parallel "$(nproc)" >&2
+}

@@ -1,0 +1,130 @@
+#include "arguments.h"
+
+#include "common/options.h"
+
+#include <err.h>
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char help[] =
+    "Usage: gltap-demo [OPTION]...\n"
+    "Draws an animated scene with OpenGL, captures every frame with gltap and reports the cost.\n"
+    "\n"
+    "  --size SIZE      3840x2160, 1080p, 8K and so on (default 4K)\n"
+    "  --fps RATE       60, 59.94, 30000/1001 (default 60); a frame with no free slot is dropped.\n"
+    "                   0: as fast as possible, and none is dropped\n"
+    "  --frames N       stop after N frames; 0: on Ctrl-C only\n"
+    "                   (default 600, or 10 seconds' worth on a software renderer)\n"
+    "  --source NAME    texture (default), or window: the back buffer of a window of --size\n"
+    "                   (default 720p)\n"
+    "  --method NAME    auto (default), cuda-shared, cuda-map, persistent, pbo-copy, readpixels\n"
+    "  --format NAME    rgba8 (default), bgra8, rgb8, bgr8, nv12, i420, i444, p010, rgba16f,\n"
+    "                   rgba32f\n"
+    "  --slot-count N   frames in gltap's ring, 1 to 64 (default 4)\n"
+    "  --png FILE       save the last frame, as gltap delivers it\n"
+    "  --verify         draw a test pattern instead, and check every pixel of every frame\n"
+    "  --headless       open no window, even where there is a display\n"
+    "  --help           show this\n"
+    "\n"
+    "Exit status: 0 for success, 1 for a wrong pixel or a failure, 2 for a bad command line.\n";
+
+enum { SIZE = 256, FPS, FRAMES, SOURCE, METHOD, FORMAT, SLOT_COUNT, PNG, VERIFY, HEADLESS };
+
+static const struct option options[] = {
+    {"size", required_argument, NULL, SIZE},
+    {"fps", required_argument, NULL, FPS},
+    {"frames", required_argument, NULL, FRAMES},
+    {"source", required_argument, NULL, SOURCE},
+    {"method", required_argument, NULL, METHOD},
+    {"format", required_argument, NULL, FORMAT},
+    {"slot-count", required_argument, NULL, SLOT_COUNT},
+    {"png", required_argument, NULL, PNG},
+    {"verify", no_argument, NULL, VERIFY},
+    {"headless", no_argument, NULL, HEADLESS},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+static bool read_colour_format(const char *text, gltap_format *format) {
+    if (!option_format("--format", text, format))
+        return false;
+    if (*format != GLTAP_FORMAT_DEPTH32F && *format != GLTAP_FORMAT_RAW)
+        return true;
+    warnx("--format: %s is for depth and data, and the demo draws colour; try rgba8 or nv12",
+          gltap_format_name(*format));
+    return false;
+}
+
+static const char *source_name(int source) {
+    if (source == SOURCE_TEXTURE)
+        return "texture";
+    return source == SOURCE_WINDOW ? "window" : "unknown";
+}
+
+static bool apply(arguments *asked, int option, const char *text) {
+    frame_rate rate;
+    int64_t count;
+    int choice;
+    switch (option) {
+    case SIZE:
+        asked->size_given = true;
+        return option_size("--size", text, &asked->width, &asked->height);
+    case FPS:
+        if (!option_rate("--fps", text, &rate))
+            return false;
+        asked->fps = (double)rate.numerator / rate.denominator;
+        return true;
+    case FRAMES:
+        asked->frames_given = true;
+        return option_count("--frames", text, 0, INT32_MAX, &asked->frames);
+    case SOURCE:
+        if (!option_choice("--source", text, source_name, &choice))
+            return false;
+        asked->source = (capture_source)choice;
+        return true;
+    case METHOD:
+        return option_method("--method", text, &asked->method);
+    case FORMAT:
+        return read_colour_format(text, &asked->format);
+    case SLOT_COUNT:
+        if (!option_count("--slot-count", text, 1, 64, &count))
+            return false;
+        asked->slot_count = (int)count;
+        return true;
+    case PNG:
+        asked->png = text;
+        return true;
+    case VERIFY:
+        asked->verify = true;
+        return true;
+    case HEADLESS:
+        asked->headless = true;
+        return true;
+    case 'h':
+        fputs(help, stdout);
+        exit(EXIT_SUCCESS);
+    default:
+        warnx("--help lists the options");
+        return false;
+    }
+}
+
+arguments arguments_parse(int argc, char **argv) {
+    arguments asked = {.width = 3840, .height = 2160, .fps = 60, .frames = 600, .slot_count = 4};
+    argv[0] = program_invocation_short_name; /* getopt's messages then start as ours do */
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        if (!apply(&asked, option, optarg))
+            exit(EXIT_USAGE);
+    }
+    if (optind < argc)
+        errx(EXIT_USAGE, "'%s' is not an option; --help lists them", argv[optind]);
+    if (asked.source == SOURCE_WINDOW && asked.headless)
+        errx(EXIT_USAGE, "--source window needs a window; leave out --headless");
+    if (asked.source == SOURCE_WINDOW && !asked.size_given) {
+        asked.width = 1280;
+        asked.height = 720;
+    }
+    return asked;
+}

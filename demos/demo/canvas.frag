@@ -1,0 +1,5 @@
+out vec4 result;
+
+void main() {
+    result = shade(ivec2(gl_FragCoord.xy));
+}

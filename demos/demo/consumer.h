@@ -1,0 +1,40 @@
+/* Where the frames end up, and where an encoder would be. */
+#ifndef GLTAP_DEMO_CONSUMER_H
+#define GLTAP_DEMO_CONSUMER_H
+
+#include "pattern.h"
+
+#include "common/timings.h"
+
+#include <stdatomic.h>
+
+enum { CONSUMER_MAX_HELD = 64 }; /* a tap has no more slots */
+
+/* A frame's `tag`. Its `pts` is its number in the animation. */
+typedef enum frame_purpose { FRAME_COUNTED, FRAME_HELD } frame_purpose;
+
+/* Zeroed, it is ready. The render thread may read the atomics at any time, and the rest after a
+ * gltap_flush. */
+typedef struct consumer {
+    gltap *tap;
+    pattern *expected; /* NULL: check nothing */
+
+    _Atomic int64_t received; /* this and the timings cover FRAME_COUNTED only */
+    timings call, latency, check;
+    int64_t next_number;
+
+    _Atomic int64_t wrong;
+    int64_t first_wrong;
+    pattern_fault first_fault;
+
+    const gltap_frame *held[CONSUMER_MAX_HELD]; /* the FRAME_HELD ones, in order */
+    int held_count;
+} consumer;
+
+/* For gltap_config.on_frame, with a consumer as `user`. */
+void consumer_take(const gltap_frame *frame, void *user);
+
+/* Gives back the held frames. Call it after a gltap_flush. */
+void consumer_release(consumer *sink);
+
+#endif

@@ -1,0 +1,216 @@
+/* The pattern is cut from two long strips of random colours, one for the even rows and one for the
+ * odd. Each pair of rows starts at its own place in the strips, and at another in every frame. So
+ * a pixel that is stale, moved or has its channels swapped is wrong, and yet the check is only a
+ * comparison of each row with a piece of a strip, converted once to the frame's format and small
+ * enough to stay in the cache. */
+#include "pattern.h"
+
+#include "samples.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { STARTS = 4096, MAX_BANDS = 8 };
+
+/* Half of what one core of a server reads in a second. */
+static const double band_bytes_a_second = 2.5e9;
+
+struct pattern {
+    gltap_format format;
+    int width, height;
+    double rate;
+    const sample_layout *layout;
+    /* For each plane, its even and odd rows. In 4:2:0 chroma: its rows, and the last row of a frame
+     * of odd height, which has one row of pixels under it instead of two. */
+    uint8_t *strips[3][2];
+};
+
+/* canvas.glsl has the same function. */
+static uint32_t scramble(uint32_t value) {
+    value = (value ^ (value >> 16)) * 0x9e3779b1u;
+    value = (value ^ (value >> 15)) * 0x6a09e667u;
+    return value ^ (value >> 16);
+}
+
+/* Even, so that chroma samples line up. */
+static int start_of(int row_pair, uint32_t number) {
+    uint32_t place = scramble((uint32_t)row_pair + number / STARTS * 16384) + number * 1237;
+    return 2 * (int)(place % STARTS);
+}
+
+static void add_colour(double colour[3], int strip, int position, double weight) {
+    uint32_t bytes = scramble((uint32_t)(2 * position + strip + 1));
+    for (int channel = 0; channel < 3; channel++)
+        colour[channel] += weight * (bytes >> 8 * channel & 255) / 255;
+}
+
+/* Writes what `plane` holds at a position in a strip, for a row that spans `first` to `last`. */
+static void encode_at(const pattern *expected, int plane, int strip, int position, int first,
+                      int last, uint8_t *out) {
+    double colour[3] = {0};
+    if (samples_step(expected->layout, plane) == 1) {
+        add_colour(colour, strip, position, 1);
+    } else {
+        const int rows = strip == 0 ? 2 : 1;
+        for (int row = 0; row < rows; row++) {
+            add_colour(colour, row, position > first ? position - 1 : first, 0.25 / rows);
+            add_colour(colour, row, position, 0.5 / rows);
+            add_colour(colour, row, position < last ? position + 1 : last, 0.25 / rows);
+        }
+    }
+    samples_encode(expected->layout, plane, colour, out);
+}
+
+static uint8_t *make_strip(const pattern *expected, int plane, int strip) {
+    const int length = 2 * STARTS + expected->width;
+    const int step = samples_step(expected->layout, plane);
+    const size_t bytes = samples_bytes(expected->layout, plane);
+    uint8_t *samples = malloc((size_t)length * bytes);
+    for (int at = 0; samples && at < length; at += step)
+        encode_at(expected, plane, strip, at, 0, length, samples + (size_t)(at / step) * bytes);
+    return samples;
+}
+
+pattern *pattern_create(gltap_format format, int width, int height, double rate) {
+    pattern *expected = malloc(sizeof *expected);
+    if (!expected)
+        return NULL;
+    *expected = (pattern){format, width, height, rate, samples_layout(format), {{NULL}}};
+    for (int plane = 0; plane < samples_planes(expected->layout); plane++) {
+        for (int strip = 0; strip < 2; strip++) {
+            expected->strips[plane][strip] = make_strip(expected, plane, strip);
+            if (!expected->strips[plane][strip]) {
+                pattern_destroy(expected);
+                return NULL;
+            }
+        }
+    }
+    return expected;
+}
+
+void pattern_destroy(pattern *expected) {
+    for (int plane = 0; expected && plane < 3; plane++) {
+        free(expected->strips[plane][0]);
+        free(expected->strips[plane][1]);
+    }
+    free(expected);
+}
+
+/* One thread's share of a frame: part `index` of `count` of each plane's rows. */
+typedef struct band {
+    const pattern *expected;
+    const gltap_frame *frame;
+    uint32_t number;
+    int index, count;
+    pattern_fault fault; /* empty if there is none */
+} band;
+
+/* Compares columns `from` up to `to` of a plane's row with `wanted`. */
+static bool check_span(band *job, int plane, int row, int from, int to, const uint8_t *wanted) {
+    const sample_layout *layout = job->expected->layout;
+    const gltap_plane *pixels = &job->frame->planes[plane];
+    const size_t bytes = samples_bytes(layout, plane);
+    const uint8_t *got = pixels->data + (size_t)row * pixels->stride + (size_t)from * bytes;
+    if (to <= from || samples_agree(layout, got, wanted, (size_t)(to - from) * bytes))
+        return true;
+
+    const size_t size = layout->sample_bytes;
+    size_t at = 0;
+    while (at + size < (size_t)(to - from) * bytes &&
+           samples_agree(layout, got + at, wanted + at, size))
+        at += size;
+    snprintf(job->fault.text, sizeof job->fault.text,
+             "plane %d, row %d, column %d: %c is %.9g, not %.9g", plane, row,
+             from + (int)(at / bytes), layout->planes[plane][at % bytes / size],
+             samples_value(layout, got + at), samples_value(layout, wanted + at));
+    return false;
+}
+
+static bool check_full_row(band *job, int plane, int row) {
+    const pattern *expected = job->expected;
+    size_t start = (size_t)start_of(row / 2, job->number) * samples_bytes(expected->layout, plane);
+    return check_span(job, plane, row, 0, expected->width,
+                      expected->strips[plane][row % 2] + start);
+}
+
+/* The first and last samples differ from the strip's, as the frame's edge is repeated there. */
+static bool check_halved_row(band *job, int plane, int row) {
+    const pattern *expected = job->expected;
+    const int strip = 2 * row + 1 == expected->height;
+    const int first = start_of(row, job->number), last = first + expected->width - 1;
+    const int columns = (expected->width + 1) / 2;
+    const size_t second = (size_t)(first / 2 + 1) * samples_bytes(expected->layout, plane);
+    uint8_t left[SAMPLES_MAX_BYTES], right[SAMPLES_MAX_BYTES];
+    encode_at(expected, plane, strip, first, first, last, left);
+    encode_at(expected, plane, strip, first + 2 * (columns - 1), first, last, right);
+    return check_span(job, plane, row, 0, 1, left) &&
+           check_span(job, plane, row, 1, columns - 1, expected->strips[plane][strip] + second) &&
+           check_span(job, plane, row, columns - 1, columns, right);
+}
+
+/* From the end backwards. A transfer is faster than the check, so a check that followed it would
+ * never see that the frame was handed out too soon. */
+static void *check_band(void *argument) {
+    band *job = argument;
+    for (int plane = job->frame->plane_count - 1; plane >= 0; plane--) {
+        const bool halved = samples_step(job->expected->layout, plane) == 2;
+        const int rows = job->frame->planes[plane].rows;
+        const int first = rows * job->index / job->count;
+        for (int row = rows * (job->index + 1) / job->count - 1; row >= first; row--) {
+            if (!(halved ? check_halved_row(job, plane, row) : check_full_row(job, plane, row)))
+                return NULL;
+        }
+    }
+    return NULL;
+}
+
+static bool has_shape(const pattern *expected, const gltap_frame *frame) {
+    bool right = frame->format == expected->format && frame->width == expected->width &&
+                 frame->height == expected->height &&
+                 frame->plane_count == samples_planes(expected->layout);
+    for (int plane = 0; right && plane < frame->plane_count; plane++) {
+        const int step = samples_step(expected->layout, plane);
+        const size_t columns = (size_t)(expected->width + step - 1) / (size_t)step;
+        right = frame->planes[plane].rows == (expected->height + step - 1) / step &&
+                frame->planes[plane].row_bytes == columns * samples_bytes(expected->layout, plane);
+    }
+    return right;
+}
+
+bool pattern_check(const pattern *expected, const gltap_frame *frame, uint32_t number,
+                   pattern_fault *fault) {
+    if (!has_shape(expected, frame)) {
+        snprintf(fault->text, sizeof fault->text, "its planes are not those of %dx%d %s",
+                 expected->width, expected->height, gltap_format_name(expected->format));
+        return false;
+    }
+    /* The last row goes first, since starting threads gives a late transfer time to finish. */
+    band last = {expected, frame, number, frame->height - 1, frame->height, {""}};
+    check_band(&last);
+    if (last.fault.text[0]) {
+        *fault = last.fault;
+        return false;
+    }
+    const double wanted = (double)frame->size * expected->rate / band_bytes_a_second + 1;
+    const int count = wanted < MAX_BANDS ? (int)wanted : MAX_BANDS;
+    band bands[MAX_BANDS];
+    pthread_t threads[MAX_BANDS];
+    bool started[MAX_BANDS];
+    for (int i = 0; i < count; i++) {
+        bands[i] = (band){expected, frame, number, i, count, {""}};
+        started[i] = i > 0 && pthread_create(&threads[i], NULL, check_band, &bands[i]) == 0;
+    }
+    bool right = true;
+    for (int i = 0; i < count; i++) {
+        if (started[i])
+            pthread_join(threads[i], NULL);
+        else
+            check_band(&bands[i]);
+        if (right && bands[i].fault.text[0]) {
+            *fault = bands[i].fault;
+            right = false;
+        }
+    }
+    return right;
+}

@@ -1,0 +1,3 @@
+/* Not every system has stb as a library, but all have its headers. */
+#define STB_IMAGE_WRITE_IMPLEMENTATION
+#include <stb_image_write.h>

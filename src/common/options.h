@@ -1,0 +1,34 @@
+/* The values of command-line options, as people type them.
+ *
+ * Each call takes the option's name, such as "--size", for its message. On bad text it says what
+ * is wrong on standard error, leaves its result alone and returns false. */
+#ifndef GLTAP_COMMON_OPTIONS_H
+#define GLTAP_COMMON_OPTIONS_H
+
+#include <gltap/gltap.h>
+
+enum { EXIT_USAGE = 2, OPTION_MAX_SIDE = 32768, OPTION_MAX_RATE = 100000 };
+
+/* Frames a second, in lowest terms. */
+typedef struct frame_rate {
+    int numerator, denominator;
+} frame_rate;
+
+/* 3840x2160 (also with X, × or *), or a name such as 4K or 1080p. */
+bool option_size(const char *option, const char *text, int *width, int *height);
+
+/* A whole number; `,` or `_` may separate its thousands. */
+bool option_count(const char *option, const char *text, int64_t least, int64_t most,
+                  int64_t *count);
+
+/* 60, 12.5 or 30000/1001. The rounded NTSC rates, such as 59.94, give their exact fractions.
+ * 0 is accepted. */
+bool option_rate(const char *option, const char *text, frame_rate *rate);
+
+/* One of name(0), name(1) and so on, up to the first that is "unknown". Case does not matter, and
+ * `_` stands for `-`. */
+bool option_choice(const char *option, const char *text, const char *(*name)(int), int *choice);
+bool option_method(const char *option, const char *text, gltap_method *method);
+bool option_format(const char *option, const char *text, gltap_format *format);
+
+#endif

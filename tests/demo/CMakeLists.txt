@@ -1,0 +1,30 @@
+if(NOT GLTAP_BUILD_PROGRAMS)
+    return()
+endif()
+
+include_directories(..)
+gltap_add_test(common SOURCES common.c LIBRARIES gltap_common)
+gltap_add_test(demo-pattern SOURCES pattern.c LIBRARIES gltap_demo)
+
+# The demo's own code, with a library that spoils a frame.
+add_executable(faulty-demo ${PROJECT_SOURCE_DIR}/demos/demo/main.c faulty.c)
+target_link_libraries(faulty-demo PRIVATE gltap_demo -Wl,--wrap=gltap_create)
+gltap_warnings(faulty-demo)
+
+add_library(gltap-test-child STATIC child.c)
+target_link_libraries(gltap-test-child PUBLIC PkgConfig::cmocka)
+gltap_warnings(gltap-test-child)
+
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
+gltap_add_test(demo SOURCES program.c LIBRARIES gltap-test-child PkgConfig::stb m)
+add_dependencies(test-demo gltap-demo faulty-demo)
+
+gltap_add_test(demo-window SOURCES window.c LIBRARIES gltap-test-child m WINDOW)
+add_dependencies(test-demo-window gltap-demo gltap-example-minimal)
+if(TARGET gltap-example-sdl2)
+    add_dependencies(test-demo-window gltap-example-sdl2)
+    target_compile_definitions(test-demo-window PRIVATE HAVE_SDL2)
+endif()
+
+gltap_add_run(demo-verify COMMAND gltap-demo --headless --verify --size 321x181 --format nv12
+              --fps 0 --frames 200 --slot-count 2 OLD_GL LABELS tsan)
