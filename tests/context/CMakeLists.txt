@@ -1,0 +1,5 @@
+gltap_add_rig_test(context-state SOURCES state.c dump.c hostile.c stage.c EVERY_CONTEXT NO_THREAD)
+gltap_add_rig_test(context-debug SOURCES debug.c stage.c EVERY_CONTEXT NO_THREAD)
+gltap_add_rig_test(context-conditional SOURCES conditional.c EVERY_CONTEXT NO_THREAD)
+gltap_add_rig_test(context-sources SOURCES sources.c EVERY_CONTEXT NO_THREAD)
+gltap_add_rig_test(context-shutdown SOURCES shutdown.c EVERY_CONTEXT)

@@ -1,0 +1,152 @@
+/* The application's pending error and its debug log. */
+#include "hostile.h"
+#include "support/objects.h"
+
+#include <stdlib.h>
+
+static void submit_good_sources(gltap *tap, const struct stage *stage) {
+    const gltap_source sources[] = {
+        {0},
+        {.texture = stage->plain},
+        {.texture = stage->srgb},
+        {.texture = stage->floats},
+        {.texture = stage->integers},
+        {.texture = stage->depth_stencil},
+        {.framebuffer = stage->framebuffer, .attachment = GL_COLOR_ATTACHMENT1},
+        {.framebuffer = stage->multisampled, .x = 3},
+        {.texture = stage->renderbuffer, .target = GL_RENDERBUFFER},
+    };
+    int captured = 0;
+    for (size_t index = 0; index < TEST_COUNT(sources); index++) {
+        gltap_frame *frame = NULL;
+        gltap_status status = test_capture(tap, &sources[index], &frame);
+        if (status != GLTAP_ERR_UNSUPPORTED)
+            assert_ok(status);
+        captured += frame != NULL;
+        free(frame);
+    }
+    assert_true(captured > 0);
+}
+
+/* Handing any of these to GL unchecked would raise an error. */
+static void submit_bad_sources(gltap *tap, const struct stage *stage, GLuint empty_framebuffer) {
+    const gltap_source sources[] = {
+        {.texture = 999},
+        {.framebuffer = 999},
+        {.texture = 999, .target = GL_RENDERBUFFER},
+        {.texture = stage->plain, .target = GL_ARRAY_BUFFER},
+        {.texture = stage->plain, .level = 1},
+        {.texture = stage->plain, .level = 99},
+        {.texture = stage->plain, .level = -1},
+        {.texture = stage->plain, .layer = 1},
+        {.texture = stage->plain, .layers = -1},
+        {.framebuffer = empty_framebuffer},
+        {.framebuffer = stage->framebuffer, .attachment = GL_COLOR_ATTACHMENT3},
+        {.framebuffer = stage->framebuffer, .attachment = GL_COLOR_ATTACHMENT31},
+        {.framebuffer = stage->framebuffer, .attachment = GL_BACK},
+        {.attachment = GL_COLOR_ATTACHMENT1},
+        {.attachment = GL_DEPTH},
+        {.attachment = GL_TEXTURE_2D},
+    };
+    for (size_t index = 0; index < TEST_COUNT(sources); index++) {
+        gltap_status status = gltap_submit(tap, &sources[index]);
+        if (status != GLTAP_ERR_ARGUMENT && status != GLTAP_ERR_UNSUPPORTED)
+            fail_msg("bad source %zu gave %s", index, gltap_status_name(status));
+    }
+}
+
+static struct {
+    struct rig *rig;
+    struct stage stage;
+    GLuint empty_framebuffer;
+    atomic_int messages;
+} session;
+
+static void begin(void **state) {
+    session.rig = rig_start(state);
+    stage_create(&session.stage, session.rig);
+    session.empty_framebuffer = test_framebuffer(0);
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    glFinish();
+    glEnable(GL_DEBUG_OUTPUT);
+    glDebugMessageControl(GL_DONT_CARE, GL_DONT_CARE, GL_DONT_CARE, 0, NULL, GL_TRUE);
+    while (glGetDebugMessageLog(1, 0, NULL, NULL, NULL, NULL, NULL, NULL)) {
+    }
+    session.messages = 0;
+}
+
+static void use_the_library(void) {
+    static const gltap_config configs[] = {
+        {.delta_transfer = true},
+        {.format = GLTAP_FORMAT_I420, .width = 16},
+        {.format = GLTAP_FORMAT_RAW},
+    };
+    struct rig *rig = session.rig;
+    for (size_t index = 0; index < TEST_COUNT(configs); index++) {
+        rig_open(rig, &configs[index]);
+        submit_good_sources(rig->tap, &session.stage);
+        submit_bad_sources(rig->tap, &session.stage, session.empty_framebuffer);
+        assert_ok(gltap_submit(rig->tap, NULL));
+        assert_ok(gltap_poll(rig->tap));
+        assert_ok(gltap_flush(rig->tap));
+        assert_ok(gltap_submit(rig->tap, NULL));
+        rig_close(rig);
+    }
+    glFinish();
+}
+
+static void GLAD_API_PTR count_message(GLenum source, GLenum type, GLuint id, GLenum severity,
+                                       GLsizei length, const GLchar *text, const void *user) {
+    (void)length;
+    (void)user;
+    if (session.messages++ < 5 && source != GL_DEBUG_SOURCE_APPLICATION)
+        print_error("debug message %u (type 0x%x, severity 0x%x): %s\n", id, type, severity, text);
+}
+
+static void insert_message(void) {
+    glDebugMessageInsert(GL_DEBUG_SOURCE_APPLICATION, GL_DEBUG_TYPE_MARKER, 1,
+                         GL_DEBUG_SEVERITY_HIGH, -1, "the application's own");
+}
+
+static void the_debug_callback_hears_nothing_and_no_error_is_raised(void **state) {
+    begin(state);
+    glDebugMessageCallback(count_message, NULL);
+    use_the_library();
+    assert_int_equal(glGetError(), GL_NO_ERROR);
+    assert_int_equal(session.messages, 0);
+    glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
+    insert_message();
+    assert_int_equal(session.messages, 1);
+}
+
+static GLint logged_messages(void) {
+    GLint count = 0;
+    glGetIntegerv(GL_DEBUG_LOGGED_MESSAGES, &count);
+    return count;
+}
+
+static void a_pending_error_and_the_log_are_left_as_they_were(void **state) {
+    begin(state);
+    glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
+    glLineWidth(-1);
+    GLint before = logged_messages();
+    assert_true(before > 0);
+    use_the_library();
+    assert_int_equal(logged_messages(), before);
+    assert_int_equal(glGetError(), GL_INVALID_VALUE);
+    assert_int_equal(glGetError(), GL_NO_ERROR);
+    insert_message();
+    assert_int_equal(logged_messages(), before + 1);
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_debug_callback_hears_nothing_and_no_error_is_raised),
+        cmocka_unit_test(a_pending_error_and_the_log_are_left_as_they_were),
+    };
+    struct test_context_options options = rig_options(argc, argv);
+    options.debug = true;
+    options.width = RIG_WIDTH;
+    options.height = RIG_HEIGHT;
+    return rig_run(tests, &options) != 0;
+}

@@ -1,0 +1,9 @@
+gltap_add_test(cuda-processes SOURCES processes.c LIBRARIES gltap-test-rig)
+
+if(GLTAP_HAVE_CUDA)
+    find_package(CUDAToolkit REQUIRED)
+    foreach(part application frames)
+        gltap_add_test(cuda-${part} SOURCES ${part}.c gpu.c LABELS gpu
+                       LIBRARIES gltap-test-rig CUDA::cudart_static ${CMAKE_DL_LIBS})
+    endforeach()
+endif()

@@ -1,0 +1,11 @@
+# The ring alone, with no GL anywhere in the process.
+find_package(Threads REQUIRED)
+set(source ${PROJECT_SOURCE_DIR}/src)
+add_library(gltap-test-ring STATIC ${source}/ring/ring.c ${source}/platform/error.c
+            ${source}/platform/posix.c)
+target_include_directories(gltap-test-ring PUBLIC ${source} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(gltap-test-ring PUBLIC gltap::test-random Threads::Threads ${CMAKE_DL_LIBS})
+
+foreach(part model threads)
+    gltap_add_test(ring-${part} SOURCES ${part}.c LIBRARIES gltap-test-ring LABELS tsan)
+endforeach()
