@@ -109,7 +109,7 @@ static struct image choose_image(const struct texel_format *format, const struct
     } else if (!plan->level && test_random_one_in(random, 60)) {
         height = test_random_between(random, 250, 1100);
         width += config->width ? height / 8 : 0;
-    } else if (config->width && config->height && test_random_one_in(random, 4)) {
+    } else if (!plan->level && config->width && config->height && test_random_one_in(random, 4)) {
         /* Whole ratios, and a picture that fits as it is, tend to have paths of their own. */
         int ratio = test_random_between(random, 1, 4);
         width = config->width * ratio;
@@ -224,6 +224,9 @@ struct choice choose_source(const struct test_context *context, const gltap_conf
     bool filters = (config->width || config->height) && config->format != GLTAP_FORMAT_RAW;
     if (choice.plan.target && choice.plan.target != GL_RENDERBUFFER && !choice.multisampled)
         choice.content = !filters && test_random_one_in(random, 4) ? IMAGE_EXTREMES : IMAGE_PRECISE;
+    /* Mesa's resolve passes 24-bit depth through a float, and loses the last bit of far values. */
+    if (context->mesa && choice.multisampled)
+        choice.content = IMAGE_NEAR;
     image_randomise(&choice.image, 0, image_size(&choice.image) / choice.image.format->bytes,
                     choice.content, random);
     return choice;
@@ -239,7 +242,7 @@ void choose_change(const struct choice *choice, struct test_random *random) {
     }
 }
 
-static const char *target_name(GLenum target) {
+const char *describe_target(GLenum target) {
     static const struct {
         GLenum target;
         const char *name;
@@ -271,7 +274,7 @@ static void describe_source(FILE *out, const struct choice *choice) {
     static const char *const storages[] = {"", " immutable", " lone-level"};
     const struct source_plan *plan = &choice->plan;
     const gltap_source *request = &plan->request;
-    fprintf(out, "%s %s %dx%dx%d%s%s", choice->image.format->name, target_name(plan->target),
+    fprintf(out, "%s %s %dx%dx%d%s%s", choice->image.format->name, describe_target(plan->target),
             choice->image.width, choice->image.height, choice->image.layers, namings[plan->naming],
             storages[plan->storage]);
     say(out, " attachment=0x%x", (int)request->attachment);

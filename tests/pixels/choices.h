@@ -20,6 +20,7 @@ struct choice choose_source(const struct test_context *context, const gltap_conf
 /* Changes nothing, a few texels, or a run of them, as the next frame of a still scene would. */
 void choose_change(const struct choice *choice, struct test_random *random);
 
+const char *describe_target(GLenum target);
 void describe_choice(const gltap_config *config, const struct choice *choice, char *text,
                      size_t size);
 

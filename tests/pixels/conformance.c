@@ -82,7 +82,8 @@ static struct stage *enter_stage(struct run *run, int index) {
 }
 
 /* Why the context's own specification gives no way to read the source, or NULL. */
-static const char *excuse(const struct test_context *context, const struct choice *choice) {
+static const char *excuse(struct painter *painter, const struct choice *choice) {
+    const struct test_context *context = painter->context;
     const struct texel_format *format = choice->image.format;
     if (choice->multisampled && texel_has_depth(format) && !context->mesa && !context->nvidia)
         return "this driver may average multisampled depth";
@@ -90,18 +91,23 @@ static const char *excuse(const struct test_context *context, const struct choic
         return NULL;
     if (texel_has_depth(format) || texel_has_stencil(format))
         return "GLES cannot read depth or stencil";
-    if (!source_is_renderable(format))
-        return "GLES cannot attach the format, so cannot read it";
+    if (format->kind == TEXEL_SNORM && source_reads_lose_sign())
+        return "this GLES driver reads negative samples as 0";
+    if (!source_is_attachable(painter, &choice->plan, &choice->image))
+        return "GLES reads only through a framebuffer, and the driver refuses the image in one";
     return NULL;
 }
 
 static void report(struct run *run, const struct choice *choice, const char *what,
                    const char *detail) {
+    static const char *const holds[] = {
+        "normalised", "signed normalised", "float",  "unsigned", "signed",
+        "depth",      "depth-stencil",     "stencil"};
     char kind[160];
     char saved[512];
     snprintf(saved, sizeof saved, "%s", detail);
-    snprintf(kind, sizeof kind, "%s, %s, %s conversion on %s", what, choice->image.format->name,
-             run->route->gpu ? "GPU" : "CPU", run->stage->context->gles ? "GLES" : "GL");
+    snprintf(kind, sizeof kind, "%s, %s %s on %s", what, holds[choice->image.format->kind],
+             describe_target(choice->plan.target), run->stage->context->gles ? "GLES" : "GL");
     long altered = source_altered_texels(&run->stage->painter, &choice->plan, &choice->image);
     if (altered > 0)
         tally_fail(kind, "%s: %s. GL's own calls read %ld texels back altered", what, saved,
@@ -154,9 +160,9 @@ static enum verdict judge_status(struct run *run, const struct choice *choice, g
     if (status == GLTAP_OK && allowed)
         return check_frame(run, choice) ? PASSED : FAILED;
     if (status == GLTAP_ERR_UNSUPPORTED && *error) {
-        const char *reason = excuse(run->stage->context, choice);
         if (!allowed)
             return PASSED;
+        const char *reason = excuse(&run->stage->painter, choice);
         if (reason) {
             tally_skip(reason);
             return SKIPPED;

@@ -15,6 +15,7 @@ struct trial {
     gltap *tap;
     gltap_source good;
     struct reference *reference;
+    bool tolerates_gl_errors;
     int faults;
 };
 
@@ -99,7 +100,8 @@ static void refuse(struct trial *trial, gltap_status expected, const char *what,
     if (test_setting("GLTAP_TEST_VERBOSE", 0))
         printf("%s%s\n", what, reason);
     while (glGetError() != GL_NO_ERROR)
-        fault(trial, what, "left a GL error", "");
+        if (!trial->tolerates_gl_errors)
+            fault(trial, what, "left a GL error", "");
     check_still_works(trial, what);
 }
 
@@ -161,6 +163,8 @@ static void targets_that_are_not_the_textures(void **state) {
     GLuint cube = make_named(&trial, GL_TEXTURE_CUBE_MAP, 6);
     REFUSE(&trial, .texture = flat, .target = GL_ARRAY_BUFFER);
     REFUSE(&trial, .texture = flat, .target = GL_PROXY_TEXTURE_2D);
+    /* Before GL 4.4 there is no way to ask for a texture's target but to try one. */
+    trial.tolerates_gl_errors = trial.fixture->context->version < 44;
     REFUSE(&trial, .texture = flat, .target = GL_TEXTURE_3D);
     REFUSE(&trial, .texture = flat, .target = GL_TEXTURE_CUBE_MAP_NEGATIVE_Y);
     REFUSE(&trial, .texture = array);

@@ -89,7 +89,7 @@ static int attached_bits(const struct texel_format *format) {
     return bits;
 }
 
-bool source_is_renderable(const struct texel_format *format) {
+static bool is_renderable(const struct texel_format *format) {
     return format->kind == TEXEL_STENCIL || attached_bits(format) > 0;
 }
 
@@ -116,7 +116,7 @@ static bool can_draw(const struct test_context *context, const struct source_pla
         return false;
     if (format->internal == GL_SRGB8_ALPHA8 && !paint_controls_srgb(context))
         return false;
-    return source_is_renderable(format) &&
+    return is_renderable(format) &&
            (!plan->samples || plan->samples <= most_samples(context, plan, format));
 }
 
@@ -382,6 +382,29 @@ void source_destroy(const struct source *source) {
 }
 
 /* ---- Reading back without the library ---- */
+
+bool source_is_attachable(struct painter *painter, const struct source_plan *plan,
+                          const struct image *image) {
+    struct source_plan attached = *plan;
+    attached.naming = SOURCE_BY_ATTACHMENT;
+    attached.base_level = plan->level;
+    struct source source;
+    if (!source_create(painter, &attached, image, &source))
+        return false;
+    source_destroy(&source);
+    return true;
+}
+
+bool source_reads_lose_sign(void) {
+    GLbyte texel[4] = {-64, -64, -64, -64};
+    GLuint texture = test_texture(GL_RGBA8_SNORM, 1, 1, GL_RGBA, GL_BYTE, texel);
+    GLuint framebuffer = test_framebuffer(texture);
+    if (is_complete())
+        glReadPixels(0, 0, 1, 1, GL_RGBA, GL_BYTE, texel);
+    glDeleteFramebuffers(1, &framebuffer);
+    glDeleteTextures(1, &texture);
+    return texel[0] == 0;
+}
 
 /* Copies the first layer of a source that was drawn to a 2D texture, which stays bound. */
 static GLuint blit_to_texture(const struct source_plan *plan, const struct image *image,

@@ -39,13 +39,17 @@ struct source {
     GLuint texture, renderbuffer, framebuffer, neighbour;
 };
 
-/* Whether the context can attach the format to a framebuffer. */
-bool source_is_renderable(const struct texel_format *format);
-
 /* False, with nothing left to destroy, if the context has no such source. */
 bool source_create(struct painter *painter, const struct source_plan *plan,
                    const struct image *image, struct source *source);
 void source_destroy(const struct source *source);
+
+/* Whether the driver takes the image into a framebuffer once it is its texture's base level. */
+bool source_is_attachable(struct painter *painter, const struct source_plan *plan,
+                          const struct image *image);
+
+/* Whether glReadPixels turns negative signed normalised samples into 0, as Mesa 22 does on GLES. */
+bool source_reads_lose_sign(void);
 
 /* For telling a driver's fault from the library's: how many texels of one layer differ from the
  * image when GL's own calls read them back. -1 on GLES, which cannot. */

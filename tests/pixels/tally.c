@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_GROUPS = 48, SHOWN_OF_A_KIND = 2, WATCHDOG_SECONDS = 90 };
+enum { MAX_GROUPS = 64, SHOWN_OF_A_KIND = 2, WATCHDOG_SECONDS = 90 };
 
 struct groups {
     struct {
