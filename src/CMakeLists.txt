@@ -33,7 +33,7 @@ gltap_add_glad(gltap_glad --api gl:compatibility=4.6,gles2=3.2 --merge --extensi
 set(glad_names gladLoadGLContext gladLoadGLContextUserPtr gladLoadGLES2Context
     gladLoadGLES2ContextUserPtr)
 list(TRANSFORM glad_names REPLACE ".+" "\\0=gltap_\\0")
-target_compile_definitions(gltap_glad PUBLIC ${glad_names})
+target_compile_definitions(gltap_glad PUBLIC ${glad_names} PRIVATE strcmp=gltap_glad_compare)
 
 add_subdirectory(cpu)
 

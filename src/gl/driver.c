@@ -13,8 +13,18 @@ struct loader {
 
 static GLADapiproc load_function(void *user, const char *name) {
     const struct loader *loader = user;
-    return loader->get_proc ? loader->get_proc(name)
-                            : loader->context->system->get_proc(loader->context, name);
+    /* Some loaders know only the extensions, and leave the core to the window system's library. */
+    procedure function = loader->get_proc ? loader->get_proc(name) : NULL;
+    return function ? function : loader->context->system->get_proc(loader->context, name);
+}
+
+/* GLAD 2.0 compares its copies of the extensions' names without seeing that it got the memory for
+ * them. The build gives it this for strcmp. */
+static _Thread_local bool lost_a_name;
+int gltap_glad_compare(const char *copy, const char *name);
+int gltap_glad_compare(const char *copy, const char *name) {
+    lost_a_name |= !copy;
+    return copy ? strcmp(copy, name) : 1;
 }
 
 static const char *get_string(PFNGLGETSTRINGPROC get, GLenum name) {
@@ -27,12 +37,14 @@ static gltap_status load(struct driver *driver, struct loader *loader) {
     const char *version =
         get_string((PFNGLGETSTRINGPROC)load_function(loader, "glGetString"), GL_VERSION);
     if (!*version)
-        return FAIL(GLTAP_ERR_CONTEXT, "glGetString gives no version: the context is lost, or "
-                                       "get_proc does not load GL's core functions");
+        return FAIL(
+            GLTAP_ERR_CONTEXT,
+            "glGetString gives no version: the context is lost, or get_proc belongs to another GL");
     bool embedded = strncmp(version, "OpenGL ES", strlen("OpenGL ES")) == 0;
+    lost_a_name = false;
     int loaded = embedded ? gladLoadGLES2ContextUserPtr(gl, load_function, loader)
                           : gladLoadGLContextUserPtr(gl, load_function, loader);
-    if (!loaded)
+    if (!loaded || lost_a_name)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory while loading GL's functions");
     if (embedded ? !gl->ES_VERSION_3_0 : !gl->VERSION_3_3)
         return FAIL(GLTAP_ERR_UNSUPPORTED,

@@ -73,7 +73,9 @@ gltap_status gltap_describe_renderbuffer(struct guard *guard, struct image *imag
 static bool has_back_buffer(struct guard *guard) {
     GLint current = get_integer(guard->gl, GL_READ_BUFFER);
     return guard->driver->traits.embedded || current == GL_BACK || current == GL_BACK_LEFT ||
-           framebuffer_integer(guard, 0, GL_DOUBLEBUFFER);
+           framebuffer_integer(guard, 0, GL_DOUBLEBUFFER) ||
+           /* Mesa answers this for whichever buffer there is. */
+           (!guard->driver->mesa && attached_type(guard->gl, GL_BACK_LEFT) != GL_NONE);
 }
 
 static gltap_status describe_window_colour(struct guard *guard, bool front, struct image *image) {
@@ -194,6 +196,27 @@ static bool find_texture(struct guard *guard, GLuint framebuffer, GLenum attachm
     return image->target != 0;
 }
 
+/* Keeps what is known of the image, and has it read where it is attached. */
+static void borrow(struct guard *guard, GLuint framebuffer, GLenum attachment,
+                   struct image *image) {
+    const GladGLContext *gl = guard->gl;
+    gltap_guard_framebuffer(guard, GL_READ_FRAMEBUFFER, framebuffer);
+    GLenum internal_format = image->texel.internal_format;
+    image->kind = IMAGE_BORROWED;
+    image->name = framebuffer;
+    image->target = attachment;
+    image->outside_levels = false;
+    image->samples = framebuffer_integer(guard, framebuffer, GL_SAMPLES);
+    image->texel = gltap_attachment_texel(gl, attachment);
+    image->texel.internal_format = internal_format;
+    /* A framebuffer is as small as its smallest attachment, which only a read shows. */
+    if (!image->samples)
+        image->width = 0;
+    if (attached_type(gl, GL_STENCIL_ATTACHMENT) != attached_type(gl, attachment) ||
+        attached_name(gl, GL_STENCIL_ATTACHMENT) != attached_name(gl, attachment))
+        image->texel.stencil_bits = 0;
+}
+
 gltap_status gltap_describe_attachment(struct guard *guard, GLuint framebuffer, GLenum attachment,
                                        struct image *image) {
     const GladGLContext *gl = guard->gl;
@@ -209,18 +232,15 @@ gltap_status gltap_describe_attachment(struct guard *guard, GLuint framebuffer, 
     if (type == GL_RENDERBUFFER && gl->IsRenderbuffer(name))
         return gltap_describe_renderbuffer(guard, image);
     if (type == GL_TEXTURE && gl->IsTexture(name) &&
-        find_texture(guard, framebuffer, attachment, image))
-        return gltap_describe_texture(guard, image);
-
-    gltap_guard_framebuffer(guard, GL_READ_FRAMEBUFFER, framebuffer);
-    *image = (struct image){.kind = IMAGE_BORROWED,
-                            .name = framebuffer,
-                            .target = attachment,
-                            .layers = 1,
-                            .samples = framebuffer_integer(guard, framebuffer, GL_SAMPLES),
-                            .texel = gltap_attachment_texel(gl, attachment)};
-    if (attached_type(gl, GL_STENCIL_ATTACHMENT) != type ||
-        attached_name(gl, GL_STENCIL_ATTACHMENT) != name)
-        image->texel.stencil_bits = 0;
+        find_texture(guard, framebuffer, attachment, image)) {
+        status = gltap_describe_texture(guard, image);
+        /* Mesa 22 says layer 0 of these, whichever is attached. */
+        bool doubtful = guard->driver->mesa && !image->layer &&
+                        (image->target == GL_TEXTURE_CUBE_MAP_ARRAY ||
+                         image->target == GL_TEXTURE_2D_MULTISAMPLE_ARRAY);
+        if (status != GLTAP_OK || !doubtful)
+            return status;
+    }
+    borrow(guard, framebuffer, attachment, image);
     return GLTAP_OK;
 }

@@ -55,12 +55,16 @@ static gltap_status check_samples(const struct driver *driver, const struct imag
     if (texel->depth_bits && !driver->mesa && !driver->nvidia)
         return FAIL(GLTAP_ERR_UNSUPPORTED, "the depth is multisampled, and this driver may average "
                                            "its samples; resolve it first");
+    if (texel->depth_bits == 24 && driver->software)
+        return FAIL(GLTAP_ERR_UNSUPPORTED,
+                    "the depth is multisampled, and this software renderer changes 24-bit depth as "
+                    "it resolves; use 16 or 32 bits");
     if (format == GLTAP_FORMAT_RAW && texel_is_colour(texel) && texel->type != GL_INT &&
         texel->type != GL_UNSIGNED_INT)
         return FAIL(GLTAP_ERR_UNSUPPORTED,
                     "the source is multisampled, and GL averages its "
                     "colours, which RAW never does; ask for a colour format");
-    if (image->kind == IMAGE_BORROWED)
+    if (image->kind == IMAGE_BORROWED && !texel->internal_format)
         return FAIL(GLTAP_ERR_UNSUPPORTED, "the multisampled attachment has been deleted, so its "
                                            "format is unknown; keep it until the capture ends");
     return GLTAP_OK;

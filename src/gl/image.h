@@ -23,6 +23,7 @@ struct image {
     int level, layer, layers;
     int width, height; /* 0 until known */
     int samples;
+    bool outside_levels; /* of the texture's, from its base to its greatest */
     struct texel texel;
     enum access access; /* ACCESS_BUFFER unless texelFetch is sure to give the stored values */
 

@@ -45,17 +45,20 @@ static bool wants_whole_level(const GladGLContext *gl, const struct image *image
            layers == image->layers;
 }
 
-/* A framebuffer refuses some formats, and the levels outside a texture's complete range. */
-static gltap_status open_awkward_texture(struct guard *guard, struct image *image) {
+/* Outside a texture's range of levels, or with that range incomplete, drivers refuse a level or
+ * read black from it. Then it becomes the whole range for the moment. */
+static gltap_status open_first_layer(struct guard *guard, struct image *image) {
     const struct driver *driver = guard->driver;
+    if (!image->outside_levels && open_layer(guard, image, image->layer))
+        return GLTAP_OK;
     if (image->kind == IMAGE_TEXTURE && !image->samples) {
-        image->unattachable = driver->has.texture_reads ||
-                              (!driver->traits.embedded && wants_whole_level(guard->gl, image));
-        if (image->unattachable)
-            return GLTAP_OK;
         if (image->target != GL_TEXTURE_RECTANGLE)
             gltap_guard_single_level(guard, image->target, image->level);
         if (open_layer(guard, image, image->layer))
+            return GLTAP_OK;
+        image->unattachable = driver->has.texture_reads ||
+                              (!driver->traits.embedded && wants_whole_level(guard->gl, image));
+        if (image->unattachable)
             return GLTAP_OK;
     }
     return FAIL(GLTAP_ERR_UNSUPPORTED,
@@ -113,9 +116,7 @@ static gltap_status prepare_resolve(struct guard *guard, const struct image *ima
 
 gltap_status gltap_read_prepare(struct guard *guard, struct image *image) {
     const GladGLContext *gl = guard->gl;
-    gltap_status status = GLTAP_OK;
-    if (!open_layer(guard, image, image->layer))
-        status = open_awkward_texture(guard, image);
+    gltap_status status = open_first_layer(guard, image);
     if (status == GLTAP_OK && image_needs_resolve(image))
         status = prepare_resolve(guard, image);
     if (status == GLTAP_OK && image->reading.must_be_offered &&

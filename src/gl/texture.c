@@ -183,7 +183,7 @@ static gltap_status try_level(struct guard *guard, const struct kind *kind, stru
         return status;
     for (size_t i = 0; i < sizeof attachments / sizeof *attachments; i++) {
         bool complete = gltap_attach(guard, image, attachments[i], 0);
-        if (!complete && image->level) {
+        if (!complete && (image->level || image->outside_levels)) {
             gltap_guard_single_level(guard, image->target, image->level);
             complete = gltap_attach(guard, image, attachments[i], 0);
         }
@@ -227,11 +227,8 @@ static GLint texture_parameter(const GladGLContext *gl, GLenum target, GLenum na
     return value;
 }
 
-/* Our sampler wants no mipmaps, so a base level that exists makes the texture complete. */
 static bool fetches_unchanged(const GladGLContext *gl, const struct image *image) {
-    if (!format_fetches_unchanged(&image->texel) ||
-        texture_parameter(gl, image->target, GL_TEXTURE_BASE_LEVEL) != image->level ||
-        texture_parameter(gl, image->target, GL_TEXTURE_MAX_LEVEL) < image->level)
+    if (!format_fetches_unchanged(&image->texel))
         return false;
     for (GLenum channel = 0; channel < 4; channel++)
         if ((GLenum)texture_parameter(gl, image->target, GL_TEXTURE_SWIZZLE_R + channel) !=
@@ -267,11 +264,18 @@ gltap_status gltap_describe_texture(struct guard *guard, struct image *image) {
         status = check_layers(image, kind->layered ? CUBE_FACES : 1);
     if (status != GLTAP_OK)
         return status;
+    GLint base = kind->size_limit ? texture_parameter(gl, kind->target, GL_TEXTURE_BASE_LEVEL) : 0;
+    image->outside_levels =
+        kind->size_limit &&
+        (image->level < base ||
+         image->level > texture_parameter(gl, kind->target, GL_TEXTURE_MAX_LEVEL));
     if (!guard->driver->has.level_queries)
         return try_level(guard, kind, image);
 
     status = query_level(gl, kind, image);
-    if (status == GLTAP_OK && kind->access != ACCESS_BUFFER && fetches_unchanged(gl, image))
+    /* Our sampler wants no mipmaps, so a base level that exists makes the texture complete. */
+    if (status == GLTAP_OK && kind->access != ACCESS_BUFFER && image->level == base &&
+        !image->outside_levels && fetches_unchanged(gl, image))
         image->access = kind->access;
     return status;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { TEST_WORDS = 4096, TEST_ROUNDS = 3 };
+#define TEST_PATIENCE (5 * SECOND)
 
 static gltap_status map_memory(const struct link *link, struct cuda_cargo *own,
                                CUmemGenericAllocationHandle handle, size_t size) {
@@ -117,7 +118,7 @@ static gltap_status send_pattern(struct guard *guard, const struct link *link, s
     gl->BufferData(GL_COPY_READ_BUFFER, sizeof pattern, pattern, GL_STREAM_DRAW);
     gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, sizeof pattern);
 
-    int64_t deadline = gltap_deadline(link->timeout_ns);
+    int64_t deadline = gltap_deadline(TEST_PATIENCE);
     gltap_status status = gltap_fence_create(gl, &cargo->fence);
     if (status != GLTAP_OK)
         return status;
@@ -131,7 +132,8 @@ static gltap_status send_pattern(struct guard *guard, const struct link *link, s
             status = gltap_cuda_poll(guard, link, cargo, sizeof pattern);
         while (status == GLTAP_AGAIN && nap_before(deadline));
     if (status == GLTAP_AGAIN)
-        return FAIL(GLTAP_ERR_TIMEOUT, "the GPU did not finish a self-test within timeout_ns");
+        return FAIL(GLTAP_ERR_DEVICE,
+                    "the GPU did not finish a self-test in 5 s; see whether it has hung");
     if (status == GLTAP_OK && memcmp(cargo->arrived, pattern, sizeof pattern) != 0)
         return FAIL(GLTAP_ERR_UNSUPPORTED, "CUDA does not see what GL writes to the memory that "
                                            "they share; use cuda-map or persistent");

@@ -13,7 +13,6 @@ struct link {
     size_t alignment;     /* of a frame's data */
     bool converts_on_cpu; /* as a rule; a single frame may have to even when this is false */
     bool delta;
-    int64_t timeout_ns;
     bool second_context;
     int cuda_device;
     struct cuda *cuda;

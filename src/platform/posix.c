@@ -115,7 +115,7 @@ gltap_status gltap_thread_start(struct thread *thread, const char *name, void (*
 }
 
 void gltap_thread_join(struct thread *thread) {
-    if (thread->running)
+    if (thread->running && !pthread_equal(thread->handle, pthread_self()))
         pthread_join(thread->handle, NULL);
     thread->running = false;
 }

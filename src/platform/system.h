@@ -43,7 +43,7 @@ void gltap_condition_wait(struct condition *condition, struct mutex *mutex, int6
 /* The thread takes none of the application's signals. `name` has at most 15 bytes. */
 gltap_status gltap_thread_start(struct thread *thread, const char *name, void (*main)(void *user),
                                 void *user);
-/* Does nothing if the thread is not running. */
+/* Does nothing if the thread is not running, or is the caller. */
 void gltap_thread_join(struct thread *thread);
 
 /* The time `timeout_ns` from now: NEVER for GLTAP_FOREVER, and where the sum would overflow. */

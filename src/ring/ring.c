@@ -215,6 +215,13 @@ gltap_status gltap_ring_flush(struct ring *ring, const struct ring_pump *pump) {
     return status;
 }
 
+void gltap_ring_flush_until(struct ring *ring, int64_t deadline) {
+    gltap_lock(&ring->mutex);
+    while (!is_flushed(ring) && gltap_now_ns() < deadline)
+        gltap_condition_wait(&ring->changed, &ring->mutex, deadline);
+    gltap_unlock(&ring->mutex);
+}
+
 void gltap_ring_finish(struct ring *ring) {
     gltap_lock(&ring->mutex);
     end_stream(ring, &ring->counts.failed);

@@ -78,6 +78,8 @@ void gltap_ring_end_call(struct ring *ring, int slot);
 void gltap_ring_count_skipped(struct ring *ring);
 /* Waits until nothing is in flight and on_frame has had every frame. */
 gltap_status gltap_ring_flush(struct ring *ring, const struct ring_pump *pump);
+/* Likewise until a deadline, whatever the progress, and with no error. */
+void gltap_ring_flush_until(struct ring *ring, int64_t deadline);
 /* Ends the stream. Frames still in flight count as failed. */
 void gltap_ring_finish(struct ring *ring);
 

@@ -37,8 +37,7 @@ static gltap_status open_link(struct guard *guard, gltap *tap, gltap_method id) 
                     "it cannot deliver GLTAP_MEMORY_CUDA; use auto, cuda-shared or cuda-map");
     tap->link = (struct link){.method = method,
                               .memory = config->memory,
-                              .alignment = config->row_align > 64 ? (size_t)config->row_align : 64,
-                              .timeout_ns = config->timeout_ns};
+                              .alignment = config->row_align > 64 ? (size_t)config->row_align : 64};
     gltap_status status = method->open ? method->open(guard, &tap->link) : GLTAP_OK;
     if (status != GLTAP_OK) {
         if (method->close)

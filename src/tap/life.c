@@ -62,7 +62,10 @@ gltap_status gltap_create(const gltap_config *config, gltap **tap) {
         return status;
     }
     gltap_set_error("%s", last_error);
-    gltap_log(made, GLTAP_LOG_INFO, made->reason);
+    char choice[ERROR_SIZE + 32];
+    snprintf(choice, sizeof choice, "the method is %s. %s",
+             gltap_method_name(made->link.method->id), made->reason);
+    gltap_log(made, GLTAP_LOG_INFO, choice);
     *tap = made;
     return GLTAP_OK;
 }

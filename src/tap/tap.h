@@ -41,7 +41,12 @@ struct worker {
     bool reported;
     gltap_status status;
     char error[ERROR_SIZE];
-    bool frees_gl; /* the application's context is not there to do it */
+    enum {
+        LEAVE_SHARED, /* the application's context frees them */
+        FREE_SHARED,
+        TOUCH_NOTHING, /* the process is ending */
+    } parting;
+    gltap *next_running;
 };
 
 struct gltap {

@@ -3,6 +3,7 @@
 #include "tap/tap.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static bool wants_context(const gltap *tap) {
     return !tap->link.method->blocks;
@@ -31,8 +32,8 @@ static void work(void *user) {
     while (gltap_ring_await_work(&tap->ring, in_flight, next_ns))
         in_flight = gltap_pump(tap, &next_ns);
 
-    if (wants_context(tap)) {
-        if (tap->worker.frees_gl)
+    if (wants_context(tap) && tap->worker.parting != TOUCH_NOTHING) {
+        if (tap->worker.parting == FREE_SHARED)
             gltap_free_shared(tap);
         context->system->close_second(context);
     }
@@ -55,8 +56,9 @@ static gltap_status start_worker(gltap *tap) {
     return GLTAP_OK;
 }
 
-/* The display takes the second context and every mapping with it. So what is on its way is brought
- * in, and consumers get a moment to finish reading. */
+/* ---- When the driver goes before the tap: what is on its way gets a moment to arrive. ---- */
+
+/* The display takes the second context and every mapping with it. */
 static void on_display_closing(void *user) {
     gltap *tap = user;
     if (tap->process != gltap_process_id())
@@ -66,14 +68,58 @@ static void on_display_closing(void *user) {
     int64_t deadline = gltap_deadline(SECOND);
     while (gltap_ring_check_idle(&tap->ring, true) != GLTAP_OK && gltap_now_ns() < deadline)
         gltap_sleep(MILLISECOND);
-    tap->worker.frees_gl = true;
+    tap->worker.parting = FREE_SHARED;
     gltap_ring_stop(&tap->ring);
     gltap_thread_join(&tap->worker.thread);
 }
 
-static void watch_display(gltap *tap, bool watch) {
+/* Exit handlers take no argument, hence these. */
+static struct mutex running_mutex = MUTEX_INITIALIZER;
+static gltap *running;
+static _Atomic long running_process;
+
+/* NVIDIA's exit handlers free what a worker's next call would use. */
+static void on_process_exit(void) {
+    /* In the child of a fork, the lock may be held for ever. */
+    if (running_process != gltap_process_id())
+        return;
+    int64_t deadline = gltap_deadline(SECOND);
+    gltap_lock(&running_mutex);
+    for (gltap *tap = running; tap; tap = tap->worker.next_running) {
+        gltap_ring_flush_until(&tap->ring, deadline);
+        gltap_ring_cancel(&tap->ring);
+        tap->worker.parting = TOUCH_NOTHING;
+        gltap_ring_stop(&tap->ring);
+        gltap_thread_join(&tap->worker.thread);
+    }
+    gltap_unlock(&running_mutex);
+}
+
+static void watch_exit(gltap *tap, bool watch) {
+    static bool registered[GLTAP_METHOD_CUDA_SHARED + 1];
+    gltap_lock(&running_mutex);
+    if (running_process != tap->process)
+        running = NULL;
+    running_process = tap->process;
+    gltap **link = &running;
+    while (*link && *link != tap)
+        link = &(*link)->worker.next_running;
+    if (watch)
+        *link = tap;
+    else if (*link)
+        *link = tap->worker.next_running;
+    /* Handlers run newest first, and a method's first tap may have brought in new ones. */
+    if (watch && !registered[tap->link.method->id])
+        registered[tap->link.method->id] = atexit(on_process_exit) == 0;
+    gltap_unlock(&running_mutex);
+}
+
+static void watch_driver(gltap *tap, bool watch) {
     struct context *context = tap->driver.context;
-    if (!tap->link.second_context || !context->system->watch_display)
+    if (!tap->link.second_context)
+        return;
+    watch_exit(tap, watch);
+    if (!context->system->watch_display)
         return;
     context->on_display_closing = on_display_closing;
     context->user = tap;
@@ -92,15 +138,15 @@ gltap_status gltap_start_threads(gltap *tap) {
     }
     tap->threaded = true;
     tap->link.second_context = wants_context(tap);
-    watch_display(tap, true);
+    watch_driver(tap, true);
     return tap->config.on_frame ? gltap_thread_start(&tap->deliverer, "gltap-deliver", deliver, tap)
                                 : GLTAP_OK;
 }
 
 void gltap_stop_threads(gltap *tap, bool free_gl) {
-    watch_display(tap, false);
+    watch_driver(tap, false);
     /* The ring's lock carries this to the worker. */
-    tap->worker.frees_gl = free_gl;
+    tap->worker.parting = free_gl ? FREE_SHARED : LEAVE_SHARED;
     gltap_ring_stop(&tap->ring);
     gltap_thread_join(&tap->deliverer);
     gltap_thread_join(&tap->worker.thread);
