@@ -80,7 +80,8 @@ void samples_encode(const sample_layout *layout, int plane, const double colour[
         if (layout->sample_bytes == 1) {
             *out = (uint8_t)lround(code);
         } else if (layout->sample_bytes == 2) {
-            uint16_t word = layout->floating ? half_of(real) : (uint16_t)(lround(4 * code) << 6);
+            const uint16_t word =
+                (uint16_t)(layout->floating ? half_of(real) : lround(4 * code) * 64);
             memcpy(out, &word, sizeof word);
         } else {
             memcpy(out, &real, sizeof real);

@@ -28,3 +28,12 @@ endif()
 
 gltap_add_run(demo-verify COMMAND gltap-demo --headless --verify --size 321x181 --format nv12
               --fps 0 --frames 200 --slot-count 2 OLD_GL LABELS tsan)
+
+add_library(gltap-test-sanitized OBJECT sanitized.c)
+gltap_warnings(gltap-test-sanitized)
+foreach(program gltap-demo gltap-example-minimal gltap-example-sdl2 faulty-demo test-common
+        test-demo-pattern)
+    if(GLTAP_SANITIZE AND TARGET ${program})
+        target_link_libraries(${program} PRIVATE gltap-test-sanitized)
+    endif()
+endforeach()
