@@ -128,8 +128,11 @@ static void find_features(struct driver *driver) {
         find_desktop_features(driver);
     driver->has.reset_status &= gl->GetGraphicsResetStatus != NULL;
 
-    if (!driver->traits.embedded || gl->ES_VERSION_3_2)
-        driver->traits.no_error = get_integer(gl, GL_CONTEXT_FLAGS) & GL_CONTEXT_FLAG_NO_ERROR_BIT;
+    if (!driver->traits.embedded || gl->ES_VERSION_3_2) {
+        GLint flags = get_integer(gl, GL_CONTEXT_FLAGS);
+        driver->traits.no_error = flags & GL_CONTEXT_FLAG_NO_ERROR_BIT;
+        driver->traits.robust_access = flags & GL_CONTEXT_FLAG_ROBUST_ACCESS_BIT;
+    }
     if (driver->has.reset_status)
         driver->traits.lose_on_reset =
             get_integer(gl, GL_RESET_NOTIFICATION_STRATEGY) == GL_LOSE_CONTEXT_ON_RESET;

@@ -11,7 +11,8 @@ static GLint attached_type(const GladGLContext *gl, GLenum attachment) {
     return attachment_parameter(gl, attachment, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE);
 }
 
-struct texel gltap_attachment_texel(const GladGLContext *gl, GLenum attachment) {
+/* NVIDIA raises an error when asked for the type of a signed normalised attachment. */
+static struct texel attachment_texel(const GladGLContext *gl, GLenum attachment, bool is_snorm) {
     struct texel texel = {0};
     if (attached_type(gl, attachment) == GL_NONE)
         return texel;
@@ -21,9 +22,14 @@ struct texel gltap_attachment_texel(const GladGLContext *gl, GLenum attachment) 
     texel.depth_bits = attachment_parameter(gl, attachment, GL_FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE);
     texel.stencil_bits =
         attachment_parameter(gl, attachment, GL_FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE);
-    texel.type =
-        (GLenum)attachment_parameter(gl, attachment, GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE);
+    texel.type = is_snorm ? GL_SIGNED_NORMALIZED
+                          : (GLenum)attachment_parameter(gl, attachment,
+                                                         GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE);
     return texel;
+}
+
+struct texel gltap_attachment_texel(const GladGLContext *gl, GLenum attachment) {
+    return attachment_texel(gl, attachment, false);
 }
 
 /* GL tells this of the draw framebuffer only. */
@@ -60,9 +66,10 @@ gltap_status gltap_describe_renderbuffer(struct guard *guard, struct image *imag
                             : GL_COLOR_ATTACHMENT0;
     gltap_guard_source_framebuffer(guard);
     gl->FramebufferRenderbuffer(GL_READ_FRAMEBUFFER, attachment, GL_RENDERBUFFER, image->name);
-    image->texel = gltap_attachment_texel(gl, attachment);
-    image->texel.internal_format =
-        (GLenum)renderbuffer_parameter(gl, GL_RENDERBUFFER_INTERNAL_FORMAT);
+    GLenum format = (GLenum)renderbuffer_parameter(gl, GL_RENDERBUFFER_INTERNAL_FORMAT);
+    image->texel =
+        attachment_texel(gl, attachment, format >= GL_R8_SNORM && format <= GL_RGBA16_SNORM);
+    image->texel.internal_format = format;
     return GLTAP_OK;
 }
 
@@ -190,10 +197,22 @@ static bool find_texture(struct guard *guard, GLuint framebuffer, GLenum attachm
     int samples = guard->driver->has.target_query || implicit
                       ? 0
                       : framebuffer_integer(guard, framebuffer, GL_SAMPLES);
-    image->target = face ? face : gltap_attached_target(guard, image->name, samples);
+    image->target = face ? face : gltap_attached_target(guard, image->name, level, samples);
     image->level = level;
     image->layer = face ? 0 : layer;
     return image->target != 0;
+}
+
+/* The way in which GL offers to read it gives it away. */
+static bool is_attached_snorm(struct guard *guard, GLuint framebuffer, GLenum attachment) {
+    if (!guard->driver->nvidia || attachment == GL_DEPTH_ATTACHMENT ||
+        attachment == GL_STENCIL_ATTACHMENT)
+        return false;
+    gltap_guard_read_buffer(guard, framebuffer, attachment);
+    GLint format = get_integer(guard->gl, GL_IMPLEMENTATION_COLOR_READ_FORMAT);
+    GLint type = get_integer(guard->gl, GL_IMPLEMENTATION_COLOR_READ_TYPE);
+    return (type == GL_BYTE || type == GL_SHORT) &&
+           (format == GL_RED || format == GL_RG || format == GL_RGB || format == GL_RGBA);
 }
 
 /* Keeps what is known of the image, and has it read where it is attached. */
@@ -207,7 +226,8 @@ static void borrow(struct guard *guard, GLuint framebuffer, GLenum attachment,
     image->target = attachment;
     image->outside_levels = false;
     image->samples = framebuffer_integer(guard, framebuffer, GL_SAMPLES);
-    image->texel = gltap_attachment_texel(gl, attachment);
+    image->texel =
+        attachment_texel(gl, attachment, is_attached_snorm(guard, framebuffer, attachment));
     image->texel.internal_format = internal_format;
     /* A framebuffer is as small as its smallest attachment, which only a read shows. */
     if (!image->samples)

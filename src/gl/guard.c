@@ -80,9 +80,9 @@ void gltap_guard_read_buffer(struct guard *guard, GLuint framebuffer, GLenum buf
 static void detach_source(const struct guard *guard, const struct saved *saved) {
     const GladGLContext *gl = guard->gl;
     gl->BindFramebuffer(GL_READ_FRAMEBUFFER, saved->key);
-    gl->FramebufferRenderbuffer(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, 0);
-    gl->FramebufferRenderbuffer(GL_READ_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, GL_RENDERBUFFER,
-                                0);
+    /* As a texture: NVIDIA would keep its layer otherwise, and refuse the next renderbuffer. */
+    gl->FramebufferTexture2D(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, 0, 0);
+    gl->FramebufferTexture2D(GL_READ_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, GL_TEXTURE_2D, 0, 0);
 }
 
 void gltap_guard_source_framebuffer(struct guard *guard) {

@@ -48,7 +48,7 @@ gltap_status gltap_describe_attachment(struct guard *guard, GLuint framebuffer, 
 
 /* The target of a texture that is attached with this many samples, if it can be told and is one
  * that gltap_describe_texture takes; otherwise 0. */
-GLenum gltap_attached_target(struct guard *guard, GLuint texture, int samples);
+GLenum gltap_attached_target(struct guard *guard, GLuint texture, int level, int samples);
 /* Of one attachment of the read framebuffer. */
 struct texel gltap_attachment_texel(const GladGLContext *gl, GLenum attachment);
 /* Finds the size of the read framebuffer by reading it. This waits for the GPU. */

@@ -58,7 +58,11 @@ gltap_status gltap_packer_open(struct guard *guard, struct packer *packer,
 
     /* The likeliest program: it tries the compiler, and usually spares the first submit. */
     bool colour = config->format != GLTAP_FORMAT_DEPTH32F && config->format != GLTAP_FORMAT_RAW;
-    struct recipe recipe = {.source = {ENCODING_UNORM8, 1, 1, 4, 1}};
+    struct recipe recipe = {.source = {.encoding = ENCODING_UNORM8,
+                                       .width = 1,
+                                       .height = 1,
+                                       .channels = 4,
+                                       .sample_bytes = 1}};
     gltap_status status =
         gltap_layout(&recipe, &(gltap_config){.format = colour ? config->format : 0}, 1,
                      &(struct raw_samples){0});
@@ -90,9 +94,15 @@ void gltap_packer_close(const struct guard *guard, struct packer *packer) {
 /* ---- Planning ---- */
 
 static void add_scaled_step(struct pack_plan *plan, int width, int height) {
-    plan->steps[plan->count++] = (struct pack_step){
-        .access = ACCESS_BUFFER,
-        .input = {ENCODING_FLOAT, width, height, 4, 4, (size_t)width * sizeof(float[4]), true}};
+    plan->steps[plan->count++] =
+        (struct pack_step){.access = ACCESS_BUFFER,
+                           .input = {.encoding = ENCODING_FLOAT,
+                                     .width = width,
+                                     .height = height,
+                                     .channels = 4,
+                                     .sample_bytes = 4,
+                                     .stride = (size_t)width * sizeof(float[4]),
+                                     .top_down = true}};
 }
 
 static void choose_steps(const struct image *image, const struct recipe *recipe,

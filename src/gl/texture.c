@@ -62,16 +62,16 @@ static const struct kind *kind_of(struct guard *guard, GLuint texture) {
     return NULL;
 }
 
-static bool is_layered(struct guard *guard, GLuint texture) {
+static bool is_layered(struct guard *guard, GLuint texture, int level) {
     GLint layered = GL_FALSE;
     gltap_guard_source_framebuffer(guard);
-    guard->gl->FramebufferTexture(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, texture, 0);
+    guard->gl->FramebufferTexture(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, texture, level);
     guard->gl->GetFramebufferAttachmentParameteriv(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0,
                                                    GL_FRAMEBUFFER_ATTACHMENT_LAYERED, &layered);
     return layered;
 }
 
-GLenum gltap_attached_target(struct guard *guard, GLuint texture, int samples) {
+GLenum gltap_attached_target(struct guard *guard, GLuint texture, int level, int samples) {
     const struct driver *driver = guard->driver;
     if (can_tell_target(driver)) {
         const struct kind *kind = kind_of(guard, texture);
@@ -79,7 +79,7 @@ GLenum gltap_attached_target(struct guard *guard, GLuint texture, int samples) {
     }
     if (!driver->has.attach_any_target)
         return samples ? GL_TEXTURE_2D_MULTISAMPLE : 0;
-    bool layered = is_layered(guard, texture);
+    bool layered = is_layered(guard, texture, level);
     if (samples)
         return layered ? GL_TEXTURE_2D_MULTISAMPLE_ARRAY : GL_TEXTURE_2D_MULTISAMPLE;
     return !layered && driver->traits.embedded ? GL_TEXTURE_2D : 0;
@@ -92,7 +92,7 @@ static gltap_status bind(struct guard *guard, const struct kind *kind, GLuint te
     const struct kind *actual = kind;
     if (can_tell_target(driver))
         actual = kind_of(guard, texture);
-    else if (driver->has.attach_any_target && is_layered(guard, texture) != kind->layered)
+    else if (!driver->traits.embedded && is_layered(guard, texture, 0) != kind->layered)
         actual = NULL;
     if (actual == kind) {
         gltap_guard_texture(guard, kind->target, kind->binding, texture);

@@ -115,7 +115,7 @@ static gltap_status send_pattern(struct guard *guard, const struct link *link, s
         pattern[i] = (round * TEST_WORDS + i + 1) * 0x9e3779b1U;
     gltap_guard_buffer(guard, GL_COPY_READ_BUFFER, cargo->buffers[1]);
     gltap_guard_buffer(guard, GL_COPY_WRITE_BUFFER, cargo->buffers[0]);
-    gl->BufferData(GL_COPY_READ_BUFFER, sizeof pattern, pattern, GL_STREAM_DRAW);
+    gl->BufferSubData(GL_COPY_READ_BUFFER, 0, sizeof pattern, pattern);
     gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, sizeof pattern);
 
     int64_t deadline = gltap_deadline(TEST_PATIENCE);
@@ -147,7 +147,8 @@ static gltap_status self_test(struct guard *guard, const struct link *link) {
     gltap_status status =
         gltap_cargo_allocate(guard, &to_host, &cargo, with_trailer(sizeof(uint32_t[TEST_WORDS])));
     if (status == GLTAP_OK)
-        guard->gl->GenBuffers(1, &cargo.buffers[1]);
+        status = gltap_buffer_create(guard, BUFFER_STREAMED, sizeof(uint32_t[TEST_WORDS]),
+                                     &cargo.buffers[1]);
     for (uint32_t round = 0; round < TEST_ROUNDS && status == GLTAP_OK; round++)
         status = send_pattern(guard, &to_host, &cargo, round);
     gltap_cargo_free_gl(guard, &to_host, &cargo);

@@ -10,7 +10,7 @@ struct context_traits {
     int major, minor;
     bool embedded; /* GLES */
     bool core;
-    bool lose_on_reset;
+    bool robust_access, lose_on_reset;
     bool no_error;
 };
 

@@ -82,13 +82,18 @@ static EGLConfig first_config(const struct egl *egl) {
 
 static EGLContext create_second(const struct egl *egl, const struct context_traits *traits,
                                 bool no_error) {
-    EGLint attributes[11] = {EGL_CONTEXT_MAJOR_VERSION, traits->major, EGL_CONTEXT_MINOR_VERSION,
+    EGLint attributes[13] = {EGL_CONTEXT_MAJOR_VERSION, traits->major, EGL_CONTEXT_MINOR_VERSION,
                              traits->minor};
     EGLint *next = &attributes[4];
     if (!traits->embedded) {
         *next++ = EGL_CONTEXT_OPENGL_PROFILE_MASK;
         *next++ = traits->core ? EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT
                                : EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT;
+    }
+    if (traits->robust_access) {
+        *next++ = traits->embedded ? EGL_CONTEXT_OPENGL_ROBUST_ACCESS_EXT
+                                   : EGL_CONTEXT_OPENGL_ROBUST_ACCESS;
+        *next++ = EGL_TRUE;
     }
     if (traits->lose_on_reset) {
         *next++ = traits->embedded ? EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT

@@ -134,10 +134,14 @@ static GLXContext create_second(const struct glx *glx, const struct context_trai
     int profile = traits->embedded ? GLX_CONTEXT_ES_PROFILE_BIT_EXT
                   : traits->core   ? GLX_CONTEXT_CORE_PROFILE_BIT_ARB
                                    : GLX_CONTEXT_COMPATIBILITY_PROFILE_BIT_ARB;
-    int attributes[11] = {GLX_CONTEXT_MAJOR_VERSION_ARB, traits->major,
+    int attributes[13] = {GLX_CONTEXT_MAJOR_VERSION_ARB, traits->major,
                           GLX_CONTEXT_MINOR_VERSION_ARB, traits->minor,
                           GLX_CONTEXT_PROFILE_MASK_ARB,  profile};
     int *next = &attributes[6];
+    if (traits->robust_access) {
+        *next++ = GLX_CONTEXT_FLAGS_ARB;
+        *next++ = GLX_CONTEXT_ROBUST_ACCESS_BIT_ARB;
+    }
     if (traits->lose_on_reset) {
         *next++ = GLX_CONTEXT_RESET_NOTIFICATION_STRATEGY_ARB;
         *next++ = GLX_LOSE_CONTEXT_ON_RESET_ARB;

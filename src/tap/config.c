@@ -51,8 +51,9 @@ static gltap_status check(const gltap_config *config) {
     if (!config->width || !config->height || config->format == GLTAP_FORMAT_RAW)
         return GLTAP_OK;
     /* Every frame will have this size, so it need not wait for a submit to be refused. */
-    return gltap_layout(&(struct recipe){.source = {.width = 1, .height = 1, 4, 1}}, config, 1,
-                        &(struct raw_samples){0});
+    return gltap_layout(
+        &(struct recipe){.source = {.width = 1, .height = 1, .channels = 4, .sample_bytes = 1}},
+        config, 1, &(struct raw_samples){0});
 }
 
 /* Whatever the case and the locale, with `_` for `-`, and between any blanks. */
