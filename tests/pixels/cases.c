@@ -219,37 +219,42 @@ static void multisampled_ids_and_depths_are_not_averaged(void **state) {
 
 /* ---- Colour ---- */
 
-static void assert_stored_grey(const struct test_fixture *fixture, const gltap_source *source) {
-    for (int width = 0; width <= 20; width += 10) {
-        gltap_config config = {.width = width};
-        gltap_frame *frame = test_capture_once(fixture->route, &config, source);
+static void assert_stored_grey(gltap *tap, const gltap_source *source) {
+    gltap_frame *frame = NULL;
+    assert_ok(test_capture(tap, source, &frame));
+    if (frame->format == GLTAP_FORMAT_NV12) {
+        assert_flat(&frame->planes[0], 0, 126, 0);
+        assert_flat(&frame->planes[1], 0, 128, 0);
+        assert_flat(&frame->planes[1], 1, 128, 0);
+    } else {
         assert_solid(frame, (int[]){128, 128, 128, 255});
-        free(frame);
     }
-    gltap_config config = {.format = GLTAP_FORMAT_NV12};
-    gltap_frame *frame = test_capture_once(fixture->route, &config, source);
-    assert_flat(&frame->planes[0], 0, 126, 0);
-    assert_flat(&frame->planes[1], 0, 128, 0);
-    assert_flat(&frame->planes[1], 1, 128, 0);
     free(frame);
 }
 
 static void srgb_is_neither_decoded_nor_encoded(void **state) {
+    static const gltap_config configs[] = {
+        {0}, {.width = 10}, {.width = 20}, {.format = GLTAP_FORMAT_NV12}};
     static const struct source_plan plans[] = {
         {.target = GL_TEXTURE_2D},
         {.target = GL_RENDERBUFFER, .naming = SOURCE_BY_ATTACHMENT},
         {.target = GL_RENDERBUFFER, .naming = SOURCE_BY_ATTACHMENT, .samples = 4}};
     const struct test_fixture *fixture = *state;
     struct image image = solid_image(GL_SRGB8_ALPHA8, 16, 8, (uint8_t[]){128, 128, 128, 255});
-    for (size_t plan = 0; plan < TEST_COUNT(plans); plan++) {
-        gltap_source source = source_of(fixture, &plans[plan], &image);
-        for (int encoding = 0; encoding < 2; encoding++) {
-            if (paint_controls_srgb(fixture->context))
-                (encoding ? glEnable : glDisable)(GL_FRAMEBUFFER_SRGB);
-            assert_stored_grey(fixture, &source);
-        }
-    }
+    gltap_source sources[TEST_COUNT(plans)];
+    for (size_t plan = 0; plan < TEST_COUNT(plans); plan++)
+        sources[plan] = source_of(fixture, &plans[plan], &image);
     free(image.texels);
+    for (size_t config = 0; config < TEST_COUNT(configs); config++) {
+        gltap *tap = NULL;
+        assert_ok(test_route_create(fixture->route, &configs[config], &tap));
+        for (size_t index = 0; index < 2 * TEST_COUNT(sources); index++) {
+            if (paint_controls_srgb(fixture->context))
+                (index % 2 ? glEnable : glDisable)(GL_FRAMEBUFFER_SRGB);
+            assert_stored_grey(tap, &sources[index / 2]);
+        }
+        assert_ok(gltap_destroy(tap));
+    }
 }
 
 static void alpha_is_opaque_unless_kept(void **state) {

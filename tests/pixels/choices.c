@@ -167,8 +167,18 @@ static void choose_naming(struct choice *choice, gltap_format frame, struct test
     }
 }
 
-static void choose_object(const gltap_config *config, struct choice *choice,
-                          struct test_random *random) {
+/* Where GL does not tell an attached texture's target or layer, the source is only as large as the
+ * framebuffer's smallest attachment. */
+static bool hides_attachment(const struct test_context *context, GLenum target) {
+    if (target == GL_RENDERBUFFER || target == GL_TEXTURE_CUBE_MAP)
+        return false;
+    if (context->gles)
+        return context->version < 32 || target != GL_TEXTURE_2D;
+    return context->version < 44 || (context->mesa && target == GL_TEXTURE_CUBE_MAP_ARRAY);
+}
+
+static void choose_object(const struct test_context *context, const gltap_config *config,
+                          struct choice *choice, struct test_random *random) {
     struct source_plan *plan = &choice->plan;
     choice->multisampled = plan->target == GL_TEXTURE_2D_MULTISAMPLE ||
                            plan->target == GL_TEXTURE_2D_MULTISAMPLE_ARRAY ||
@@ -180,6 +190,9 @@ static void choose_object(const gltap_config *config, struct choice *choice,
     const struct texel_format *format = choose_format(config->format, plan->samples, random);
     choice->image = choose_image(format, plan, config, random);
     choose_naming(choice, config->format, random);
+    if (plan->neighbour_side && hides_attachment(context, plan->target))
+        plan->neighbour_side +=
+            choice->image.width > choice->image.height ? choice->image.width : choice->image.height;
 }
 
 /* Leaves each number at its default now and then. */
@@ -209,7 +222,7 @@ struct choice choose_source(const struct test_context *context, const gltap_conf
     struct choice choice = {.plan.target = ONE_OF(random, targets)};
     gltap_source *request = &choice.plan.request;
     if (choice.plan.target)
-        choose_object(config, &choice, random);
+        choose_object(context, config, &choice, random);
     else
         choose_window(context, config->format, &choice, random);
     if (test_random_one_in(random, 2)) {
@@ -224,9 +237,6 @@ struct choice choose_source(const struct test_context *context, const gltap_conf
     bool filters = (config->width || config->height) && config->format != GLTAP_FORMAT_RAW;
     if (choice.plan.target && choice.plan.target != GL_RENDERBUFFER && !choice.multisampled)
         choice.content = !filters && test_random_one_in(random, 4) ? IMAGE_EXTREMES : IMAGE_PRECISE;
-    /* Mesa's resolve passes 24-bit depth through a float, and loses the last bit of far values. */
-    if (context->mesa && choice.multisampled)
-        choice.content = IMAGE_NEAR;
     image_randomise(&choice.image, 0, image_size(&choice.image) / choice.image.format->bytes,
                     choice.content, random);
     return choice;

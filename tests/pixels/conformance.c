@@ -81,14 +81,28 @@ static struct stage *enter_stage(struct run *run, int index) {
     return stage;
 }
 
-/* Why the context's own specification gives no way to read the source, or NULL. */
+static bool asks_for_part(const struct choice *choice) {
+    const gltap_source *request = &choice->plan.request;
+    const struct image *image = &choice->image;
+    bool all_layers = choice->plan.target == GL_TEXTURE_CUBE_MAP || image->layers == 1 ||
+                      request->layers == image->layers;
+    return request->x || request->y || request->width % image->width ||
+           request->height % image->height || !all_layers;
+}
+
+/* Why the docs or the context's own specification rule the source out, or NULL. */
 static const char *excuse(struct painter *painter, const struct choice *choice) {
     const struct test_context *context = painter->context;
     const struct texel_format *format = choice->image.format;
     if (choice->multisampled && texel_has_depth(format) && !context->mesa && !context->nvidia)
         return "this driver may average multisampled depth";
+    if (choice->multisampled && format->bits[0] == 24 && strstr(context->name, "llvmpipe"))
+        return "llvmpipe changes 24-bit depth as it resolves";
     if (!context->gles)
-        return NULL;
+        return context->version < 45 && asks_for_part(choice) &&
+                       !source_is_attachable(painter, &choice->plan, &choice->image)
+                   ? "before GL 4.5 a texture that no framebuffer takes is read only whole"
+                   : NULL;
     if (texel_has_depth(format) || texel_has_stencil(format))
         return "GLES cannot read depth or stencil";
     if (format->kind == TEXEL_SNORM && source_reads_lose_sign())
@@ -232,15 +246,16 @@ static void close_tap(struct run *run) {
 static void run_tap(struct run *run, uint64_t first, uint64_t end) {
     uint64_t tap_number = first / CASES_PER_TAP;
     uint64_t route = tap_number % TEST_ALL_ROUTES;
-    uint64_t context = tap_number / TEST_ALL_ROUTES % CONTEXTS;
+    uint64_t context = (tap_number / TEST_ALL_ROUTES + route) % CONTEXTS;
     uint64_t round = first / CASES_PER_ROUND;
     struct test_random random = stream(run->seed, CONTEXTS + tap_number, 0);
     const char *only = getenv("GLTAP_TEST_ONLY");
     run->route = &test_routes[route];
     if (only && !strstr(run->route->name, only))
         return;
-    /* A round gives each route every format, and three rounds do so on each API. */
-    run->config = choose_config((context + route + round) % FORMATS, &random);
+    /* A round gives each route every format, and three rounds do so on each API. Neighbouring taps
+     * differ in all three, for the sake of short runs. */
+    run->config = choose_config((context + 4 * route + round) % FORMATS, &random);
     run->stage = enter_stage(run, (int)context);
     const char *obstacle = run->stage->context
                                ? test_route_obstacle(run->route, run->stage->context)

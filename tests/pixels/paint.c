@@ -8,6 +8,11 @@
 
 enum brush { BRUSH_FLOAT, BRUSH_UINT, BRUSH_INT, BRUSH_DEPTH, BRUSH_STENCIL };
 
+/* Mesa can leave gl_FragCoord upside down when a program goes from a framebuffer to the window. */
+static const char vertex[] = "out vec2 place;\nvoid main() {\n"
+                             "    place = vec2(gl_VertexID == 1, gl_VertexID == 2) * 2.0;\n"
+                             "    gl_Position = vec4(place * 2.0 - 1.0, 0.0, 1.0);\n}\n";
+
 static GLuint use_brush(struct painter *painter, enum brush brush) {
     static const char *const parts[][2] = {
         [BRUSH_FLOAT] = {"out vec4 colour;", "colour = uintBitsToFloat(words);"},
@@ -19,10 +24,11 @@ static GLuint use_brush(struct painter *painter, enum brush brush) {
     if (!painter->programs[brush]) {
         char text[400];
         snprintf(text, sizeof text,
-                 "uniform highp usampler2D image;\n%s\nvoid main() {\n"
-                 "    uvec4 words = texelFetch(image, ivec2(gl_FragCoord.xy), 0);\n    %s\n}\n",
+                 "uniform highp usampler2D image;\nin vec2 place;\n%s\nvoid main() {\n"
+                 "    vec2 size = vec2(textureSize(image, 0));\n"
+                 "    uvec4 words = texelFetch(image, ivec2(place * size), 0);\n    %s\n}\n",
                  parts[brush][0], parts[brush][1]);
-        painter->programs[brush] = test_program(NULL, text);
+        painter->programs[brush] = test_program(vertex, text);
     }
     glUseProgram(painter->programs[brush]);
     return painter->programs[brush];

@@ -222,12 +222,12 @@ static float random_float(enum image_content content, struct test_random *random
                                      65519, 65520,    -1e30F,    1e-40F, 0x1p-25F, 0x1.002p0F};
     if (content == IMAGE_EXTREMES && test_random_one_in(random, 4))
         return extremes[test_random_between(random, 0, TEST_COUNT(extremes) - 1)];
-    if (content >= IMAGE_PRECISE && test_random_one_in(random, 16))
+    if (content != IMAGE_PLAIN && test_random_one_in(random, 16))
         return (float)((test_random_between(random, 0, 254) + 0.5) / 255);
     double value = test_random_unit(random);
     if (test_random_one_in(random, 8))
         value = value * 6 - 2;
-    return (float)(content < IMAGE_PRECISE ? floor(value * 8192) / 8192 : value);
+    return (float)(content == IMAGE_PLAIN ? floor(value * 8192) / 8192 : value);
 }
 
 static uint32_t random_float_code(int bits, enum image_content content,
@@ -253,8 +253,6 @@ static uint32_t random_code(const struct texel_format *format, int channel,
         const uint32_t ends[] = {0, highest_code(bits), highest_code(bits - 1), 1U << (bits - 1)};
         code = ends[test_random_between(random, 0, 3)];
     }
-    if (content == IMAGE_NEAR && bits == 24)
-        return code / 4;
     bool lowest = format->kind == TEXEL_SNORM && code == 1U << (bits - 1);
     return lowest && content != IMAGE_EXTREMES ? code + 1 : code;
 }

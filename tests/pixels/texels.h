@@ -61,7 +61,6 @@ void image_fill(const struct image *image, const void *texel);
 
 enum image_content {
     IMAGE_PLAIN,    /* what drawing and resolving keep exactly */
-    IMAGE_NEAR,     /* the same, with 24-bit depths below a quarter */
     IMAGE_PRECISE,  /* every bit of a float's fraction, and values beside a rounding step */
     IMAGE_EXTREMES, /* also NaN, infinity, -0, denormals, huge values, the lowest signed code */
 };

@@ -1,5 +1,7 @@
 #include "routes.h"
 
+#include "random.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +73,17 @@ static int tear_down(void **state) {
     return 0;
 }
 
+/* With few routes to a test, cuda-shared is always one, and the others take turns. */
+static bool has_turn(size_t test, size_t route, size_t route_count) {
+    enum { CUDA_SHARED = 6 };
+    uint64_t each = test_setting("GLTAP_TEST_ROUTES", 0);
+    if (!each || each >= route_count || route_count <= CUDA_SHARED || route == CUDA_SHARED)
+        return true;
+    size_t others = route_count - 1;
+    size_t first = (test * (each - 1) + test_setting("GLTAP_TEST_SEED", 1)) % others;
+    return (route - (route > CUDA_SHARED) + others - first) % others < each - 1;
+}
+
 int test_run_on_routes(const struct CMUnitTest *tests, size_t count, size_t route_count,
                        const struct test_context_options *options) {
     struct test_context *probe = test_context_create(options);
@@ -92,7 +105,8 @@ int test_run_on_routes(const struct CMUnitTest *tests, size_t count, size_t rout
                                      .function = unit->test_func,
                                      .obstacle = test_route_obstacle(route, probe)};
         snprintf(test->name, sizeof test->name, "%s [%s]", unit->name, route->name);
-        if (!only || strstr(test->name, only))
+        if ((!only || strstr(test->name, only)) &&
+            has_turn(index / route_count, index % route_count, route_count))
             units[kept++] = (struct CMUnitTest){test->name, run, set_up, tear_down, test};
     }
     test_context_destroy(probe);

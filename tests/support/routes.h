@@ -34,6 +34,8 @@ struct test_fixture {
 
 /* Runs each cmocka_unit_test on the first `route_count` routes, as "NAME [ROUTE]", skipping the
  * routes that the context cannot take. $GLTAP_TEST_ONLY keeps the names that contain it.
+ * $GLTAP_TEST_ROUTES=N keeps N routes for each test: cuda-shared, and others that change with the
+ * test and with $GLTAP_TEST_SEED.
  * Returns how many failed; all of them if there is no such context. */
 int test_run_on_routes(const struct CMUnitTest *tests, size_t count, size_t route_count,
                        const struct test_context_options *options);
