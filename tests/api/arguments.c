@@ -145,12 +145,13 @@ static void (*find_no_fences(const char *name))(void) {
     return strcmp(name, "glFenceSync") != 0 ? test_get_proc(name) : NULL;
 }
 
-static void a_loader_that_lacks_functions_is_an_error(void **state) {
+static void the_window_system_supplies_what_get_proc_lacks(void **state) {
     struct rig *rig = rig_start(state);
-    assert_true(rig_try_open(rig, &(gltap_config){.get_proc = find_nothing}) < 0);
-    assert_null(rig->tap);
-    assert_true(rig_try_open(rig, &(gltap_config){.get_proc = find_no_fences}) < 0);
-    assert_mentions(gltap_last_error(), "glFenceSync");
+    for (int partly = 0; partly < 2; partly++) {
+        rig_open(rig, &(gltap_config){.get_proc = partly ? find_no_fences : find_nothing});
+        rig_pass(rig);
+        rig_close(rig);
+    }
 }
 
 static void cuda_memory_needs_a_cuda_method(void **state) {
@@ -316,7 +317,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(every_enum_value_has_its_name),
         cmocka_unit_test(the_version_and_the_clock_are_the_documented_ones),
         cmocka_unit_test(the_last_error_belongs_to_its_thread),
-        cmocka_unit_test(a_loader_that_lacks_functions_is_an_error),
+        cmocka_unit_test(the_window_system_supplies_what_get_proc_lacks),
     };
     struct test_context_options options = rig_options(argc, argv);
     return rig_run_once(tests, &options) != 0;

@@ -28,6 +28,11 @@ int scaled_count(int count) {
     return scaled < 2 ? 2 : scaled;
 }
 
+int scaled_step(void) {
+    int share = scaled_count(100);
+    return share < 100 ? 100 / share : 1;
+}
+
 pid_t child_start(int (*body)(void *user), void *user) {
     fflush(NULL);
     pid_t child = fork();

@@ -16,6 +16,8 @@ void watchdog_feed(void);
 
 /* `count` times $GLTAP_TEST_PERCENT (default 100), and at least 2. */
 int scaled_count(int count);
+/* Going through a list in steps of this size takes about that share of it. */
+int scaled_step(void);
 
 /* Runs `body` in a forked child under a watchdog. The child exits with what `body` returns, running
  * no exit handlers. */

@@ -68,6 +68,9 @@ static void begin(void **state) {
     session.empty_framebuffer = test_framebuffer(0);
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
     glFinish();
+}
+
+static void start_debug_output(void) {
     glEnable(GL_DEBUG_OUTPUT);
     glDebugMessageControl(GL_DONT_CARE, GL_DONT_CARE, GL_DONT_CARE, 0, NULL, GL_TRUE);
     while (glGetDebugMessageLog(1, 0, NULL, NULL, NULL, NULL, NULL, NULL)) {
@@ -82,7 +85,7 @@ static void use_the_library(void) {
         {.format = GLTAP_FORMAT_RAW},
     };
     struct rig *rig = session.rig;
-    for (size_t index = 0; index < TEST_COUNT(configs); index++) {
+    for (size_t index = 0; index < TEST_COUNT(configs); index += (size_t)scaled_step()) {
         rig_open(rig, &configs[index]);
         submit_good_sources(rig->tap, &session.stage);
         submit_bad_sources(rig->tap, &session.stage, session.empty_framebuffer);
@@ -108,11 +111,22 @@ static void insert_message(void) {
                          GL_DEBUG_SEVERITY_HIGH, -1, "the application's own");
 }
 
-static void the_debug_callback_hears_nothing_and_no_error_is_raised(void **state) {
+static void no_error_is_raised_and_a_pending_one_stays(void **state) {
     begin(state);
-    glDebugMessageCallback(count_message, NULL);
     use_the_library();
     assert_int_equal(glGetError(), GL_NO_ERROR);
+    glLineWidth(-1);
+    use_the_library();
+    assert_int_equal(glGetError(), GL_INVALID_VALUE);
+    assert_int_equal(glGetError(), GL_NO_ERROR);
+}
+
+static void the_debug_callback_hears_nothing(void **state) {
+    skip_unless(test_has_extension("GL_KHR_debug"));
+    begin(state);
+    start_debug_output();
+    glDebugMessageCallback(count_message, NULL);
+    use_the_library();
     assert_int_equal(session.messages, 0);
     glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
     insert_message();
@@ -125,24 +139,25 @@ static GLint logged_messages(void) {
     return count;
 }
 
-static void a_pending_error_and_the_log_are_left_as_they_were(void **state) {
+static void the_debug_log_is_left_as_it_was(void **state) {
+    skip_unless(test_has_extension("GL_KHR_debug"));
     begin(state);
+    start_debug_output();
     glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
     glLineWidth(-1);
     GLint before = logged_messages();
     assert_true(before > 0);
     use_the_library();
     assert_int_equal(logged_messages(), before);
-    assert_int_equal(glGetError(), GL_INVALID_VALUE);
-    assert_int_equal(glGetError(), GL_NO_ERROR);
     insert_message();
     assert_int_equal(logged_messages(), before + 1);
 }
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_debug_callback_hears_nothing_and_no_error_is_raised),
-        cmocka_unit_test(a_pending_error_and_the_log_are_left_as_they_were),
+        cmocka_unit_test(no_error_is_raised_and_a_pending_one_stays),
+        cmocka_unit_test(the_debug_callback_hears_nothing),
+        cmocka_unit_test(the_debug_log_is_left_as_it_was),
     };
     struct test_context_options options = rig_options(argc, argv);
     options.debug = true;

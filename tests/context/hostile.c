@@ -376,7 +376,7 @@ static void program_pipeline(const struct stage *stage, bool on) {
 
 /* The choice of subroutines is the context's state, and every glUseProgram resets it. */
 static void chosen_subroutine(const struct stage *stage, bool on) {
-    if (!has_gl(stage, 40))
+    if (!test_has_extension("GL_ARB_shader_subroutine"))
         return;
     if (!on) {
         deleted_program(stage, false);

@@ -20,7 +20,9 @@ static void start_taps(bool hold) {
     gltap_source source = scene_paint(&scene, 0);
     for (size_t tap = 0; tap < TEST_COUNT(taps); tap++) {
         const struct test_route *route = &test_routes[tap / 2];
-        if (test_route_obstacle(route, context))
+        bool has_turn = tap % (size_t)scaled_step() == 0 ||
+                        (route->method == GLTAP_METHOD_CUDA_SHARED && tap % 2 == 0);
+        if (!has_turn || test_route_obstacle(route, context))
             continue;
         assert_ok(test_route_create(route, &(gltap_config){.no_thread = tap % 2}, &taps[tap]));
         assert_ok(gltap_submit(taps[tap], &source));

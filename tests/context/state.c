@@ -27,7 +27,7 @@ struct shot {
 static struct session {
     struct rig *rig;
     struct stage stage;
-    gltap *taps[TAPS];
+    gltap *taps[TAPS]; /* NULL for those that a thinned run leaves out */
     struct shot shots[MAX_SHOTS];
     int faults;
 } session;
@@ -59,7 +59,7 @@ static void list_shots(void) {
 }
 
 static void open_taps(void) {
-    for (int tap = 0; tap < TAPS; tap++) {
+    for (int tap = 0; tap < TAPS; tap += scaled_step()) {
         gltap_config config = configs[tap];
         config.no_thread = session.rig->no_thread;
         assert_ok(test_route_create(session.rig->route, &config, &session.taps[tap]));
@@ -78,6 +78,8 @@ static void begin(void **state) {
     struct dump *before = dump_take(&session.stage.objects);
     open_taps();
     for (struct shot *shot = session.shots; shot < session.shots + MAX_SHOTS; shot++) {
+        if (!session.taps[shot->tap])
+            continue;
         gltap_status status = test_capture(session.taps[shot->tap], &shot->source, &shot->clean);
         /* GLES promises no way to read depth, stencil or floats. */
         if (status != GLTAP_ERR_UNSUPPORTED || !session.rig->context->gles || shot->tap < FLOATS)
@@ -169,7 +171,7 @@ static void live_whole_lives(const struct hostile_state *program) {
     compare_state(before, name, "create");
     take_shots(program);
     compare_state(before, name, "capturing");
-    for (int tap = 0; tap < TAPS; tap++) {
+    for (int tap = 0; tap < TAPS; tap += scaled_step()) {
         assert_true(gltap_submit(session.taps[tap], &(gltap_source){.texture = 999}) < 0);
         gltap_submit(session.taps[tap], &session.shots[0].source);
         assert_ok(gltap_poll(session.taps[tap]));
@@ -187,7 +189,7 @@ static void all_hostile_states_at_once(void **state) {
     for (size_t index = 0; index < hostile_state_count; index++)
         set(&hostile_states[index], true);
     /* The first three: a plain program, a deleted one, and one that feeds back. */
-    for (size_t index = 0; index < 3; index++) {
+    for (size_t index = 0; index < 3; index += (size_t)scaled_step()) {
         set(&hostile_programs[index], true);
         live_whole_lives(&hostile_programs[index]);
         set(&hostile_programs[index], false);

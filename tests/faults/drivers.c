@@ -3,9 +3,11 @@
 #include "api/rig.h"
 
 #include <dlfcn.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
 static struct test_context_options options;
 
@@ -54,6 +56,15 @@ static void cuda_by_name_fails_with_advice(struct rig *rig) {
     assert_int_equal(glGetError(), GL_NO_ERROR);
 }
 
+/* The CUDA runtime then finds this one under the driver's name. */
+static void load_old_driver(void) {
+    char program[PATH_MAX] = "";
+    char path[PATH_MAX + 32];
+    assert_true(readlink("/proc/self/exe", program, sizeof program - 1) > 0);
+    snprintf(path, sizeof path, "%s/../lib/test-old-driver.so", dirname(program));
+    assert_non_null(dlopen(path, RTLD_NOW));
+}
+
 static int run_on(void *user) {
     const struct machine *machine = user;
     if (machine->hidden_devices)
@@ -63,9 +74,8 @@ static int run_on(void *user) {
         return 1;
     if (fixture.context->nvidia != machine->on_nvidia)
         return TEST_EXIT_SKIP;
-    /* The CUDA runtime then finds this one under the driver's name. */
     if (machine->old_driver)
-        assert_non_null(dlopen("$ORIGIN/../lib/test-old-driver.so", RTLD_NOW));
+        load_old_driver();
     struct rig *rig = rig_start(&(void *){&fixture});
     shim.vendor = machine->vendor;
     auto_delivers_and_says_why_once(rig);

@@ -97,7 +97,7 @@ static void each_allocation_fails_in_turn(void **state) {
         int turn = 0;
         do {
             shim_reset();
-            shim.fail_allocation = ++turn;
+            shim.fail_allocation = turn += scaled_step();
             /* Which one it was, should this be the life that fails. */
             printf("%d ", turn);
             fflush(stdout);
