@@ -33,7 +33,8 @@ gltap_add_glad(gltap_glad --api gl:compatibility=4.6,gles2=3.2 --merge --extensi
 set(glad_names gladLoadGLContext gladLoadGLContextUserPtr gladLoadGLES2Context
     gladLoadGLES2ContextUserPtr)
 list(TRANSFORM glad_names REPLACE ".+" "\\0=gltap_\\0")
-target_compile_definitions(gltap_glad PUBLIC ${glad_names} PRIVATE strcmp=gltap_glad_compare)
+target_compile_definitions(gltap_glad PUBLIC ${glad_names} PRIVATE GLTAP_COMPILING_GLAD)
+target_compile_options(gltap_glad PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/gl/glad_compare.h)
 
 add_subdirectory(cpu)
 

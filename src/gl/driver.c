@@ -1,4 +1,5 @@
 #include "gl/driver.h"
+#include "gl/glad_compare.h"
 #include "gl/guard.h"
 
 #include <inttypes.h>
@@ -18,10 +19,8 @@ static GLADapiproc load_function(void *user, const char *name) {
     return function ? function : loader->context->system->get_proc(loader->context, name);
 }
 
-/* GLAD 2.0 compares its copies of the extensions' names without seeing that it got the memory for
- * them. The build gives it this for strcmp. */
 static _Thread_local bool lost_a_name;
-int gltap_glad_compare(const char *copy, const char *name);
+
 int gltap_glad_compare(const char *copy, const char *name) {
     lost_a_name |= !copy;
     return copy ? strcmp(copy, name) : 1;
