@@ -222,7 +222,7 @@ static void upload(const struct source_plan *plan, const struct image *image) {
 }
 
 static void set_sampling(const struct source_plan *plan, const struct texel_format *format) {
-    if (plan->base_level)
+    if (plan->base_level && plan->base_level <= plan->level)
         glTexParameteri(plan->target, GL_TEXTURE_BASE_LEVEL, plan->base_level);
     if (plan->skips_decode && test_has_extension("GL_EXT_texture_sRGB_decode"))
         glTexParameteri(plan->target, GL_TEXTURE_SRGB_DECODE_EXT, GL_SKIP_DECODE_EXT);
@@ -343,6 +343,14 @@ static bool name_source(const struct source_plan *plan, const struct image *imag
     return true;
 }
 
+/* This comes last: NVIDIA loses a level that is first attached while it lies below the base. */
+static bool raise_base_level(const struct source_plan *plan, const struct source *source) {
+    if (plan->base_level <= plan->level)
+        return true;
+    glTexParameteri(plan->target, GL_TEXTURE_BASE_LEVEL, plan->base_level);
+    return !source->framebuffer || is_complete();
+}
+
 static void paint_window(struct painter *painter, const struct source_plan *plan,
                          const struct image *image) {
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
@@ -368,7 +376,8 @@ bool source_create(struct painter *painter, const struct source_plan *plan,
     else
         source->texture = create_texture(painter->context, plan, image);
     bool drawn = source->renderbuffer || plan->samples;
-    if ((!drawn || paint_layers(painter, plan, image, source)) && name_source(plan, image, source))
+    if ((!drawn || paint_layers(painter, plan, image, source)) &&
+        name_source(plan, image, source) && raise_base_level(plan, source))
         return true;
     source_destroy(source);
     return false;
