@@ -218,7 +218,7 @@ static void dispatch(struct guard *guard, GLuint program, const struct parameter
     gltap_guard_program(guard, program);
     guard->gl->Uniform4iv(0, sizeof words / sizeof *words / 4, words);
     size_t bands = (rows + GROUP_HEIGHT - 1) / GROUP_HEIGHT;
-    size_t stacks = (bands + MAX_GROUPS - 1) / MAX_GROUPS;
+    size_t stacks = bands / MAX_GROUPS + 1;
     guard->gl->DispatchCompute((GLuint)((columns + GROUP_WIDTH - 1) / GROUP_WIDTH),
                                (GLuint)((bands + stacks - 1) / stacks), (GLuint)stacks);
 }
