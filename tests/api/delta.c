@@ -1,5 +1,6 @@
 /* delta_transfer: the same frames as whole transfers give, and a true count of bytes. */
 #include "rig.h"
+#include "support/objects.h"
 #include "support/random.h"
 
 #include <stdlib.h>
@@ -77,6 +78,13 @@ static void submit(bool fails) {
     assert_status(status == GLTAP_DROPPED ? GLTAP_OK : status, GLTAP_OK);
 }
 
+/* A deleted program sends the frame by way of the CPU, behind the back of the slot's mirror. */
+static void submit_without_shaders(void) {
+    glDeleteProgram(test_program(NULL, "void main() {}"));
+    submit(false);
+    glUseProgram(0);
+}
+
 static void check(const gltap_frame *frame) {
     assert_in_range(frame->index, 0, run.rig->serial - 1);
     const gltap_frame *expected = run.expected[frame->index];
@@ -126,7 +134,11 @@ static void frames_are_whole_through_drops_resizes_holds_and_failures(void **sta
         for (int step = 0; step < steps; step++) {
             if (test_random_one_in(&run.random, 15))
                 resize();
-            submit(sends_deltas(rig) && test_random_one_in(&run.random, 8));
+            int fate = sends_deltas(rig) ? test_random_between(&run.random, 0, 9) : 2;
+            if (fate == 0)
+                submit_without_shaders();
+            else
+                submit(fate == 1);
             for (int takes = test_random_between(&run.random, 0, 2); takes > 0; takes--)
                 take_some();
         }

@@ -8,8 +8,9 @@
 
 static struct test_context_options options;
 static struct test_context *context;
-static gltap *taps[2 * TEST_ALL_ROUTES];
-static const gltap_frame *held[TEST_COUNT(taps)];
+enum { TAPS = 2 * TEST_ALL_ROUTES }; /* each route with a thread, then without */
+static gltap *taps[TAPS];
+static const gltap_frame *held[TAPS];
 
 /* Leaves each tap with a frame that has arrived and, with luck, some still in flight. */
 static void start_taps(bool hold) {
@@ -18,7 +19,7 @@ static void start_taps(bool hold) {
     assert_non_null(context);
     scene_create(&scene, 320, 200);
     gltap_source source = scene_paint(&scene, 0);
-    for (size_t tap = 0; tap < TEST_COUNT(taps); tap++) {
+    for (size_t tap = 0; tap < TAPS; tap++) {
         const struct test_route *route = &test_routes[tap / 2];
         bool has_turn = tap % (size_t)scaled_step() == 0 ||
                         (route->method == GLTAP_METHOD_CUDA_SHARED && tap % 2 == 0);
@@ -31,13 +32,13 @@ static void start_taps(bool hold) {
         if (hold && tap % 2 == 0)
             assert_ok(gltap_acquire(taps[tap], 0, &held[tap]));
     }
-    for (size_t turn = 0; turn < 2 * TEST_COUNT(taps); turn++)
+    for (size_t turn = 0; turn < 2 * TAPS; turn++)
         if (taps[turn / 2])
             assert_ok(gltap_submit(taps[turn / 2], &source));
 }
 
 static int destroy_taps(void) {
-    for (size_t tap = 0; tap < TEST_COUNT(taps); tap++) {
+    for (size_t tap = 0; tap < TAPS; tap++) {
         if (!taps[tap])
             continue;
         printf("%s%s\n", test_routes[tap / 2].name, tap % 2 ? ", no thread" : "");

@@ -54,7 +54,7 @@ static void every_wait_times_out_and_says_where_the_slots_are(void **state) {
     flush_patiently(rig);
     rig_drain(rig, 3, 6);
     rig_pass(rig);
-    for (size_t index = 0; index < TEST_COUNT(held); index++)
+    for (int index = 0; index < 3; index++)
         assert_ok(gltap_release(rig->tap, held[index]));
     rig_close(rig);
 }
@@ -147,11 +147,13 @@ static void after_a_loss_arrived_frames_come_first_and_the_rest_fail(void **stat
         rig_fill(rig, in_flight);
         shim.lost = true;
         shim.fences = answers[answer];
-        assert_refused(in_flight ? gltap_flush(rig->tap) : rig_submit(rig), GLTAP_ERR_CONTEXT,
-                       "lost");
+        /* With frames in flight the tap must notice by itself, before it hands one over. */
+        if (!in_flight)
+            assert_refused(rig_submit(rig), GLTAP_ERR_CONTEXT, "lost");
+        rig_drain(rig, 0, 2);
+        assert_status(rig_acquire_none(rig, GLTAP_FOREVER), GLTAP_ERR_CONTEXT);
         /* GL reports a reset only until it is over. The context stays lost. */
         shim.lost = false;
-        rig_drain(rig, 0, 2);
         expect_loss_everywhere(rig);
         assert_counts(rig, .submitted = 2 + in_flight, .delivered = 2, .failed = in_flight);
         rig_close(rig);
