@@ -96,6 +96,8 @@ static bool is_renderable(const struct texel_format *format) {
 static int most_samples(const struct test_context *context, const struct source_plan *plan,
                         const struct texel_format *format) {
     GLint most = 0;
+    if (context->gles && context->version == 30 && texel_is_integer(format))
+        return 0;
     if (has_version(context, 42, 30))
         glGetInternalformativ(plan->target, format->internal, GL_SAMPLES, 1, &most);
     else
@@ -394,14 +396,19 @@ void source_destroy(const struct source *source) {
 
 bool source_is_attachable(struct painter *painter, const struct source_plan *plan,
                           const struct image *image) {
-    struct source_plan attached = *plan;
-    attached.naming = SOURCE_BY_ATTACHMENT;
-    attached.base_level = plan->level;
     struct source source;
-    if (!source_create(painter, &attached, image, &source))
+    if (!source_create(painter, plan, image, &source))
         return false;
+    bool attachable = true;
+    if (source.texture && !source.framebuffer && !plan->samples) {
+        if (plan->target != GL_TEXTURE_RECTANGLE) {
+            glTexParameteri(plan->target, GL_TEXTURE_BASE_LEVEL, plan->level);
+            glTexParameteri(plan->target, GL_TEXTURE_MAX_LEVEL, plan->level);
+        }
+        attachable = name_by_framebuffer(plan, image, &source);
+    }
     source_destroy(&source);
-    return true;
+    return attachable;
 }
 
 bool source_reads_lose_sign(void) {

@@ -44,7 +44,7 @@ bool source_create(struct painter *painter, const struct source_plan *plan,
                    const struct image *image, struct source *source);
 void source_destroy(const struct source *source);
 
-/* Whether the driver takes the image into a framebuffer once it is its texture's base level. */
+/* Whether the driver takes the image into a framebuffer once it is its texture's only level. */
 bool source_is_attachable(struct painter *painter, const struct source_plan *plan,
                           const struct image *image);
 
