@@ -2,7 +2,7 @@
 # lists; a library also needs a gltap_install_pkg_config call. Targets that this build lacks are
 # passed over.
 set(libraries gltap)
-set(programs gltap-demo)
+set(programs gltap-program gltap-demo)
 
 include(CMakePackageConfigHelpers)
 set(staging ${PROJECT_BINARY_DIR}/package-files)

@@ -1,0 +1,41 @@
+# The gltap program.
+set(GLTAP_LIBPLACEBO AUTO CACHE STRING "Compare with libplacebo in gltap bench: AUTO, ON or OFF")
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson>=2.13)
+
+# An archive, so that the tests can link the same code.
+add_library(gltap_cli STATIC frame_csv.c output.c text.c
+    bench/advice.c bench/bench.c bench/blocks.c bench/checker.c bench/contender_bare.c
+    bench/contender_gltap.c bench/contender_memcpy.c bench/contender_placebo.c bench/machine.c
+    bench/plots.c bench/report_data.c bench/report_html.c bench/report_terminal.c bench/results.c
+    bench/runner.c bench/session.c bench/settings.c bench/stage.c bench/statistics.c bench/svg.c
+    bench/tables.c)
+gltap_embed(gltap_cli bench/load.comp bench/page.css bench/plot.css)
+gltap_warnings(gltap_cli STRICT)
+# The bench draws and checks the demo's test pattern, but opens no window and so needs no GLFW.
+target_link_libraries(gltap_cli PUBLIC gltap_common gltap_demo PkgConfig::jansson)
+target_link_options(gltap_cli INTERFACE LINKER:--as-needed)
+# The speed of reading a frame must not depend on the build type.
+set_source_files_properties(bench/machine.c PROPERTIES COMPILE_OPTIONS "-O3;-funroll-loops")
+
+if(GLTAP_HAVE_CUDA)
+    target_compile_definitions(gltap_cli PRIVATE HAVE_CUDA)
+    target_link_libraries(gltap_cli PRIVATE CUDA::cudart_static)
+endif()
+
+string(TOUPPER "${GLTAP_LIBPLACEBO}" placebo_choice)
+if(placebo_choice STREQUAL AUTO)
+    pkg_check_modules(placebo QUIET IMPORTED_TARGET GLOBAL libplacebo>=4.192)
+elseif(GLTAP_LIBPLACEBO)
+    pkg_check_modules(placebo REQUIRED IMPORTED_TARGET GLOBAL libplacebo>=4.192)
+endif()
+if(GLTAP_LIBPLACEBO AND placebo_FOUND)
+    target_compile_definitions(gltap_cli PRIVATE HAVE_LIBPLACEBO)
+    target_link_libraries(gltap_cli PRIVATE PkgConfig::placebo)
+endif()
+
+add_executable(gltap-program main.c)
+set_target_properties(gltap-program PROPERTIES OUTPUT_NAME gltap)
+target_link_libraries(gltap-program PRIVATE gltap_cli)
+gltap_warnings(gltap-program STRICT)

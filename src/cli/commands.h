@@ -1,0 +1,8 @@
+/* The subcommands of the gltap program. Each gets its own name as argv[0], and returns the exit
+ * status. */
+#ifndef GLTAP_CLI_COMMANDS_H
+#define GLTAP_CLI_COMMANDS_H
+
+int bench_main(int argc, char **argv);
+
+#endif
