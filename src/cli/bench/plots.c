@@ -39,7 +39,9 @@ static spread bar_of(const row *shown, bool added) {
     return added ? shown->figures.added_ms : shown->figures.frames_per_second;
 }
 
-static void draw_bar(FILE *out, const axis *along, double y, const row *shown, bool added) {
+/* `limit` is where the limit's line is, which the number keeps clear of; NAN if there is none. */
+static void draw_bar(FILE *out, const axis *along, double y, const row *shown, bool added,
+                     double limit) {
     const spread value = bar_of(shown, added);
     if (isnan(value.median))
         return;
@@ -50,7 +52,9 @@ static void draw_bar(FILE *out, const axis *along, double y, const row *shown, b
     if (most - least >= 3)
         svg_line(out, least, y, most, y, "mark");
     const int decimals = added ? 3 : value.median < 100;
-    svg_text(out, most + 6, y, "value", cell_of_number(value.median, decimals).bytes);
+    const cell number = cell_of_number(value.median, decimals);
+    const bool crosses = most < limit && most + 10 + svg_text_width(number.bytes) > limit;
+    svg_text(out, (crosses ? limit : most) + 6, y, "value", number.bytes);
 }
 
 static void draw_bars(FILE *out, const results *all, const lineup *shown, bool added, double left,
@@ -58,7 +62,8 @@ static void draw_bars(FILE *out, const results *all, const lineup *shown, bool a
     double most = 0;
     for (int i = 0; i < shown->count; i++)
         most = fmax(most, bar_of(shown->rows[i], added).most);
-    const axis along = axis_linear(most, 5, left, right - VALUE_ROOM);
+    axis along = axis_linear(most, 6, left, right - VALUE_ROOM);
+    along.high = most > 0 ? most : along.high; /* the longest bar fills the panel */
     const double bottom = BARS_TOP + shown->count * BAR_PITCH;
 
     text subtitle = {""};
@@ -72,18 +77,19 @@ static void draw_bars(FILE *out, const results *all, const lineup *shown, bool a
     axis_draw(out, &along, BARS_TOP, bottom);
 
     const row *limit = results_find(all, METHOD_MEMCPY_PINNED, GLTAP_FORMAT_RGBA8, false);
+    double x = NAN;
     if (limit && !added && limit->frames_per_second.count > 0) {
-        const double x = axis_place(&along, limit->figures.frames_per_second.median);
+        x = axis_place(&along, limit->figures.frames_per_second.median);
         text label = {""};
         text_add(&label, "the link's limit for RGBA8: %.1f GB/s",
                  limit->figures.gigabytes_per_second);
-        const double half = svg_text_width(label.bytes) / 2 * 0.9;
+        const double half = svg_text_width(label.bytes) / 2 * 0.8; /* smaller type */
         svg_line(out, x, BARS_TOP - 2, x, bottom, "limit");
         svg_text(out, fmin(fmax(x, left + half), right - half), BARS_TOP - 11, "limit middle",
                  label.bytes);
     }
     for (int i = 0; i < shown->count; i++)
-        draw_bar(out, &along, BARS_TOP + (i + 0.5) * BAR_PITCH, shown->rows[i], added);
+        draw_bar(out, &along, BARS_TOP + (i + 0.5) * BAR_PITCH, shown->rows[i], added, x);
 }
 
 static void draw_key(FILE *out, double x, double y) {

@@ -41,7 +41,7 @@ void svg_rectangle(FILE *out, double x, double y, double width, double height,
 }
 
 double svg_text_width(const char *words) {
-    return 7.4 * (double)strlen(words);
+    return 8 * (double)strlen(words);
 }
 
 /* The round numbers are 1, 2 and 5 times a power of ten. Number 0 is 1. */
@@ -86,7 +86,7 @@ static void draw_tick(FILE *out, const axis *along, double value, double top, do
 
 void axis_draw(FILE *out, const axis *along, double top, double bottom) {
     if (along->step > 0) {
-        for (int i = 0; i <= lround(along->high / along->step); i++)
+        for (int i = 0; i * along->step <= along->high * (1 + 1e-9); i++)
             draw_tick(out, along, i * along->step, top, bottom);
         return;
     }

@@ -1,0 +1,123 @@
+/* From samples to figures, warnings and advice. */
+#include "fixture.h"
+
+#include "cli/bench/statistics.h"
+
+#include <string.h>
+
+static void spread_of_odd_even_and_no_rounds(void **state) {
+    (void)state;
+    const spread odd = series_spread(&(series){5, {9, -2, 4, 100, 3}});
+    assert_true(odd.median == 4 && odd.least == -2 && odd.most == 100);
+    assert_true(series_spread(&(series){4, {8, 1, 2, 4}}).median == 3);
+    assert_true(isnan(series_spread(&(series){0}).median));
+}
+
+static void difference_of_means_carries_both_errors(void **state) {
+    (void)state;
+    /* Two values d apart have a standard error of d / 2. */
+    const estimate found = series_difference(&(series){2, {10, 16}}, &(series){2, {1, 9}});
+    assert_near(found.mean, 8, 1e-12);
+    assert_near(found.error, 5, 1e-12);
+    const estimate once = series_difference(&(series){1, {3}}, &(series){1, {1}});
+    assert_true(once.mean == 2 && isnan(once.error));
+}
+
+static void percentiles_leave_out_dropped_frames(void **state) {
+    (void)state;
+    frame_time frames[102] = {
+        [100] = {.call_ns = 999000000, .latency_ns = -1, .dropped = true},
+        [101] = {.call_ns = 999000000, .latency_ns = -1, .dropped = true},
+    };
+    for (int i = 0; i < 100; i++) {
+        const int64_t rank = i * 37 % 100 + 1; /* 1 to 100, shuffled */
+        frames[i] = (frame_time){.call_ns = rank * 1000, .latency_ns = rank * 1000000};
+    }
+    const percentiles latency = log_latency_ms(&(frame_log){102, frames});
+    assert_near(latency.median, 50, 0.1);
+    assert_near(latency.p95, 95, 0.19);
+    assert_near(latency.p99, 99, 0.2);
+    assert_near(latency.worst, 100, 0);
+    assert_near(log_call_ms(&(frame_log){102, frames}).worst, 0.1, 1e-12);
+    assert_true(isnan(log_call_ms(&(frame_log){2, frames + 100}).median));
+}
+
+static void rates_follow_the_bytes_that_moved(void **state) {
+    results *all = *state;
+    fixture_row(all, "persistent")->unpaced_bytes /= 10;
+    results_conclude(all);
+    const figures *whole = &fixture_row(all, "auto")->figures;
+    assert_near(whole->gigabytes_per_second, 38, 1e-9); /* 9500 frames of 4 MB */
+    assert_near(whole->percent_of_limit, 95, 1e-9);
+    assert_near(whole->cpu_ms.mean, 0.5, 1e-9); /* (0.4 + 0.5 + 0.9) / 3 - 0.1 */
+    assert_near(fixture_row(all, "persistent")->figures.percent_of_limit, 9, 1e-9);
+
+    assert_near(whole->start.create_ms, 420, 0);
+    assert_near(whole->start.device_mib, 508, 0);
+    assert_near(fixture_row(all, "persistent")->figures.start.create_ms, 20, 0);
+}
+
+static void no_limit_gives_no_share(void **state) {
+    results *all = *state;
+    fixture_row(all, "memcpy-pinned")->state = ROW_UNAVAILABLE;
+    results_conclude(all);
+    assert_true(isnan(fixture_row(all, "auto")->figures.percent_of_limit));
+    assert_null(strstr(all->advice.bytes, "limit"));
+    assert_true(results_are_sound(all));
+}
+
+static void auto_keeps_a_tie(void **state) {
+    results *all = *state;
+    fixture_row(all, "persistent")->added_ms = (series){3, {0.001, 0.002, 0.028}};
+    results_conclude(all);
+    assert_string_equal(all->recommended->name, "auto");
+    assert_non_null(strstr(all->advice.bytes, "picks cuda-shared here"));
+    assert_non_null(strstr(all->advice.bytes, "adds 0.030 ms to a 3.0 ms frame"));
+    assert_null(strstr(all->advice.bytes, "does better"));
+    assert_int_equal(all->warning_count, 0);
+}
+
+static void a_clear_winner_is_named_even_if_it_is_a_peer(void **state) {
+    results *all = *state;
+    fixture_row(all, "persistent")->added_ms = (series){3, {0.012, 0.013, 0.014}};
+    fixture_row(all, "libplacebo")->added_ms = (series){3, {0, 0.001, 0.001}};
+    results_conclude(all);
+    assert_string_equal(all->recommended->name, "persistent");
+    assert_non_null(strstr(all->advice.bytes, "GLTAP_METHOD=persistent"));
+    assert_non_null(strstr(all->advice.bytes, "libplacebo does better than gltap"));
+}
+
+static void wrong_pixels_are_never_recommended(void **state) {
+    results *all = *state;
+    fixture_row(all, "auto")->state = fixture_row(all, "cuda-shared")->state = ROW_WRONG;
+    results_conclude(all);
+    assert_string_equal(all->recommended->name, "persistent");
+    assert_false(results_are_sound(all));
+}
+
+static void a_blocking_read_is_warned_of(void **state) {
+    results *all = *state;
+    for (int i = 0; i < FIXTURE_FRAMES; i++) {
+        fixture_row(all, "pbo-copy")->paced.frames[i].call_ns = 400000;   /* like a transfer */
+        fixture_row(all, "libplacebo")->busy.frames[i].call_ns = 2900000; /* like the scene */
+    }
+    results_conclude(all);
+    assert_int_equal(all->warning_count, 1);
+    assert_non_null(strstr(all->warnings[0].bytes, "in: pbo-copy, libplacebo."));
+    assert_false(fixture_row(all, "readpixels")->blocks); /* it is no PBO read */
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(spread_of_odd_even_and_no_rounds),
+        cmocka_unit_test(difference_of_means_carries_both_errors),
+        cmocka_unit_test(percentiles_leave_out_dropped_frames),
+        WITH_RESULTS(rates_follow_the_bytes_that_moved),
+        WITH_RESULTS(no_limit_gives_no_share),
+        WITH_RESULTS(auto_keeps_a_tie),
+        WITH_RESULTS(a_clear_winner_is_named_even_if_it_is_a_peer),
+        WITH_RESULTS(wrong_pixels_are_never_recommended),
+        WITH_RESULTS(a_blocking_read_is_warned_of),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
