@@ -91,7 +91,8 @@ static bool asks_for_part(const struct choice *choice) {
 }
 
 /* Why the docs or the context's own specification rule the source out, or NULL. */
-static const char *excuse(struct painter *painter, const struct choice *choice) {
+static const char *excuse(struct painter *painter, const struct choice *choice,
+                          gltap_format frame) {
     const struct test_context *context = painter->context;
     const struct texel_format *format = choice->image.format;
     if (choice->multisampled && texel_has_depth(format) && !context->mesa && !context->nvidia)
@@ -109,6 +110,9 @@ static const char *excuse(struct painter *painter, const struct choice *choice) 
         return "this GLES driver reads negative samples as 0";
     if (!source_is_attachable(painter, &choice->plan, &choice->image))
         return "GLES reads only through a framebuffer, and the driver refuses the image in one";
+    if (frame == GLTAP_FORMAT_RAW && texel_is_packed(format) && format->internal != GL_RGB10_A2 &&
+        !source_is_offered_as_stored(painter, &choice->plan, &choice->image))
+        return "this GLES driver does not offer the packed texels as they are stored";
     return NULL;
 }
 
@@ -176,7 +180,7 @@ static enum verdict judge_status(struct run *run, const struct choice *choice, g
     if (status == GLTAP_ERR_UNSUPPORTED && *error) {
         if (!allowed)
             return PASSED;
-        const char *reason = excuse(&run->stage->painter, choice);
+        const char *reason = excuse(&run->stage->painter, choice, run->config.format);
         if (reason) {
             tally_skip(reason);
             return SKIPPED;

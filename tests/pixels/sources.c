@@ -394,21 +394,42 @@ void source_destroy(const struct source *source) {
 
 /* ---- Reading back without the library ---- */
 
+/* Makes the source, alone in the bound framebuffer. Destroy it whatever the result. */
+static bool attach_alone(struct painter *painter, const struct source_plan *plan,
+                         const struct image *image, struct source *source) {
+    struct source_plan alone = *plan;
+    alone.naming = SOURCE_BY_NAME;
+    alone.neighbour_side = 0;
+    if (!plan->target || !source_create(painter, &alone, image, source)) {
+        *source = (struct source){0};
+        return !plan->target;
+    }
+    if (source->texture && !plan->samples && plan->target != GL_TEXTURE_RECTANGLE) {
+        glTexParameteri(plan->target, GL_TEXTURE_BASE_LEVEL, plan->level);
+        glTexParameteri(plan->target, GL_TEXTURE_MAX_LEVEL, plan->level);
+    }
+    return name_by_framebuffer(&alone, image, source);
+}
+
 bool source_is_attachable(struct painter *painter, const struct source_plan *plan,
                           const struct image *image) {
     struct source source;
-    if (!source_create(painter, plan, image, &source))
-        return false;
-    bool attachable = true;
-    if (source.texture && !source.framebuffer && !plan->samples) {
-        if (plan->target != GL_TEXTURE_RECTANGLE) {
-            glTexParameteri(plan->target, GL_TEXTURE_BASE_LEVEL, plan->level);
-            glTexParameteri(plan->target, GL_TEXTURE_MAX_LEVEL, plan->level);
-        }
-        attachable = name_by_framebuffer(plan, image, &source);
-    }
+    bool attachable = attach_alone(painter, plan, image, &source);
     source_destroy(&source);
     return attachable;
+}
+
+bool source_is_offered_as_stored(struct painter *painter, const struct source_plan *plan,
+                                 const struct image *image) {
+    struct source source;
+    GLint type = 0;
+    GLint format = 0;
+    if (attach_alone(painter, plan, image, &source)) {
+        glGetIntegerv(GL_IMPLEMENTATION_COLOR_READ_TYPE, &type);
+        glGetIntegerv(GL_IMPLEMENTATION_COLOR_READ_FORMAT, &format);
+    }
+    source_destroy(&source);
+    return (GLenum)type == image->format->type && (GLenum)format == image->format->format;
 }
 
 bool source_reads_lose_sign(void) {

@@ -48,6 +48,10 @@ void source_destroy(const struct source *source);
 bool source_is_attachable(struct painter *painter, const struct source_plan *plan,
                           const struct image *image);
 
+/* Whether GLES offers to read a colour source in the very type that it was uploaded in. */
+bool source_is_offered_as_stored(struct painter *painter, const struct source_plan *plan,
+                                 const struct image *image);
+
 /* Whether glReadPixels turns negative signed normalised samples into 0, as Mesa 22 does on GLES. */
 bool source_reads_lose_sign(void);
 
