@@ -1,5 +1,17 @@
 find_package(Threads REQUIRED)
 
+# Headers only: the library links none of these.
+foreach(header EGL/egl.h GL/glx.h X11/Xlibint.h)
+    string(MAKE_C_IDENTIFIER "GLTAP_${header}" folder)
+    find_path(${folder} ${header})
+    mark_as_advanced(${folder})
+    if(NOT ${folder})
+        message(FATAL_ERROR "gltap needs ${header}. Install libegl-dev, libgl-dev, libglx-dev and "
+                            "libx11-dev, or your system's equivalents.")
+    endif()
+    list(APPEND header_folders ${${folder}})
+endforeach()
+
 string(TOUPPER "${GLTAP_CUDA}" cuda_choice)
 if(cuda_choice STREQUAL AUTO)
     find_package(CUDAToolkit 12 QUIET)
@@ -22,7 +34,8 @@ set(extensions
     GL_EXT_buffer_storage GL_EXT_draw_buffers_indexed GL_EXT_geometry_shader GL_EXT_memory_object
     GL_EXT_memory_object_fd GL_EXT_multisampled_render_to_texture GL_EXT_robustness
     GL_EXT_sRGB_write_control GL_EXT_texture_cube_map_array GL_EXT_window_rectangles GL_KHR_debug
-    GL_KHR_robustness GL_MESA_pack_invert GL_NV_read_depth GL_NV_read_depth_stencil
+    GL_KHR_robustness GL_MESA_framebuffer_flip_y GL_MESA_pack_invert
+    GL_NV_read_depth GL_NV_read_depth_stencil
     GL_NV_read_stencil GL_NV_viewport_array GL_OES_draw_buffers_indexed GL_OES_geometry_shader
     GL_OES_texture_cube_map_array GL_OES_texture_storage_multisample_2d_array
     GL_OES_viewport_array)
@@ -47,6 +60,7 @@ add_library(gltap
     tap/callbacks.c tap/choose.c tap/config.c tap/consume.c tap/job.c tap/life.c tap/names.c
     tap/pace.c tap/pump.c tap/submit.c tap/worker.c)
 add_library(gltap::gltap ALIAS gltap)
+target_include_directories(gltap SYSTEM PRIVATE ${header_folders})
 gltap_warnings(gltap STRICT)
 gltap_embed(gltap ../shaders/pack.comp ../shaders/parameters.glsl ../shaders/pixels.glsl
             ../shaders/scale.comp ../shaders/source.glsl ../shaders/tally.comp)

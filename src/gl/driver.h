@@ -46,6 +46,7 @@ struct driver {
         int width, height;
     } resolved;
     uint8_t *probe_memory;
+    int window_width, window_height; /* as last confirmed */
 };
 
 /* Takes on the current context. After a failure gltap_driver_close is still due. */

@@ -246,8 +246,12 @@ gltap_status gltap_describe_attachment(struct guard *guard, GLuint framebuffer, 
     if (status != GLTAP_OK)
         return status;
 
+    GLint flipped = GL_FALSE;
+    if (gl->MESA_framebuffer_flip_y)
+        gl->GetFramebufferParameterivMESA(GL_READ_FRAMEBUFFER, GL_FRAMEBUFFER_FLIP_Y_MESA,
+                                          &flipped);
     /* An image that was deleted stays attached, but its name no longer leads to it. */
-    GLint type = attached_type(gl, attachment);
+    GLint type = flipped ? GL_NONE : attached_type(gl, attachment);
     GLuint name = image->name = attached_name(gl, attachment);
     if (type == GL_RENDERBUFFER && gl->IsRenderbuffer(name))
         return gltap_describe_renderbuffer(guard, image);
@@ -258,7 +262,9 @@ gltap_status gltap_describe_attachment(struct guard *guard, GLuint framebuffer, 
         bool doubtful = guard->driver->mesa && !image->layer &&
                         (image->target == GL_TEXTURE_CUBE_MAP_ARRAY ||
                          image->target == GL_TEXTURE_2D_MULTISAMPLE_ARRAY);
-        if (status != GLTAP_OK || !doubtful)
+        /* What the framebuffer is complete with can be read through it, such as a lone cube face.
+         */
+        if (status == GLTAP_OK && !doubtful)
             return status;
     }
     borrow(guard, framebuffer, attachment, image);

@@ -29,6 +29,20 @@ static void ensure(struct guard *guard, restorer *restore, GLenum key, GLint val
         change(guard, restore, key, key, value);
 }
 
+/* Another context may have deleted what was bound here. Binding that name would be an error. */
+static GLuint if_alive(GLboolean (*is_object)(GLuint), GLint name) {
+    return name && is_object((GLuint)name) ? (GLuint)name : 0;
+}
+
+/* As `change`, for a binding of an object that contexts share. */
+static void rebind(struct guard *guard, restorer *restore, GLenum key, GLenum query,
+                   GLboolean (*is_object)(GLuint), GLuint name) {
+    struct saved *saved = save(guard, restore, key);
+    if (saved)
+        saved->value = (GLint)if_alive(is_object, get_integer(guard->gl, query));
+    restore(guard, &(struct saved){.key = key, .value = (GLint)name});
+}
+
 static void enable(const struct guard *guard, const struct saved *saved) {
     guard->gl->Enable(saved->key);
 }
@@ -97,7 +111,8 @@ static void bind_renderbuffer(const struct guard *guard, const struct saved *sav
 }
 
 void gltap_guard_renderbuffer(struct guard *guard, GLuint renderbuffer) {
-    change(guard, bind_renderbuffer, GL_RENDERBUFFER, GL_RENDERBUFFER_BINDING, (GLint)renderbuffer);
+    rebind(guard, bind_renderbuffer, GL_RENDERBUFFER, GL_RENDERBUFFER_BINDING,
+           guard->gl->IsRenderbuffer, renderbuffer);
 }
 
 /* ---- Buffers ---- */
@@ -111,7 +126,7 @@ void gltap_guard_buffer(struct guard *guard, GLenum target, GLuint buffer) {
     GLenum query = target == GL_PIXEL_PACK_BUFFER       ? GL_PIXEL_PACK_BUFFER_BINDING
                    : target == GL_SHADER_STORAGE_BUFFER ? GL_SHADER_STORAGE_BUFFER_BINDING
                                                         : target;
-    change(guard, bind_buffer, target, query, (GLint)buffer);
+    rebind(guard, bind_buffer, target, query, guard->gl->IsBuffer, buffer);
 }
 
 static void bind_storage(const struct guard *guard, const struct saved *saved) {
@@ -128,11 +143,13 @@ void gltap_guard_storage(struct guard *guard, GLuint index, GLuint buffer) {
     /* Binding at an index sets the general binding too. */
     struct saved *saved = save(guard, bind_buffer, GL_SHADER_STORAGE_BUFFER);
     if (saved)
-        saved->value = get_integer(gl, GL_SHADER_STORAGE_BUFFER_BINDING);
+        saved->value =
+            (GLint)if_alive(gl->IsBuffer, get_integer(gl, GL_SHADER_STORAGE_BUFFER_BINDING));
     saved = save(guard, bind_storage, index);
     if (saved)
         gl->GetIntegeri_v(GL_SHADER_STORAGE_BUFFER_BINDING, index, &saved->value);
     if (saved && saved->value) {
+        saved->value = (GLint)if_alive(gl->IsBuffer, saved->value);
         gl->GetInteger64i_v(GL_SHADER_STORAGE_BUFFER_START, index, &saved->more.range[0]);
         gl->GetInteger64i_v(GL_SHADER_STORAGE_BUFFER_SIZE, index, &saved->more.range[1]);
     }
@@ -156,7 +173,7 @@ static void bind_texture(const struct guard *guard, const struct saved *saved) {
 
 void gltap_guard_texture(struct guard *guard, GLenum target, GLenum binding, GLuint texture) {
     use_own_unit(guard);
-    change(guard, bind_texture, target, binding, (GLint)texture);
+    rebind(guard, bind_texture, target, binding, guard->gl->IsTexture, texture);
 }
 
 static void bind_sampler(const struct guard *guard, const struct saved *saved) {
@@ -165,7 +182,8 @@ static void bind_sampler(const struct guard *guard, const struct saved *saved) {
 
 void gltap_guard_sampler(struct guard *guard, GLuint sampler) {
     use_own_unit(guard);
-    change(guard, bind_sampler, guard->driver->texture_unit, GL_SAMPLER_BINDING, (GLint)sampler);
+    rebind(guard, bind_sampler, guard->driver->texture_unit, GL_SAMPLER_BINDING,
+           guard->gl->IsSampler, sampler);
 }
 
 static void set_levels(const struct guard *guard, const struct saved *saved) {

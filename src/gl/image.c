@@ -11,6 +11,11 @@ static gltap_status check_numbers(const gltap_source *source) {
     if (source->level < 0 || source->layer < 0 || source->layers < 0)
         return FAIL(GLTAP_ERR_ARGUMENT, "level %d, layer %d, layers %d: none may be negative",
                     source->level, source->layer, source->layers);
+    if (!source->texture && source->target && source->target != GL_TEXTURE_2D)
+        return FAIL(GLTAP_ERR_ARGUMENT,
+                    "gltap_source has target 0x%x but no texture; name one, or leave target 0 to "
+                    "read a framebuffer",
+                    source->target);
     bool is_texture = source->texture && source->target != GL_RENDERBUFFER;
     if (!is_texture && (source->level || source->layer || source->layers > 1))
         return FAIL(GLTAP_ERR_ARGUMENT, "level, layer and layers are for textures; name the "
@@ -41,6 +46,8 @@ static gltap_status choose_aspect(struct texel *texel, GLenum attachment, gltap_
         if (!texel->stencil_bits)
             return FAIL(GLTAP_ERR_ARGUMENT, "the source has no stencil; leave attachment 0");
         texel->depth_bits = 0;
+    } else if (attachment == GL_DEPTH_ATTACHMENT && !texel->depth_bits) {
+        return FAIL(GLTAP_ERR_ARGUMENT, "the source has no depth; leave attachment 0");
     } else if (format == GLTAP_FORMAT_DEPTH32F && texel->depth_bits) {
         texel->stencil_bits = 0;
     }
@@ -67,6 +74,33 @@ static gltap_status check_samples(const struct driver *driver, const struct imag
     if (image->kind == IMAGE_BORROWED && !texel->internal_format)
         return FAIL(GLTAP_ERR_UNSUPPORTED, "the multisampled attachment has been deleted, so its "
                                            "format is unknown; keep it until the capture ends");
+    return GLTAP_OK;
+}
+
+static gltap_status measure(struct guard *guard, struct image *image) {
+    gltap_status status = gltap_read_prepare(guard, image);
+    return status == GLTAP_OK ? gltap_probe_size(guard, image) : status;
+}
+
+/* The window system tells the window's size, which its buffers take on only at some later swap.
+ * Until the two are seen to agree, the buffers are measured. */
+static gltap_status confirm_window_size(struct guard *guard, struct image *image) {
+    struct driver *driver = guard->driver;
+    int width = image->width;
+    int height = image->height;
+    if (width == driver->window_width && height == driver->window_height)
+        return GLTAP_OK;
+    driver->window_width = driver->window_height = 0;
+    gltap_status status = gltap_read_prepare(guard, image);
+    if (status != GLTAP_OK)
+        return status;
+    status = gltap_probe_size(guard, image);
+    if (status == GLTAP_ERR_MEMORY)
+        return status;
+    if (status != GLTAP_OK || (image->width == width && image->height == height)) {
+        image->width = driver->window_width = width;
+        image->height = driver->window_height = height;
+    }
     return GLTAP_OK;
 }
 
@@ -98,11 +132,10 @@ gltap_status gltap_find_image(struct guard *guard, const gltap_source *source, g
         status = gltap_choose_reading(guard->driver, &image->texel, format, &image->reading);
     if (status == GLTAP_OK)
         status = check_samples(guard->driver, image, format);
-    if (status == GLTAP_OK && !image->width) {
-        status = gltap_read_prepare(guard, image);
-        if (status == GLTAP_OK)
-            status = gltap_probe_size(guard, image);
-    }
+    if (status == GLTAP_OK && image->kind == IMAGE_WINDOW)
+        status = confirm_window_size(guard, image);
+    else if (status == GLTAP_OK && !image->width)
+        status = measure(guard, image);
     if (format == GLTAP_FORMAT_RAW)
         image->access = ACCESS_BUFFER;
     return status == GLTAP_OK ? place_crop(source, image) : status;

@@ -31,6 +31,8 @@ static bool open_layer(struct guard *guard, const struct image *image, int layer
         return gltap_attach(guard, image, texel_attachment(&image->texel), layer);
     if (texel_is_colour(&image->texel))
         gltap_guard_read_buffer(guard, image->name, image->target);
+    else if (image->kind == IMAGE_BORROWED) /* Mesa clips every read to the colour buffer's size. */
+        gltap_guard_read_buffer(guard, image->name, GL_NONE);
     else
         gltap_guard_framebuffer(guard, GL_READ_FRAMEBUFFER, image->name);
     return true;

@@ -44,6 +44,7 @@ struct method {
     const char *merit;    /* why to choose it */
     bool blocks;          /* the bytes are in host memory as soon as they have been read */
     bool lends;           /* the arrived bytes must be copied out before `end` */
+    bool in_gl_memory;    /* a frame dies with the contexts */
     bool has_cuda_memory; /* serves GLTAP_MEMORY_CUDA */
     bool has_delta;
 

@@ -69,6 +69,7 @@ static gltap_status poll(struct guard *guard, const struct link *link, struct ca
 const struct method gltap_persistent = {
     .id = GLTAP_METHOD_PERSISTENT,
     .merit = "Frames are handed out where they arrive, with no CPU copy",
+    .in_gl_memory = true,
     .has_delta = true,
     .open = open,
     .allocate = allocate,

@@ -49,12 +49,13 @@ static gltap_status open_link(struct guard *guard, gltap *tap, gltap_method id) 
 
 static gltap_status open_named(struct guard *guard, gltap *tap, const struct settings *settings) {
     const char *name = gltap_method_name(tap->config.method);
-    const char *asker = settings->method_from_environment ? "GLTAP_METHOD" : "gltap_config.method";
     gltap_status status = open_link(guard, tap, tap->config.method);
     if (status != GLTAP_OK)
-        return FAIL(status, "%s cannot run here: %s. Set %s to auto for the best method that can",
-                    name, gltap_last_error(), asker);
-    gltap_add_reason(tap, "It was asked for by %s.", asker);
+        return FAIL(status, "%s cannot run here: %s. %s for the best method that can", name,
+                    gltap_last_error(),
+                    settings->method_from_environment ? "Unset GLTAP_METHOD" : "Choose auto");
+    gltap_add_reason(tap, "It was asked for by %s.",
+                     settings->method_from_environment ? "GLTAP_METHOD" : "name");
     return GLTAP_OK;
 }
 

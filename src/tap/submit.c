@@ -25,7 +25,9 @@ gltap_status gltap_enter_context(gltap *tap) {
     if (presence == CONTEXT_GONE)
         status = FAIL(GLTAP_ERR_CONTEXT, "the tap's context was lost or destroyed; destroy this "
                                          "tap, and create another on the new context");
-    else
+    /* A reset may be told only once, so where the worker can ask, the application's is left alone.
+     */
+    else if (!tap->link.second_context)
         status = gltap_driver_check_reset(&tap->driver);
     return status == GLTAP_OK ? status : gltap_fail(tap, status);
 }

@@ -34,6 +34,13 @@ struct job {
     bool failed;
 };
 
+/* What the worker does with GL's objects when it stops. */
+enum parting {
+    LEAVE_SHARED, /* the application's context frees them */
+    FREE_SHARED,
+    TOUCH_NOTHING, /* the process is ending */
+};
+
 struct worker {
     struct thread thread;
     struct mutex mutex;
@@ -41,11 +48,7 @@ struct worker {
     bool reported;
     gltap_status status;
     char error[ERROR_SIZE];
-    enum {
-        LEAVE_SHARED, /* the application's context frees them */
-        FREE_SHARED,
-        TOUCH_NOTHING, /* the process is ending */
-    } parting;
+    enum parting parting;
     gltap *next_running;
 };
 

@@ -58,19 +58,27 @@ static gltap_status start_worker(gltap *tap) {
 
 /* ---- When the driver goes before the tap: what is on its way gets a moment to arrive. ---- */
 
+/* Frames that have arrived can still be acquired, unless `drop_waiting`. */
+static void stop_early(gltap *tap, bool drop_waiting, enum parting parting) {
+    gltap_ring_finish(&tap->ring);
+    if (drop_waiting || tap->config.on_frame)
+        gltap_ring_cancel(&tap->ring);
+    int64_t deadline = gltap_deadline(SECOND);
+    while (drop_waiting && gltap_ring_check_idle(&tap->ring, true) != GLTAP_OK &&
+           gltap_now_ns() < deadline)
+        gltap_sleep(MILLISECOND);
+    tap->worker.parting = parting;
+    gltap_ring_stop(&tap->ring);
+    gltap_thread_join(&tap->worker.thread);
+}
+
 /* The display takes the second context and every mapping with it. */
 static void on_display_closing(void *user) {
     gltap *tap = user;
     if (tap->process != gltap_process_id())
         return;
     gltap_ring_flush(&tap->ring, NULL);
-    gltap_ring_cancel(&tap->ring);
-    int64_t deadline = gltap_deadline(SECOND);
-    while (gltap_ring_check_idle(&tap->ring, true) != GLTAP_OK && gltap_now_ns() < deadline)
-        gltap_sleep(MILLISECOND);
-    tap->worker.parting = FREE_SHARED;
-    gltap_ring_stop(&tap->ring);
-    gltap_thread_join(&tap->worker.thread);
+    stop_early(tap, tap->link.method->in_gl_memory, FREE_SHARED);
 }
 
 /* Exit handlers take no argument, hence these. */
@@ -87,10 +95,7 @@ static void on_process_exit(void) {
     gltap_lock(&running_mutex);
     for (gltap *tap = running; tap; tap = tap->worker.next_running) {
         gltap_ring_flush_until(&tap->ring, deadline);
-        gltap_ring_cancel(&tap->ring);
-        tap->worker.parting = TOUCH_NOTHING;
-        gltap_ring_stop(&tap->ring);
-        gltap_thread_join(&tap->worker.thread);
+        stop_early(tap, false, TOUCH_NOTHING);
     }
     gltap_unlock(&running_mutex);
 }
@@ -116,10 +121,10 @@ static void watch_exit(gltap *tap, bool watch) {
 
 static void watch_driver(gltap *tap, bool watch) {
     struct context *context = tap->driver.context;
-    if (!tap->link.second_context)
+    if (!tap->threaded)
         return;
     watch_exit(tap, watch);
-    if (!context->system->watch_display)
+    if (!tap->link.second_context || !context->system->watch_display)
         return;
     context->on_display_closing = on_display_closing;
     context->user = tap;
