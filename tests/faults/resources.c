@@ -109,7 +109,8 @@ static void each_allocation_fails_in_turn(void **state) {
 }
 
 static void a_running_tap_allocates_nothing_and_keeps_only_its_slots(void **state) {
-    enum { SLOTS = 3, SIDE = 512, CONSTANT = 256 * 1024 };
+    /* The constant is less than half a frame, so one frame too many shows. */
+    enum { SLOTS = 3, SIDE = 768, CONSTANT = 1 << 20 };
     struct rig *rig = begin(state);
     rig_open(rig, &(gltap_config){.slot_count = SLOTS});
     scene_resize(&rig->scene, SIDE, SIDE);
