@@ -12,6 +12,11 @@ add_executable(faulty-gltap ${PROJECT_SOURCE_DIR}/src/cli/main.c faulty.c)
 target_link_libraries(faulty-gltap PRIVATE gltap_cli -Wl,--wrap=gltap_submit,--wrap=gltap_acquire)
 gltap_warnings(faulty-gltap)
 
+if(GLTAP_SANITIZE)
+    target_link_libraries(gltap-program PRIVATE gltap-test-sanitized)
+    target_link_libraries(faulty-gltap PRIVATE gltap-test-sanitized)
+endif()
+
 gltap_add_test(bench SOURCES program.c LIBRARIES gltap-test-child PkgConfig::jansson)
 target_compile_definitions(test-bench PRIVATE VERSION="${PROJECT_VERSION}")
 add_dependencies(test-bench gltap-program faulty-gltap)

@@ -69,18 +69,20 @@ void advice_warn(results *all) {
                                   : "time was up. With --frames there is no time limit");
 }
 
-/* "Clearly" is in every round, and by enough to matter. */
+/* "Clearly" is in every one of several rounds, and by enough to matter. */
 static bool clearly_faster(const row *one, const row *other) {
     const spread rate = one->figures.frames_per_second;
     const spread other_rate = other->figures.frames_per_second;
-    return rate.least > other_rate.most && rate.median > 1.1 * other_rate.median;
+    return one->frames_per_second.count >= FEWEST_ROUNDS && rate.least > other_rate.most &&
+           rate.median > 1.1 * other_rate.median;
 }
 
 static bool clearly_beats(const row *one, const row *other) {
     const spread added = one->figures.added_ms, other_added = other->figures.added_ms;
     if (isnan(added.median) || isnan(other_added.median))
         return clearly_faster(one, other);
-    return added.most < other_added.least && added.median < 0.9 * other_added.median - 0.01;
+    return one->added_ms.count >= FEWEST_ROUNDS && added.most < other_added.least &&
+           added.median < 0.9 * other_added.median - 0.01;
 }
 
 /* Rows come best first, auto at the head, so a tie goes to the earlier. */

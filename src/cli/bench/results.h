@@ -7,7 +7,7 @@
 #include "cli/frame_csv.h"
 #include "cli/text.h"
 
-enum { MAX_ROUNDS = 10, MAX_ROWS = 2 * METHOD_COUNT * COLOUR_FORMAT_COUNT };
+enum { FEWEST_ROUNDS = 3, MAX_ROUNDS = 10, MAX_ROWS = 2 * METHOD_COUNT * COLOUR_FORMAT_COUNT };
 
 /* One value from each round. */
 typedef struct series {

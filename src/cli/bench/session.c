@@ -11,7 +11,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { FRAMES_A_ROUND = 12, FEWEST_ROUNDS = 3, UNPACED_NS_A_FRAME = 5000000 };
+enum { FRAMES_A_ROUND = 12, UNPACED_NS_A_FRAME = 5000000 };
 
 struct session {
     results *all;
@@ -168,24 +168,29 @@ static double seconds_allowed(const session *run) {
     return (run->scene.software ? 100 : 28) * fmax(1, count_going(run) / 10.0);
 }
 
+static void run_rounds(session *run) {
+    results *all = run->all;
+    const int frames = all->asked.frames, planned = all->rounds_planned = plan_rounds(frames);
+    const double allowed = seconds_allowed(run), start = seconds_so_far(run);
+    for (int done = 1; done <= planned; done++) {
+        run_round(run, frames * done / planned - frames * (done - 1) / planned);
+        if (interrupted)
+            return;
+        all->rounds = done;
+        const double now = seconds_so_far(run);
+        if (now + (now - start) / done > allowed)
+            return;
+    }
+}
+
 void session_measure(session *run) {
     results *all = run->all;
     run->line = progress_start();
     all->cpu_clock_step_ms = (double)machine_cpu_step_ns() / 1e6;
     open_rows(run);
 
-    const int frames = all->asked.frames;
-    const int planned = all->rounds_planned = count_going(run) ? plan_rounds(frames) : 0;
-    const double allowed = seconds_allowed(run), first_round = seconds_so_far(run);
-    while (all->rounds < planned && !interrupted) {
-        run_round(run, frames * (all->rounds + 1) / planned - frames * all->rounds / planned);
-        if (interrupted)
-            break;
-        all->rounds++;
-        const double now = seconds_so_far(run);
-        if (now + (now - first_round) / all->rounds > allowed)
-            break;
-    }
+    if (count_going(run) > 0)
+        run_rounds(run);
     progress_clear(&run->line);
     all->interrupted = interrupted;
     all->seconds = seconds_so_far(run);
