@@ -99,6 +99,8 @@ static const char *excuse(struct painter *painter, const struct choice *choice,
         return "this driver may average multisampled depth";
     if (choice->multisampled && format->bits[0] == 24 && strstr(context->name, "llvmpipe"))
         return "llvmpipe changes 24-bit depth as it resolves";
+    if (choice->multisampled && choice->plan.request.attachment == GL_FRONT && context->nvidia)
+        return "NVIDIA reads black from a multisampled front buffer";
     if (!context->gles)
         return context->version < 45 && asks_for_part(choice) &&
                        !source_is_attachable(painter, &choice->plan, &choice->image)
@@ -106,8 +108,8 @@ static const char *excuse(struct painter *painter, const struct choice *choice,
                    : NULL;
     if (texel_has_depth(format) || texel_has_stencil(format))
         return "GLES cannot read depth or stencil";
-    if (format->kind == TEXEL_SNORM && source_reads_lose_sign())
-        return "this GLES driver reads negative samples as 0";
+    if (format->kind == TEXEL_SNORM)
+        return "GLES drivers read negative samples as 0";
     if (!source_is_attachable(painter, &choice->plan, &choice->image))
         return "GLES reads only through a framebuffer, and the driver refuses the image in one";
     if (frame == GLTAP_FORMAT_RAW && texel_is_packed(format) && format->internal != GL_RGB10_A2 &&

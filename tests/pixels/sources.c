@@ -432,17 +432,6 @@ bool source_is_offered_as_stored(struct painter *painter, const struct source_pl
     return (GLenum)type == image->format->type && (GLenum)format == image->format->format;
 }
 
-bool source_reads_lose_sign(void) {
-    GLbyte texel[4] = {-64, -64, -64, -64};
-    GLuint texture = test_texture(GL_RGBA8_SNORM, 1, 1, GL_RGBA, GL_BYTE, texel);
-    GLuint framebuffer = test_framebuffer(texture);
-    if (is_complete())
-        glReadPixels(0, 0, 1, 1, GL_RGBA, GL_BYTE, texel);
-    glDeleteFramebuffers(1, &framebuffer);
-    glDeleteTextures(1, &texture);
-    return texel[0] == 0;
-}
-
 /* Copies the first layer of a source that was drawn to a 2D texture, which stays bound. */
 static GLuint blit_to_texture(const struct source_plan *plan, const struct image *image,
                               const struct source *source) {

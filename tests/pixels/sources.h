@@ -52,9 +52,6 @@ bool source_is_attachable(struct painter *painter, const struct source_plan *pla
 bool source_is_offered_as_stored(struct painter *painter, const struct source_plan *plan,
                                  const struct image *image);
 
-/* Whether glReadPixels turns negative signed normalised samples into 0, as Mesa 22 does on GLES. */
-bool source_reads_lose_sign(void);
-
 /* For telling a driver's fault from the library's: how many texels of one layer differ from the
  * image when GL's own calls read them back. -1 on GLES, which cannot. */
 long source_altered_texels(struct painter *painter, const struct source_plan *plan,
