@@ -1,0 +1,154 @@
+/* gltap-record: from OpenGL frames to a video file.
+ * SPDX-License-Identifier: MIT
+ *
+ *     gltap_recorder *recorder;
+ *     gltap_record_open("out.mp4", NULL, &recorder);
+ *     gltap_record_submit(recorder, NULL);            each frame, before the swap
+ *     gltap_record_close(recorder, NULL);
+ *
+ * gltap.h's conventions hold here: zero is the default, non-zero `reserved` is refused, a negative
+ * status leaves its cause in gltap_last_error(), a NULL pointer that a call needs is
+ * GLTAP_ERR_ARGUMENT, and in the child of a fork every call on the parent's objects is
+ * GLTAP_ERR_STATE. No call raises SIGPIPE or changes how a signal is handled. */
+#ifndef GLTAP_RECORD_H
+#define GLTAP_RECORD_H
+
+#include <gltap/gltap.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A tap, a thread and a writer: OpenGL in, a file out. */
+typedef struct gltap_recorder gltap_recorder;
+/* The file alone, with no OpenGL: for frames that you already have. */
+typedef struct gltap_writer gltap_writer;
+
+/* The first frame is at time 0, and the last one lasts one step of the rate. */
+typedef enum gltap_clock {
+    /* A frame's time is its submit_ns, and a slow encoder costs drops. Y4M and raw files have no
+     * timestamps, so there frames are repeated or left out to keep to the rate. */
+    GLTAP_CLOCK_LIVE,
+    /* Frame n is at n / rate exactly, and submit waits for a slow encoder. */
+    GLTAP_CLOCK_OFFLINE,
+    GLTAP_CLOCK_MAX_ENUM = 0x7fffffff
+} gltap_clock;
+
+typedef struct gltap_record_config {
+    /* An extension, to use in place of the path's own: "mp4", "mov", "mkv" or "webm" (these need
+     * FFmpeg); "y4m"; "png"; or, for bare frames, "rgba" (or "raw"), "bgra", "rgb", "bgr", "nv12",
+     * "i420" (or "yuv"), "i444" or "p010". For the path "-" the default is "y4m". */
+    const char *container;
+    const char *encoder; /* FFmpeg's name, such as "libx265"; default: the container's usual one */
+    /* "name=value" strings, then NULL. They win over what the other fields imply. */
+    const char *const *encoder_options;
+    gltap_clock clock;
+    /* Frames a second, as a fraction; default 60, and the denominator defaults to 1. */
+    int rate_numerator, rate_denominator;
+    int quality; /* 1 (smallest file) to 100 (best picture); default 70 */
+    /* The file's size; one alone keeps the aspect. Default: the first frame's. An encoder that
+     * needs even sides leaves an odd last column or row out. */
+    int width, height;
+    gltap_matrix matrix;
+    bool full_range;
+    bool stretch;   /* default: a picture of another shape keeps its aspect, between black bars */
+    bool ten_bit;   /* default: 8 bits a sample */
+    bool lossless;  /* the file decodes to the very 8-bit RGB that was drawn */
+    bool alpha;     /* keep it; refused where the container or the encoder cannot */
+    bool overwrite; /* default: an existing file is kept, and open fails */
+    bool use_pts;   /* on either clock, a frame's time is its `pts`, in nanoseconds */
+    /* Optional, for gltap_record_open: the tap's method, slot_count, delta_transfer, no_thread,
+     * timeout_ns, on_log, user and get_proc. Its on_frame sees each frame before the encoder does,
+     * on the recorder's thread. Its other fields are replaced. */
+    const gltap_config *tap;
+    uint64_t reserved[16];
+} gltap_record_config;
+
+typedef struct gltap_record_stats {
+    gltap_stats tap;   /* drops are here; zero from a writer. `reason` is NULL after close */
+    uint64_t written;  /* frames that went to the encoder or the file */
+    uint64_t repeated; /* further copies of those, which fill gaps in a Y4M or raw file */
+    uint64_t left_out; /* frames that came faster than a Y4M or raw file's rate */
+    uint64_t copied;   /* frames that the CPU had to convert or copy for the encoder */
+    uint64_t bytes;    /* of output so far */
+    int64_t duration_ns;
+    int width, height;                                 /* the file's; 0 until they are fixed */
+    char container[16], encoder[48], pixel_format[32]; /* such as "mp4", "libx264", "yuv420p" */
+    uint64_t reserved[16];
+} gltap_record_stats;
+
+/* ---- The recorder. Call these with the application's context current. ---- */
+
+/* Starts a recording of the current context. The path's extension, in either case, picks the
+ * container; "-" is standard output. A PNG path gets each frame's number, from 0, at its "%d" or
+ * "%05d", or else before its extension. `config` may be NULL; nothing in it is needed afterwards.
+ * Errors: ARGUMENT (an unknown extension, encoder or option, or options that contradict each
+ *   other); UNSUPPORTED (a build without FFmpeg, or an encoder that cannot do this here); IO (the
+ *   file exists, or cannot be made); MEMORY; those of gltap_create. `*recorder` is then NULL, no
+ *   file is left behind, and an existing one is untouched.
+ * Lifetime: until gltap_record_close. */
+GLTAP_API gltap_status gltap_record_open(const char *path, const gltap_record_config *config,
+                                         gltap_recorder **recorder);
+
+/* As gltap_submit; NULL means the whole window. The first frame fixes the file's size, which takes
+ * a moment, and a source of another size is scaled to it from then on.
+ * Returns: OK, DROPPED (live clock only) or SKIPPED.
+ * Errors: those of gltap_submit; ARGUMENT for more than one layer; and, once the file has failed
+ *   (IO for a full disk or a closed pipe), that error from every call. */
+GLTAP_API gltap_status gltap_record_submit(gltap_recorder *recorder, const gltap_source *source);
+
+/* Waits for the encoder, completes the file and frees. It also works with the context gone, when
+ * frames still on the GPU may be lost. `stats` may be NULL, and so may `recorder`.
+ * Errors: the first failure of the file or of the tap. What was written before it plays.
+ * Lifetime: the recorder is gone, whatever the result; but STATE, from its own callbacks or the
+ *   child of a fork, does nothing. */
+GLTAP_API gltap_status gltap_record_close(gltap_recorder *recorder, gltap_record_stats *stats);
+
+/* From any thread, with no context. It never waits for the encoder. */
+GLTAP_API gltap_status gltap_record_get_stats(gltap_recorder *recorder, gltap_record_stats *stats);
+
+/* ---- The writer. It needs no context. Use it from one thread at a time, but for get_stats. ----
+ */
+
+/* As gltap_record_open, with no tap.
+ * Lifetime: until gltap_writer_close. */
+GLTAP_API gltap_status gltap_writer_open(const char *path, const gltap_record_config *config,
+                                         gltap_writer **writer);
+
+/* Says which frames the writer wants. It sets format, memory, when_full, matrix, width, height,
+ * row_align, stretch, full_range, bottom_up and keep_alpha in `*tap`, sets slot_count if that is
+ * 0, and leaves the rest. `*frames_held` (may be NULL) is the most frames that the writer has not
+ * released whenever gltap_writer_write has returned: a ring needs more slots than that.
+ * The first call with a source's size, or else the first frame, fixes the frames' size for good.
+ * Give 0 and 0 while it is unknown; width and height are then the record config's own.
+ * Errors: ARGUMENT for a size past gltap's limits, or a slot_count that would starve. */
+GLTAP_API gltap_status gltap_writer_configure(gltap_writer *writer, int source_width,
+                                              int source_height, gltap_config *tap,
+                                              int *frames_held);
+
+/* Encodes or writes one frame on this thread, reading the pixels where they lie. Of `frame` it
+ * reads width, height, format, matrix, full_range, bottom_up, memory, each plane's data and stride,
+ * and submit_ns or pts. FFmpeg's encoders need the rows aligned to row_align, or the frame is
+ * copied, and may read up to 64 bytes past the last row.
+ * Errors: ARGUMENT (not the frame that gltap_writer_configure asked for, or a time before the last
+ *   one), after which the writer goes on; IO, UNSUPPORTED or MEMORY, which every later call gives.
+ * Lifetime: `*frame` itself is not needed after the call. Its pixels are, until `release(user)`,
+ *   which is called exactly once whatever the result: in this call, in a later one, or on a thread
+ *   of the encoder's; in any order; and before gltap_writer_close returns. It must not call the
+ *   writer. With a NULL `release`, the pixels are needed only during the call. */
+GLTAP_API gltap_status gltap_writer_write(gltap_writer *writer, const gltap_frame *frame,
+                                          void (*release)(void *user), void *user);
+
+/* Drains the encoder, completes the file and frees; otherwise as gltap_record_close. */
+GLTAP_API gltap_status gltap_writer_close(gltap_writer *writer, gltap_record_stats *stats);
+
+/* From any thread. It never waits for the encoder. */
+GLTAP_API gltap_status gltap_writer_get_stats(gltap_writer *writer, gltap_record_stats *stats);
+
+/* The version of FFmpeg that is running, or NULL in a build without it. The string is static. */
+GLTAP_API const char *gltap_record_ffmpeg_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
