@@ -105,7 +105,7 @@ uvec4 word_at(Place place) {
 
 // This invocation's word, counted from the frame's first; -1 if it has none.
 int find_word(out Place place) {
-    place = Place(0, invocation_row(), 0);
+    place = Place(0, invocation_place().y, 0);
 #if FRAME_IS_YUV
     for (int plane = 0; plane < 2; plane++)
         if (place.plane == plane && place.row >= plane_layout(plane).w)
@@ -115,7 +115,7 @@ int find_word(out Place place) {
     if (place.row >= plane.w)
         return -1;
     int row_start = plane.x + place.row * plane.y;
-    place.offset = (-row_start & 15) + 16 * int(gl_GlobalInvocationID.x);
+    place.offset = (-row_start & 15) + 16 * invocation_place().x;
     return place.offset < plane.y ? row_start + place.offset >> 4 : -1;
 }
 

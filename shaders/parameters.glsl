@@ -31,8 +31,16 @@ layout(location = 0) uniform ivec4 parameters[13];
 #define BINDING_OUTPUT 1
 #define BINDING_MIRROR 2
 
-// Rows go on in z, since one dimension may hold as few as 65535 groups.
-int invocation_row() {
-    return int(gl_GlobalInvocationID.z * gl_NumWorkGroups.y * gl_WorkGroupSize.y +
-               gl_GlobalInvocationID.y);
+// This invocation's column and row. Rows go on in z, since one dimension may hold as few as 65535
+// groups.
+ivec2 invocation_place() {
+#if ACCESS == ACCESS_BUFFER
+    uvec2 local = gl_LocalInvocationID.xy;
+#else
+    // A texture unit serves four neighbouring invocations at once only if they read from one tile.
+    // Side by side, their pixels would lie a word apart; one above another, they touch.
+    uvec2 local = uvec2(gl_LocalInvocationIndex / 4u, gl_LocalInvocationIndex % 4u);
+#endif
+    uvec2 group = uvec2(gl_WorkGroupID.x, gl_WorkGroupID.z * gl_NumWorkGroups.y + gl_WorkGroupID.y);
+    return ivec2(group * gl_WorkGroupSize.xy + local);
 }

@@ -40,8 +40,8 @@ float share_of(Taps taps, int index) {
 }
 
 void main() {
-    int column = int(gl_GlobalInvocationID.x);
-    int row = invocation_row();
+    int column = invocation_place().x;
+    int row = invocation_place().y;
     int layer = row / picture_size.y;
     if (column >= picture_size.x || layer >= frame_layers)
         return;

@@ -96,6 +96,10 @@ static gltap_status describe_window_colour(struct guard *guard, bool front, stru
     }
     /* With one buffer, the name that it goes by is the only one that is sure to work. */
     bool single = front && !framebuffer_integer(guard, 0, GL_DOUBLEBUFFER);
+    if (front && !single && image->samples && guard->driver->nvidia)
+        return FAIL(GLTAP_ERR_UNSUPPORTED,
+                    "NVIDIA does not read a multisampled window's front buffer reliably; submit "
+                    "the back buffer before the swap");
     image->target = (!front || single) && has_back_buffer(guard) ? GL_BACK : GL_FRONT;
     image->texel = gltap_attachment_texel(gl, GL_BACK_LEFT);
     if (!image->texel.bits[0])

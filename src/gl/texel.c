@@ -160,10 +160,10 @@ gltap_status gltap_choose_reading(const struct driver *driver, const struct texe
     if (colour && !texel->bits[0])
         return FAIL(GLTAP_ERR_UNSUPPORTED, "the source has no red channel (luminance, intensity or "
                                            "alpha); draw it into an RGBA texture");
-    if (colour && texel->type == GL_SIGNED_NORMALIZED && driver->mesa && driver->traits.embedded)
+    if (colour && texel->type == GL_SIGNED_NORMALIZED && driver->traits.embedded)
         return FAIL(
             GLTAP_ERR_UNSUPPORTED,
-            "Mesa's GLES reads negative SNORM samples as 0; use a float or integer texture");
+            "GLES drivers may read negative SNORM samples as 0; use a float or integer texture");
     if (format == GLTAP_FORMAT_RAW && colour)
         return choose_raw_colour(driver, texel, reading);
 

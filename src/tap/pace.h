@@ -12,9 +12,12 @@ enum { PACE_HISTORY = 8 };
 struct pace {
     int64_t durations[PACE_HISTORY];
     int next;
+    int64_t missed_ns;
 };
 
-void gltap_pace_record(struct pace *pace, int64_t duration_ns);
+/* A look, this long into the stage, found that it had not ended; or that it had. */
+void gltap_pace_miss(struct pace *pace, int64_t elapsed_ns);
+void gltap_pace_record(struct pace *pace, int64_t elapsed_ns);
 /* How long to sleep when the stage has gone on for `elapsed_ns`; 0 to look again at once. */
 int64_t gltap_pace_nap(const struct pace *pace, int64_t elapsed_ns);
 

@@ -129,8 +129,8 @@ static gltap_status step(struct round *round, const struct ring_queue *queue) {
     return finish_transfer(round, queue->slots[0]);
 }
 
-/* Only the oldest job in each stage can be the next to move. */
-static int64_t next_look(const gltap *tap, const struct ring_queue *queue) {
+/* After a look that moved nothing. Only the oldest job in each stage can be the next to move. */
+static int64_t next_look(gltap *tap, const struct ring_queue *queue) {
     int64_t now = gltap_now_ns();
     int64_t next = NEVER;
     bool seen[STAGE_COUNT] = {false};
@@ -139,7 +139,9 @@ static int64_t next_look(const gltap *tap, const struct ring_queue *queue) {
         if (seen[job->stage])
             continue;
         seen[job->stage] = true;
-        int64_t wake = now + gltap_pace_nap(&tap->paces[job->stage], now - stage_start(tap, job));
+        int64_t elapsed = now - stage_start(tap, job);
+        gltap_pace_miss(&tap->paces[job->stage], elapsed);
+        int64_t wake = now + gltap_pace_nap(&tap->paces[job->stage], elapsed);
         next = wake < next ? wake : next;
     }
     return next;

@@ -79,6 +79,7 @@ static bool is_state(GLenum name) {
         {0x8fbb, 0x8fbb}, /* whether the clock has jumped */
         {0x87fb, 0x87fd}, /* free memory, in ATI's terms */
         {0x9047, 0x904b}, /* and in NVIDIA's */
+        {0x95a9, 0x95a9}, /* how many memory objects NVIDIA has seen deleted */
         {0x9596, 0x959a}, /* the device's identity, which llvmpipe crashes on */
     };
     for (size_t range = 0; range < TEST_COUNT(others); range++)

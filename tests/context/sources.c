@@ -2,7 +2,9 @@
 #include "api/rig.h"
 #include "support/objects.h"
 
+#include <EGL/egl.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -137,6 +139,11 @@ static void a_window_with_no_area_is_skipped(void **state) {
     rig_open(rig, NULL);
     test_context_resize(rig->context, 0, 0);
     skip_unless(rig->context->surface);
+    /* NVIDIA makes an empty pbuffer larger. */
+    EGLint width = 0;
+    eglQuerySurface(rig->context->display, rig->context->surface, EGL_WIDTH, &width);
+    printf("the pbuffer is %d wide\n", width);
+    skip_unless(width == 0);
     assert_status(gltap_submit(rig->tap, NULL), GLTAP_SKIPPED);
     assert_counts(rig, .skipped = 1);
     rig_pass(rig);
