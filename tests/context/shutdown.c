@@ -5,6 +5,7 @@
 #include <X11/Xlib.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static struct test_context_options options;
 static struct test_context *context;
@@ -85,6 +86,24 @@ static int exit_without_destroying(void *user) {
     exit(0);
 }
 
+/* Leaves at once, since it runs among the driver's own exit handlers. */
+static void drain_taps(void) {
+    int missing = 0;
+    for (size_t tap = 0; tap < TAPS; tap += 2) {
+        const gltap_frame *frame = NULL;
+        for (int turn = 0; taps[tap] && turn < 3; turn++)
+            missing += gltap_acquire(taps[tap], 0, &frame) != GLTAP_OK;
+    }
+    _exit(missing);
+}
+
+static int exit_then_drain(void *user) {
+    (void)user;
+    atexit(drain_taps);
+    start_taps(false);
+    exit(1);
+}
+
 static void in_child(int (*body)(void *user)) {
     assert_int_equal(child_wait(child_start(body, NULL)), 0);
 }
@@ -109,12 +128,18 @@ static void the_process_may_exit_with_taps_running(void **state) {
     in_child(exit_without_destroying);
 }
 
+static void an_earlier_exit_handler_still_gets_every_frame(void **state) {
+    (void)state;
+    in_child(exit_then_drain);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(destroy_works_with_no_context_current),
         cmocka_unit_test(destroy_works_after_the_context_has_gone),
         cmocka_unit_test(destroy_works_after_the_display_has_gone),
         cmocka_unit_test(the_process_may_exit_with_taps_running),
+        cmocka_unit_test(an_earlier_exit_handler_still_gets_every_frame),
     };
     options = rig_options(argc, argv);
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include "support/objects.h"
 
 #include <EGL/egl.h>
+#include <X11/Xlib.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -147,6 +148,56 @@ static void a_window_with_no_area_is_skipped(void **state) {
     assert_status(gltap_submit(rig->tap, NULL), GLTAP_SKIPPED);
     assert_counts(rig, .skipped = 1);
     rig_pass(rig);
+    rig_close(rig);
+}
+
+static void capture_cleared_window(struct rig *rig, int reds, int blues, int grow_to) {
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    test_clear(reds, 0, blues, 255);
+    if (grow_to) {
+        XResizeWindow(rig->context->display, rig->context->window, grow_to, grow_to);
+        XSync(rig->context->display, False);
+    }
+    gltap_frame *frame = NULL;
+    assert_ok(test_capture(rig->tap, NULL, &frame));
+    for (int row = 0; row < frame->height; row++)
+        for (int column = 0; column < frame->width; column++)
+            assert_memory_equal(test_pixel(&frame->planes[0], column, row),
+                                ((uint8_t[]){reds, 0, blues, 255}), 4);
+    free(frame);
+}
+
+static void a_window_that_grows_after_the_drawing_shows_no_older_frame(void **state) {
+    struct rig *rig = rig_start(state);
+    /* NVIDIA resizes the buffers at once, which leaves their contents undefined. */
+    skip_unless(options.platform == TEST_GLX && rig->context->mesa);
+    rig_open(rig, &(gltap_config){.slot_count = 1});
+    test_context_resize(rig->context, 64, 64);
+    capture_cleared_window(rig, 255, 0, 0);
+    test_context_resize(rig->context, 56, 56);
+    capture_cleared_window(rig, 255, 0, 0);
+    capture_cleared_window(rig, 0, 255, 64);
+    rig_close(rig);
+}
+
+static void a_binding_that_another_context_deleted_raises_no_error(void **state) {
+    struct rig *rig = rig_start(state);
+    rig_open(rig, NULL);
+    GLuint buffer = 0;
+    glGenBuffers(1, &buffer);
+    glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer);
+    glBindBuffer(GL_COPY_WRITE_BUFFER, buffer);
+    glFinish();
+    struct test_context_options sharing = options;
+    sharing.share = rig->context;
+    struct test_context *other = test_context_create(&sharing);
+    assert_non_null(other);
+    glDeleteBuffers(1, &buffer);
+    glFinish();
+    test_context_make_current(rig->context);
+    test_context_destroy(other);
+    rig_pass(rig);
+    assert_int_equal(glGetError(), GL_NO_ERROR);
     rig_close(rig);
 }
 
@@ -324,6 +375,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(each_frame_has_its_own_size_and_a_held_one_stays_intact),
         cmocka_unit_test(a_rectangle_larger_than_its_source_is_refused_with_both_sizes),
         cmocka_unit_test(a_window_with_no_area_is_skipped),
+        cmocka_unit_test(a_window_that_grows_after_the_drawing_shows_no_older_frame),
+        cmocka_unit_test(a_binding_that_another_context_deleted_raises_no_error),
         cmocka_unit_test(one_submit_and_no_further_gl_call_reaches_another_thread),
         cmocka_unit_test(the_context_may_move_to_another_thread),
         cmocka_unit_test(any_other_context_or_none_is_refused_and_nothing_is_lost),
