@@ -207,6 +207,14 @@ static bool find_texture(struct guard *guard, GLuint framebuffer, GLenum attachm
     return image->target != 0;
 }
 
+/* Such a framebuffer stores its rows in the opposite order to the one in which GL reads them. */
+static bool is_flipped(const GladGLContext *gl) {
+    GLint flipped = GL_FALSE;
+    if (gl->MESA_framebuffer_flip_y && (gl->VERSION_4_3 || gl->ES_VERSION_3_1))
+        gl->GetFramebufferParameteriv(GL_READ_FRAMEBUFFER, GL_FRAMEBUFFER_FLIP_Y_MESA, &flipped);
+    return flipped;
+}
+
 /* The way in which GL offers to read it gives it away. */
 static bool is_attached_snorm(struct guard *guard, GLuint framebuffer, GLenum attachment) {
     if (!guard->driver->nvidia || attachment == GL_DEPTH_ATTACHMENT ||
@@ -250,12 +258,8 @@ gltap_status gltap_describe_attachment(struct guard *guard, GLuint framebuffer, 
     if (status != GLTAP_OK)
         return status;
 
-    GLint flipped = GL_FALSE;
-    if (gl->MESA_framebuffer_flip_y)
-        gl->GetFramebufferParameterivMESA(GL_READ_FRAMEBUFFER, GL_FRAMEBUFFER_FLIP_Y_MESA,
-                                          &flipped);
     /* An image that was deleted stays attached, but its name no longer leads to it. */
-    GLint type = flipped ? GL_NONE : attached_type(gl, attachment);
+    GLint type = is_flipped(gl) ? GL_NONE : attached_type(gl, attachment);
     GLuint name = image->name = attached_name(gl, attachment);
     if (type == GL_RENDERBUFFER && gl->IsRenderbuffer(name))
         return gltap_describe_renderbuffer(guard, image);
