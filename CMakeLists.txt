@@ -7,10 +7,12 @@ project(gltap VERSION ${version} LANGUAGES C
         DESCRIPTION "Frames out of OpenGL, without slowing the application down")
 
 option(GLTAP_BUILD_PROGRAMS "Build the programs and examples" ${PROJECT_IS_TOP_LEVEL})
+option(GLTAP_BUILD_RECORD "Build the recording library; the programs need it" ${PROJECT_IS_TOP_LEVEL})
 option(GLTAP_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GLTAP_INSTALL "Add the install and package rules" ${PROJECT_IS_TOP_LEVEL})
 option(GLTAP_WERROR "Treat warnings as errors" OFF)
 set(GLTAP_CUDA AUTO CACHE STRING "Build the CUDA methods: AUTO, ON or OFF")
+set(GLTAP_FFMPEG AUTO CACHE STRING "Record through FFmpeg: AUTO, ON or OFF")
 set(GLTAP_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined or thread")
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -30,6 +32,9 @@ include(cmake/compile.cmake)
 include(cmake/generate.cmake)
 
 add_subdirectory(src)
+if(GLTAP_BUILD_RECORD OR GLTAP_BUILD_PROGRAMS)
+    add_subdirectory(src/record)
+endif()
 if(GLTAP_BUILD_PROGRAMS)
     add_subdirectory(src/common)
     add_subdirectory(demos)

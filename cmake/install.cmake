@@ -1,7 +1,7 @@
 # Install and package rules. To ship another library or program, add its target to one of these
 # lists; a library also needs a gltap_install_pkg_config call. Targets that this build lacks are
 # passed over.
-set(libraries gltap)
+set(libraries gltap gltap-record)
 set(programs gltap-program gltap-demo)
 
 include(CMakePackageConfigHelpers)
@@ -65,6 +65,14 @@ if(GLTAP_HAVE_CUDA)
     list(PREPEND links -L${cuda_folder} -lcudart_static -lrt)
 endif()
 gltap_install_pkg_config(gltap "${PROJECT_DESCRIPTION}" LINKS ${links})
+
+if(TARGET gltap-record)
+    set(modules gltap)
+    if(GLTAP_HAVE_FFMPEG AND NOT BUILD_SHARED_LIBS)
+        string(REPLACE ">=" " >= " modules "gltap;${GLTAP_FFMPEG_MODULES}")
+    endif()
+    gltap_install_pkg_config(gltap-record "From OpenGL frames to a video file" REQUIRES ${modules})
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_GENERATOR TGZ)

@@ -9,13 +9,13 @@ declare -r root
 declare -ra demo_packages=(
     gcc libc6-dev cmake ninja-build pkg-config
     libegl-dev libgl-dev libglx-dev libx11-dev libglfw3-dev libstb-dev libjansson-dev
-    libegl-mesa0 libglx-mesa0 libgl1-mesa-dri
+    libegl-mesa0 libglx-mesa0 libgl1-mesa-dri libavformat-dev libswscale-dev
 )
 # shellcheck disable=SC2034 # for the scripts that source this one
 declare -ra test_packages=(
     "${demo_packages[@]}"
     g++ git file dpkg-dev libcmocka-dev libgles-dev libsdl2-dev xvfb xauth
-    libplacebo-dev libxml2-dev
+    libplacebo-dev libxml2-dev ffmpeg
 )
 
 has() {

@@ -121,7 +121,8 @@ GLTAP_API gltap_status gltap_writer_open(const char *path, const gltap_record_co
  * released whenever gltap_writer_write has returned: a ring needs more slots than that.
  * The first call with a source's size, or else the first frame, fixes the frames' size for good.
  * Give 0 and 0 while it is unknown; width and height are then the record config's own.
- * Errors: ARGUMENT for a size past gltap's limits, or a slot_count that would starve. */
+ * Errors: ARGUMENT for a size past gltap's limits, or a slot_count that would starve. Fixing the
+ * size starts the encoder, which may fail as gltap_writer_write may. */
 GLTAP_API gltap_status gltap_writer_configure(gltap_writer *writer, int source_width,
                                               int source_height, gltap_config *tap,
                                               int *frames_held);

@@ -7,7 +7,8 @@ endif()
 gltap_add_glad(gltap-package-glad --api gl:compatibility=4.6 --extensions= c)
 
 # The scripts compile these themselves. This keeps them under the warnings and clang-tidy.
-add_library(gltap-package-application OBJECT application/main.c application/glad1.c)
+add_library(gltap-package-application OBJECT application/main.c application/glad1.c
+            application/record.c)
 target_link_libraries(gltap-package-application PRIVATE gltap::gltap gltap-package-glad)
 target_compile_definitions(gltap-package-application PRIVATE OWN_GLAD=2)
 gltap_warnings(gltap-package-application)

@@ -47,6 +47,10 @@ run_application() {
     [[ $said == "gltap $VERSION: 48x32, 51 102 204 255" ]] || fail "$1 said '$said'"
 }
 
+run_recording() {
+    [[ $("$1") == "RGB then rgb" ]] || fail "$1 did not write its frame"
+}
+
 # Checks that the programs under a prefix run, with the library that is beside them.
 run_programs() {
     ((PROGRAMS)) || return 0

@@ -8,6 +8,7 @@ cmake -S application -B build "-DCMAKE_PREFIX_PATH=$prefix" "-DWANTED_VERSION=$V
 grep -qF "gltap_DIR:PATH=$prefix/" build/CMakeCache.txt || fail "another gltap was found"
 cmake --build build
 run_application build/application
+run_recording build/recording
 
 if cmake build -DWANTED_VERSION=99 >refusal 2>&1; then
     fail "version $VERSION was taken for version 99"

@@ -12,3 +12,8 @@ for mode in --libs --static; do
     "$CC" application/main.c "${flags[@]}" -lEGL -lGL "-Wl,-rpath,$library_folder" -o program
     run_application ./program
 done
+
+# shellcheck disable=SC2162
+read -a flags <<<"$(pkg-config --cflags --libs gltap-record)"
+"$CC" application/record.c "${flags[@]}" "-Wl,-rpath,$library_folder" -o recording
+run_recording ./recording

@@ -12,3 +12,8 @@ endif()
 
 add_executable(application main.c)
 target_link_libraries(application PRIVATE gltap::gltap EGL GL)
+
+if(TARGET gltap::record)
+    add_executable(recording record.c)
+    target_link_libraries(recording PRIVATE gltap::record)
+endif()

@@ -1,0 +1,50 @@
+find_package(Threads REQUIRED)
+find_path(GLTAP_STB_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED DOC "The stb headers")
+
+# FFmpeg 5.1 and later.
+set(GLTAP_FFMPEG_MODULES libavformat>=59.27 libavcodec>=59.37 libavutil>=57.28 libswscale>=6.7
+    CACHE INTERNAL "")
+set(GLTAP_HAVE_FFMPEG OFF CACHE INTERNAL "")
+string(TOUPPER "${GLTAP_FFMPEG}" ffmpeg_choice)
+if(GLTAP_FFMPEG)
+    find_package(PkgConfig QUIET)
+    if(PkgConfig_FOUND)
+        pkg_check_modules(gltap_ffmpeg QUIET IMPORTED_TARGET GLOBAL ${GLTAP_FFMPEG_MODULES})
+    endif()
+    if(TARGET PkgConfig::gltap_ffmpeg)
+        set(GLTAP_HAVE_FFMPEG ON CACHE INTERNAL "")
+    elseif(NOT ffmpeg_choice STREQUAL AUTO)
+        message(FATAL_ERROR "GLTAP_FFMPEG needs FFmpeg 5.1 or later. Install pkg-config, "
+                            "libavformat-dev and libswscale-dev, or your system's equivalents.")
+    endif()
+endif()
+message(STATUS "gltap: recording through FFmpeg ${GLTAP_HAVE_FFMPEG}")
+
+add_library(gltap-record bare.c output.c picture.c png.c recorder.c settings.c sink.c stills.c
+            writer.c)
+add_library(gltap::record ALIAS gltap-record)
+gltap_warnings(gltap-record STRICT)
+target_include_directories(gltap-record PRIVATE ..)
+target_include_directories(gltap-record SYSTEM PRIVATE ${GLTAP_STB_DIR})
+target_compile_definitions(gltap-record PRIVATE _FILE_OFFSET_BITS=64)
+target_link_libraries(gltap-record PUBLIC gltap PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
+set_target_properties(gltap-record PROPERTIES EXPORT_NAME record VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR})
+# stb shifts into the sign bit, which is not ours to mend.
+set_source_files_properties(png.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=shift")
+
+if(GLTAP_HAVE_FFMPEG)
+    target_sources(gltap-record PRIVATE ffmpeg/channel.c ffmpeg/choice.c ffmpeg/feed.c
+                   ffmpeg/muxer.c ffmpeg/tuning.c ffmpeg/video.c)
+    target_link_libraries(gltap-record PRIVATE PkgConfig::gltap_ffmpeg)
+else()
+    target_sources(gltap-record PRIVATE ffmpeg/absent.c)
+endif()
+
+# An archive finds these in the core's.
+get_target_property(kind gltap-record TYPE)
+if(kind STREQUAL SHARED_LIBRARY)
+    target_sources(gltap-record PRIVATE ../platform/posix.c shared_error.c)
+    target_link_options(gltap-record PRIVATE
+                        LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+endif()

@@ -1,0 +1,23 @@
+/* Stands in for this folder in a build without FFmpeg. */
+#include "platform/error.h"
+#include "record/sink.h"
+
+const char *gltap_record_ffmpeg_version(void) {
+    return NULL;
+}
+
+static gltap_status refuse(struct sink *sink, const char *path) {
+    (void)path;
+    return FAIL(
+        GLTAP_ERR_UNSUPPORTED,
+        "%s needs FFmpeg, and this gltap was built without it; write y4m or png, pipe \"-\" "
+        "into ffmpeg, or rebuild with -DGLTAP_FFMPEG=ON",
+        sink->settings.container->name);
+}
+
+static void close_nothing(struct sink *sink) {
+    (void)sink;
+}
+
+const struct sink_type gltap_sink_ffmpeg = {
+    .state_size = 1, .open = refuse, .close = close_nothing};

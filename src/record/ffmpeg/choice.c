@@ -1,0 +1,224 @@
+#include "record/ffmpeg/choice.h"
+
+#include "platform/error.h"
+
+#include <libavutil/pixdesc.h>
+
+#include <stdio.h>
+#include <string.h>
+
+/* Each list ends at a NULL. The later names are for an FFmpeg that was built without the first. */
+static const struct usual {
+    const char *container;
+    const char *plain[4], *lossless[2], *alpha[2], *lossless_alpha[2];
+} usuals[] = {
+    {"mp4", {"libx264", "libopenh264", "mpeg4"}, {"libx264rgb"}, {NULL}, {NULL}},
+    {"mov", {"libx264", "libopenh264", "mpeg4"}, {"libx264rgb"}, {"prores_ks"}, {"png"}},
+    {"mkv", {"libx264", "libopenh264", "mpeg4"}, {"ffv1"}, {"ffv1"}, {"ffv1"}},
+    {"webm", {"libvpx-vp9", "libvpx"}, {"libvpx-vp9"}, {"libvpx-vp9"}, {NULL}},
+};
+
+static gltap_status find_usual_encoder(const struct settings *settings, const AVCodec **codec) {
+    const gltap_record_config *config = &settings->config;
+    const struct usual *usual = usuals;
+    while (strcmp(usual->container, settings->container->name) != 0)
+        usual++;
+    const char *const *names = config->lossless ? usual->lossless : usual->plain;
+    if (config->alpha)
+        names = config->lossless ? usual->lossless_alpha : usual->alpha;
+    if (!*names)
+        return FAIL(GLTAP_ERR_ARGUMENT, "%s has no usual encoder for %salpha; use mkv or mov",
+                    usual->container, config->lossless ? "lossless " : "");
+    for (const char *const *name = names; *name && !*codec; name++)
+        *codec = avcodec_find_encoder_by_name(*name);
+    if (*codec)
+        return GLTAP_OK;
+    return FAIL(GLTAP_ERR_UNSUPPORTED, "this FFmpeg was built without %s; name another encoder",
+                *names);
+}
+
+static gltap_status find_named_encoder(const gltap_record_config *config, const AVCodec **codec) {
+    char name[64];
+    gltap_lower_case(name, sizeof name, config->encoder);
+    *codec = avcodec_find_encoder_by_name(name);
+    /* As on ffmpeg's command line, "h264" or "vp9" means that format's usual encoder. */
+    const AVCodecDescriptor *format = avcodec_descriptor_get_by_name(name);
+    if (!*codec && format)
+        *codec = avcodec_find_encoder(format->id);
+    if (*codec && config->lossless && strcmp((*codec)->name, "libx264") == 0)
+        *codec = avcodec_find_encoder_by_name("libx264rgb");
+    if (*codec && (*codec)->type == AVMEDIA_TYPE_VIDEO)
+        return GLTAP_OK;
+    return FAIL(GLTAP_ERR_ARGUMENT,
+                "this FFmpeg has no video encoder '%.64s'; `ffmpeg -encoders` lists those it has",
+                config->encoder);
+}
+
+/* Takes "-b:v=5M", as ffmpeg's users may type it, for "b=5M". */
+static gltap_status read_option(const char *text, AVDictionary **options) {
+    static const char *const ours[] = {"colorspace", "color_range", "chroma_sample_location",
+                                       "video_size", "time_base"};
+    const char *value = strchr(text, '='), *start = text + strspn(text, "-");
+    if (!value || value == start)
+        return FAIL(GLTAP_ERR_ARGUMENT, "the encoder option '%.200s' is not name=value", text);
+    int length = (int)(value - start);
+    length -= length > 2 && strncmp(value - 2, ":v", 2) == 0 ? 2 : 0;
+    char name[128];
+    snprintf(name, sizeof name, "%.*s", length, start);
+    for (size_t i = 0; i < sizeof ours / sizeof *ours; i++)
+        if (strcmp(name, ours[i]) == 0)
+            return FAIL(GLTAP_ERR_ARGUMENT,
+                        "the encoder option '%s' would make the file's tags untrue; set the "
+                        "recording's matrix, range, size or rate instead",
+                        name);
+    const char *key = strcmp(name, "pixel_format") == 0 ? "pix_fmt" : name;
+    if (av_dict_set(options, key, value + 1, AV_DICT_MATCH_CASE) < 0)
+        return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
+    return GLTAP_OK;
+}
+
+/* NULL if the encoder does not say. */
+static const enum AVPixelFormat *offered_formats(const AVCodec *codec) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
+    const void *formats = NULL;
+    avcodec_get_supported_config(NULL, codec, AV_CODEC_CONFIG_PIX_FORMAT, 0, &formats, NULL);
+    return formats;
+#else
+    return codec->pix_fmts;
+#endif
+}
+
+static bool takes(const AVCodec *codec, enum AVPixelFormat format) {
+    const enum AVPixelFormat *offered = offered_formats(codec);
+    while (offered && *offered != AV_PIX_FMT_NONE && *offered != format)
+        offered++;
+    return !offered || *offered == format;
+}
+
+/* Best first; a format that the GPU makes comes before one that needs the CPU. */
+static const enum AVPixelFormat *suitable_formats(const gltap_record_config *config,
+                                                  const AVCodec *codec) {
+    static const enum AVPixelFormat plain[] = {AV_PIX_FMT_YUV420P, AV_PIX_FMT_NV12,
+                                               AV_PIX_FMT_YUV444P, AV_PIX_FMT_BGR0,
+                                               AV_PIX_FMT_RGB24,   AV_PIX_FMT_BGR24,
+                                               AV_PIX_FMT_NONE},
+                                    deep[] = {AV_PIX_FMT_P010, AV_PIX_FMT_YUV420P10,
+                                              AV_PIX_FMT_YUV422P10, AV_PIX_FMT_YUV444P10,
+                                              AV_PIX_FMT_NONE},
+                                    rgb[] = {AV_PIX_FMT_BGR0, AV_PIX_FMT_RGB24, AV_PIX_FMT_BGR24,
+                                             AV_PIX_FMT_GBRP, AV_PIX_FMT_NONE},
+                                    rgba[] = {AV_PIX_FMT_BGRA, AV_PIX_FMT_RGBA, AV_PIX_FMT_ARGB,
+                                              AV_PIX_FMT_GBRAP, AV_PIX_FMT_NONE},
+                                    yuva[] = {AV_PIX_FMT_YUVA420P, AV_PIX_FMT_YUVA444P10,
+                                              AV_PIX_FMT_NONE};
+    /* Lossy encoders that take RGBA, as NVENC does, throw its alpha away. */
+    if (config->alpha && config->ten_bit)
+        return yuva + 1;
+    if (config->alpha)
+        return is_always_lossless(codec) ? rgba : yuva;
+    if (config->lossless)
+        return rgb;
+    return config->ten_bit ? deep : plain;
+}
+
+static gltap_status find_pixel_format(const gltap_record_config *config, struct choice *choice) {
+    const AVCodec *codec = choice->codec;
+    const enum AVPixelFormat *format = suitable_formats(config, codec);
+    while (*format != AV_PIX_FMT_NONE && !takes(codec, *format))
+        format++;
+    choice->pixel_format = *format;
+    const bool special = config->alpha || config->lossless || config->ten_bit;
+    if (*format == AV_PIX_FMT_NONE && !special)
+        choice->pixel_format =
+            avcodec_find_best_pix_fmt_of_list(offered_formats(codec), AV_PIX_FMT_RGB24, 0, NULL);
+
+    const AVDictionaryEntry *named = av_dict_get(choice->options, "pix_fmt", NULL, 0);
+    if (named) {
+        choice->pixel_format = av_get_pix_fmt(named->value);
+        if (choice->pixel_format == AV_PIX_FMT_NONE || !takes(codec, choice->pixel_format))
+            return FAIL(GLTAP_ERR_ARGUMENT,
+                        "%s takes no pixel format '%.64s'; `ffmpeg -h encoder=%s` lists them",
+                        codec->name, named->value, codec->name);
+        av_dict_set(&choice->options, "pix_fmt", NULL, 0);
+    }
+    return GLTAP_OK;
+}
+
+static gltap_status check_abilities(const struct settings *settings, const struct choice *choice) {
+    const gltap_record_config *config = &settings->config;
+    const AVCodec *codec = choice->codec;
+    const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(choice->pixel_format);
+    const uint64_t flags = pixels ? pixels->flags : 0;
+    const int depth = pixels ? pixels->comp[0].depth : 0;
+    /* VP8's and VP9's alpha is a second stream, for which only Matroska has a place. */
+    const bool loses_alpha = (codec->id == AV_CODEC_ID_VP8 || codec->id == AV_CODEC_ID_VP9) &&
+                             !container_is_matroska(settings->container);
+    if (config->lossless &&
+        (!(flags & AV_PIX_FMT_FLAG_RGB) || depth != 8 || !gltap_encoder_can_be_lossless(codec)))
+        return FAIL(GLTAP_ERR_UNSUPPORTED,
+                    "%s cannot keep %s losslessly like this; use ffv1 in mkv, or the default",
+                    codec->name, config->alpha ? "RGBA" : "RGB");
+    if (config->alpha && (!(flags & AV_PIX_FMT_FLAG_ALPHA) || loses_alpha))
+        return FAIL(GLTAP_ERR_UNSUPPORTED,
+                    "%s in %s cannot keep alpha%s; use the default encoder of mov, mkv or webm",
+                    codec->name, settings->container->name, config->ten_bit ? " in 10 bits" : "");
+    if (config->ten_bit && depth < 10)
+        return FAIL(GLTAP_ERR_UNSUPPORTED, "%s cannot encode 10 bits like this; try libx265",
+                    codec->name);
+    if (!pixels || flags & (AV_PIX_FMT_FLAG_HWACCEL | AV_PIX_FMT_FLAG_PAL))
+        return FAIL(GLTAP_ERR_UNSUPPORTED,
+                    "%s wants a palette, or frames on its own device; choose another encoder",
+                    codec->name);
+    return GLTAP_OK;
+}
+
+static void choose_passage(const gltap_record_config *config, struct choice *choice,
+                           struct wants *wants) {
+    static const struct {
+        enum AVPixelFormat theirs;
+        gltap_format ours;
+        enum passage passage;
+    } pairs[] = {
+        {AV_PIX_FMT_YUV420P, GLTAP_FORMAT_I420, PASS_DIRECT},
+        {AV_PIX_FMT_NV12, GLTAP_FORMAT_NV12, PASS_DIRECT},
+        {AV_PIX_FMT_YUV444P, GLTAP_FORMAT_I444, PASS_DIRECT},
+        {AV_PIX_FMT_P010, GLTAP_FORMAT_P010, PASS_DIRECT},
+        {AV_PIX_FMT_YUV420P10, GLTAP_FORMAT_P010, PASS_UNPACK_P010},
+        {AV_PIX_FMT_BGR0, GLTAP_FORMAT_BGRA8, PASS_DIRECT},
+        {AV_PIX_FMT_BGRA, GLTAP_FORMAT_BGRA8, PASS_DIRECT},
+        {AV_PIX_FMT_RGB0, GLTAP_FORMAT_RGBA8, PASS_DIRECT},
+        {AV_PIX_FMT_RGBA, GLTAP_FORMAT_RGBA8, PASS_DIRECT},
+        {AV_PIX_FMT_RGB24, GLTAP_FORMAT_RGB8, PASS_DIRECT},
+        {AV_PIX_FMT_BGR24, GLTAP_FORMAT_BGR8, PASS_DIRECT},
+    };
+    choice->passage = PASS_SWSCALE;
+    wants->format = config->ten_bit ? GLTAP_FORMAT_RGBA16F : GLTAP_FORMAT_RGBA8;
+    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
+        if (pairs[i].theirs == choice->pixel_format) {
+            choice->passage = pairs[i].passage;
+            wants->format = pairs[i].ours;
+        }
+    wants->row_align = ROW_ALIGN;
+    wants->frames_held =
+        choice->passage == PASS_DIRECT ? gltap_encoder_frames_held(choice->codec) : 0;
+    /* JPEG has no limited range. */
+    wants->full_range = config->full_range || choice->codec->id == AV_CODEC_ID_MJPEG ||
+                        strncmp(av_get_pix_fmt_name(choice->pixel_format), "yuvj", 4) == 0;
+}
+
+gltap_status gltap_choose_encoder(const struct settings *settings, struct choice *choice,
+                                  struct wants *wants) {
+    const gltap_record_config *config = &settings->config;
+    gltap_status status = config->encoder ? find_named_encoder(config, &choice->codec)
+                                          : find_usual_encoder(settings, &choice->codec);
+    for (const char *const *option = config->encoder_options;
+         status == GLTAP_OK && option && *option; option++)
+        status = read_option(*option, &choice->options);
+    if (status == GLTAP_OK)
+        status = find_pixel_format(config, choice);
+    if (status == GLTAP_OK)
+        status = check_abilities(settings, choice);
+    if (status == GLTAP_OK)
+        choose_passage(config, choice, wants);
+    return status;
+}

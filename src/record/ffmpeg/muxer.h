@@ -1,0 +1,33 @@
+/* Packets into a file that plays at every moment, and is an ordinary one once it is finished. */
+#ifndef GLTAP_RECORD_FFMPEG_MUXER_H
+#define GLTAP_RECORD_FFMPEG_MUXER_H
+
+#include "record/ffmpeg/channel.h"
+
+enum { FRAGMENT_PACKETS = 256 };
+
+/* Set the first three and zero the rest. */
+struct muxer {
+    const struct container *container;
+    const AVCodecContext *encoder;
+    struct output *output; /* NULL: a trial, which writes nothing */
+
+    struct channel file;
+
+    /* MP4 and MOV */
+    AVPacket *waiting[FRAGMENT_PACKETS]; /* the next fragment */
+    int waiting_count;
+    int64_t waiting_bytes;
+    int64_t fragment_start, payload_start; /* of the last one */
+    struct channel index;
+    uint8_t head[128]; /* what the index wrote before any packet */
+    size_t head_size;
+    int64_t index_start; /* 0 until the last fragment is written */
+};
+
+/* Leaves the packet as it was. */
+gltap_status gltap_muxer_write(struct muxer *muxer, const AVPacket *packet);
+gltap_status gltap_muxer_finish(struct muxer *muxer);
+void gltap_muxer_close(struct muxer *muxer);
+
+#endif

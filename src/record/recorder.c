@@ -1,0 +1,265 @@
+/* The recorder: a tap, and a thread that carries its frames to a writer. The thread is our own, as
+ * on_frame would run the encoder inside submit wherever the tap can have no second context. */
+#include "platform/error.h"
+#include "platform/system.h"
+#include "record/writer.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MAX_SLOTS = 64 };
+
+/* A frame that the writer has. */
+struct lent {
+    gltap *tap;
+    _Atomic(const gltap_frame *) frame; /* NULL: free */
+};
+
+struct gltap_recorder {
+    gltap_writer *writer;
+    gltap_config config;
+    void (*on_frame)(const gltap_frame *frame, void *user);
+    bool use_pts, stamped;
+    int64_t last_pts;
+
+    /* A tap's size is set when it is made. So one tap measures the first frame, and the next one,
+     * which scales to that size, records. */
+    struct mutex mutex; /* held to change these three, and by other threads to read them */
+    gltap *tap;
+    bool recording;
+    gltap_stats origin; /* the tap's counts before the first frame that is recorded */
+
+    struct thread thread;
+    atomic_bool writing;
+    struct lent lent[MAX_SLOTS];
+    gltap_status tap_failure; /* as the thread saw it */
+    char tap_message[ERROR_SIZE];
+};
+
+static _Thread_local const gltap_recorder *served;
+
+static void give_back(void *user) {
+    struct lent *lent = user;
+    gltap *tap = lent->tap;
+    gltap_release(tap, atomic_exchange(&lent->frame, NULL));
+}
+
+/* An entry is freed before its slot is, so there is always one. */
+static struct lent *lend(gltap_recorder *recorder, const gltap_frame *frame) {
+    struct lent *lent = recorder->lent;
+    while (lent->frame)
+        lent++;
+    lent->tap = recorder->tap;
+    lent->frame = frame;
+    return lent;
+}
+
+/* After the file has failed it still takes every frame, so that no submit waits for a slot. */
+static void carry_frames(void *user) {
+    gltap_recorder *recorder = user;
+    served = recorder;
+    const gltap_frame *frame;
+    gltap_status status;
+    while ((status = gltap_acquire(recorder->tap, GLTAP_FOREVER, &frame)) == GLTAP_OK) {
+        recorder->writing = true;
+        gltap_frame counted = *frame;
+        counted.index -= recorder->origin.submitted;
+        if (recorder->on_frame)
+            recorder->on_frame(&counted, recorder->config.user);
+        gltap_writer_write(recorder->writer, &counted, give_back, lend(recorder, frame));
+        recorder->writing = false;
+    }
+    if (status < 0) {
+        recorder->tap_failure = status;
+        snprintf(recorder->tap_message, sizeof recorder->tap_message, "%s", gltap_last_error());
+    }
+}
+
+static gltap_status open_measuring_tap(gltap_recorder *recorder) {
+    gltap_config config = recorder->config;
+    config.width = config.height = 0;
+    config.on_log = NULL;
+    if (config.slot_count > 0 && config.slot_count <= MAX_SLOTS) /* else let it be refused now */
+        config.slot_count = 1;
+    return gltap_create(&config, &recorder->tap);
+}
+
+gltap_status gltap_record_open(const char *path, const gltap_record_config *config,
+                               gltap_recorder **recorder) {
+    if (!recorder)
+        return FAIL(GLTAP_ERR_ARGUMENT, "gltap_record_open needs a pointer to put the recorder in");
+    *recorder = NULL;
+    gltap_recorder *made = calloc(1, sizeof *made);
+    if (!made)
+        return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
+    if (config && config->tap)
+        made->config = *config->tap;
+    made->use_pts = config && config->use_pts;
+    made->on_frame = made->config.on_frame;
+    made->config.on_frame = NULL;
+
+    gltap_status status = gltap_writer_open(path, config, &made->writer);
+    if (status == GLTAP_OK)
+        status = gltap_writer_configure(made->writer, 0, 0, &made->config, NULL);
+    if (status == GLTAP_OK)
+        status = open_measuring_tap(made);
+    if (status != GLTAP_OK) {
+        if (made->writer)
+            gltap_writer_abandon(made->writer);
+        free(made);
+        return status;
+    }
+    gltap_mutex_init(&made->mutex);
+    *recorder = made;
+    return GLTAP_OK;
+}
+
+/* Captures the source for its size alone. A frame that GL discards is GLTAP_DROPPED. */
+static gltap_status rehearse(gltap *tap, const gltap_source *source, int *width, int *height) {
+    gltap_status status = gltap_flush(tap);
+    const gltap_frame *frame;
+    while (status == GLTAP_OK && gltap_acquire(tap, 0, &frame) == GLTAP_OK)
+        gltap_release(tap, frame); /* from a rehearsal that timed out */
+    if (status == GLTAP_OK)
+        status = gltap_submit(tap, source);
+    if (status == GLTAP_OK)
+        status = gltap_flush(tap);
+    if (status == GLTAP_OK)
+        status = gltap_acquire(tap, 0, &frame);
+    if (status != GLTAP_OK)
+        return status == GLTAP_AGAIN ? GLTAP_DROPPED : status;
+    *width = frame->width;
+    *height = frame->height;
+    return gltap_release(tap, frame);
+}
+
+/* Everything slow happens here, before the first frame is stamped: opening the encoder, allocating
+ * the ring and compiling shaders. Otherwise the file would begin with a freeze. */
+static gltap_status begin_recording(gltap_recorder *recorder, const gltap_source *source) {
+    int width = 0, height = 0;
+    gltap *tap = NULL;
+    gltap_stats origin = {0};
+    gltap_status status = rehearse(recorder->tap, source, &width, &height);
+    if (status == GLTAP_OK)
+        status = gltap_writer_configure(recorder->writer, width, height, &recorder->config, NULL);
+    if (status == GLTAP_OK)
+        status = gltap_create(&recorder->config, &tap);
+    if (status == GLTAP_OK)
+        status = rehearse(tap, source, &width, &height);
+    if (status == GLTAP_OK)
+        status = gltap_get_stats(tap, &origin);
+
+    gltap_lock(&recorder->mutex);
+    if (status == GLTAP_OK) {
+        gltap *measuring = recorder->tap;
+        gltap_stats before = {0};
+        gltap_get_stats(measuring, &before);
+        origin.skipped -= before.skipped; /* wraps, and so is added to every later count */
+        recorder->origin = origin;
+        recorder->tap = tap;
+        status = gltap_thread_start(&recorder->thread, "gltap-record", carry_frames, recorder);
+        recorder->recording = status == GLTAP_OK;
+        if (recorder->recording)
+            tap = measuring;
+        else
+            recorder->tap = measuring;
+    }
+    gltap_unlock(&recorder->mutex);
+    gltap_destroy(tap);
+    return status;
+}
+
+gltap_status gltap_record_submit(gltap_recorder *recorder, const gltap_source *source) {
+    gltap_status status = gltap_writer_check(recorder ? recorder->writer : NULL);
+    if (!recorder || status != GLTAP_OK)
+        return status;
+    if (source && source->layers > 1)
+        return FAIL(GLTAP_ERR_ARGUMENT, "a video has one layer, not %d; choose it with `layer`",
+                    source->layers);
+    const int64_t pts = source ? source->pts : 0;
+    if (recorder->use_pts && recorder->stamped)
+        status = gltap_check_next_pts(recorder->last_pts, pts);
+    if (status == GLTAP_OK && !recorder->recording)
+        status = begin_recording(recorder, source);
+    if (status == GLTAP_OK)
+        status = gltap_submit(recorder->tap, source);
+    if (status == GLTAP_OK) {
+        recorder->stamped = true;
+        recorder->last_pts = pts;
+    }
+    return status;
+}
+
+static gltap_stats count_frames(gltap_recorder *recorder) {
+    gltap_stats stats = {0};
+    gltap_lock(&recorder->mutex);
+    gltap_get_stats(recorder->tap, &stats);
+    if (recorder->recording) {
+        stats.submitted -= recorder->origin.submitted;
+        stats.delivered -= recorder->origin.delivered;
+        stats.skipped -= recorder->origin.skipped;
+        stats.bytes_transferred -= recorder->origin.bytes_transferred;
+    } else {
+        stats = (gltap_stats){.skipped = stats.skipped,
+                              .method = stats.method,
+                              .threaded = stats.threaded,
+                              .reason = "No frame has been recorded yet."};
+    }
+    gltap_unlock(&recorder->mutex);
+    return stats;
+}
+
+gltap_status gltap_record_get_stats(gltap_recorder *recorder, gltap_record_stats *stats) {
+    gltap_status status = gltap_writer_get_stats(recorder ? recorder->writer : NULL, stats);
+    if (recorder && status == GLTAP_OK)
+        stats->tap = count_frames(recorder);
+    return status;
+}
+
+/* Without its context a tap cannot finish, but frames that are on their way mostly still arrive. */
+static void wait_for_stragglers(gltap_recorder *recorder) {
+    int64_t deadline = gltap_deadline(SECOND);
+    while (count_frames(recorder).pending && gltap_now_ns() < deadline) {
+        gltap_sleep(MILLISECOND);
+        if (recorder->writing)
+            deadline = gltap_deadline(SECOND);
+    }
+    gltap_cancel(recorder->tap);
+}
+
+gltap_status gltap_record_close(gltap_recorder *recorder, gltap_record_stats *stats) {
+    if (!recorder)
+        return gltap_writer_close(NULL, stats);
+    if (gltap_writer_enter(recorder->writer) != GLTAP_OK)
+        return GLTAP_ERR_STATE;
+    if (served == recorder)
+        return FAIL(GLTAP_ERR_STATE, "on_frame cannot close its own recorder; close it on the "
+                                     "thread that submits");
+    gltap_status finished = gltap_finish(recorder->tap);
+    if (finished == GLTAP_ERR_STATE)
+        return finished;
+    char message[ERROR_SIZE];
+    snprintf(message, sizeof message, "%s", gltap_last_error());
+    if (finished == GLTAP_ERR_CONTEXT) {
+        wait_for_stragglers(recorder);
+        finished = GLTAP_OK; /* if the context was lost, the thread is told */
+    }
+    gltap_thread_join(&recorder->thread);
+
+    gltap_status status = gltap_writer_close(recorder->writer, stats);
+    if (stats) {
+        stats->tap = count_frames(recorder);
+        stats->tap.reason = NULL;
+    }
+    if (status != GLTAP_OK)
+        snprintf(message, sizeof message, "%s", gltap_last_error());
+    else if (recorder->tap_failure != GLTAP_OK)
+        snprintf(message, sizeof message, "%s", recorder->tap_message);
+    if (status == GLTAP_OK)
+        status = recorder->tap_failure != GLTAP_OK ? recorder->tap_failure : finished;
+    gltap_destroy(recorder->tap);
+    gltap_mutex_destroy(&recorder->mutex);
+    free(recorder);
+    return status == GLTAP_OK ? status : FAIL(status, "%s", message);
+}

@@ -1,0 +1,121 @@
+/* Numbered PNGs: one file for each frame, and no time. */
+#include "platform/error.h"
+#include "record/png.h"
+#include "record/sink.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+/* stb_image_write counts bytes in an int. */
+enum { MAX_SIDE_IF_SQUARE = 16384, DEFAULT_DIGITS = 6 };
+
+struct stills {
+    char before[PATH_MAX], after[PATH_MAX]; /* the number */
+    int digits;
+    bool streams; /* to standard output, one after another */
+    gltap_status status;
+};
+
+static bool is_digit(char letter) {
+    return letter >= '0' && letter <= '9';
+}
+
+/* The length of the "%d" or "%05d" at `text`, or 0. A word, as in "100%done", is neither. */
+static size_t number_length(const char *text, int *digits) {
+    if (text[0] != '%')
+        return 0;
+    size_t length = text[1] == '0' ? 2 : 1;
+    *digits = is_digit(text[length]) ? text[length++] - '0' : 1;
+    return text[length] == 'd' && (text[length + 1] < 'a' || text[length + 1] > 'z') ? length + 1
+                                                                                     : 0;
+}
+
+static gltap_status split_path(struct stills *stills, const char *path) {
+    if (strlen(path) > PATH_MAX - 32)
+        return FAIL(GLTAP_ERR_ARGUMENT, "the path '%.200s...' is too long", path);
+    const char *slash = strrchr(path, '/');
+    const char *start = gltap_path_extension(path), *end = start;
+    stills->digits = DEFAULT_DIGITS;
+    for (const char *at = slash ? slash : path; *at; at++) {
+        int digits;
+        const size_t length = number_length(at, &digits);
+        if (length && start != end)
+            return FAIL(GLTAP_ERR_ARGUMENT,
+                        "'%.800s' has two places for the frame's number; keep one", path);
+        if (length) {
+            start = at;
+            end = at + length;
+            stills->digits = digits;
+        }
+    }
+    snprintf(stills->before, sizeof stills->before, "%.*s%s", (int)(start - path), path,
+             start == end ? "-" : "");
+    snprintf(stills->after, sizeof stills->after, "%s", end);
+    return GLTAP_OK;
+}
+
+static gltap_status open_next(struct sink *sink) {
+    const struct stills *stills = sink->state;
+    char path[2 * PATH_MAX + 32];
+    snprintf(path, sizeof path, "%s%0*" PRIu64 "%s", stills->before, stills->digits,
+             sink->stats.written, stills->after);
+    return gltap_output_open(&sink->output, stills->streams ? "-" : path,
+                             sink->settings.config.overwrite);
+}
+
+static gltap_status open_stills(struct sink *sink, const char *path) {
+    struct stills *stills = sink->state;
+    const bool alpha = sink->settings.config.alpha;
+    sink->wants.format = alpha ? GLTAP_FORMAT_RGBA8 : GLTAP_FORMAT_RGB8;
+    gltap_sink_describe(sink, "png", alpha ? "rgba" : "rgb24");
+    stills->streams = strcmp(path, "-") == 0;
+    gltap_status status = split_path(stills, path);
+    return status == GLTAP_OK ? open_next(sink) : status;
+}
+
+static gltap_status start_stills(struct sink *sink) {
+    if ((int64_t)sink->stats.width * sink->stats.height <= MAX_SIDE_IF_SQUARE * MAX_SIDE_IF_SQUARE)
+        return GLTAP_OK;
+    return FAIL(GLTAP_ERR_ARGUMENT, "%dx%d is too large: a PNG may have as many pixels as %dx%d",
+                sink->stats.width, sink->stats.height, MAX_SIDE_IF_SQUARE, MAX_SIDE_IF_SQUARE);
+}
+
+static void take_file(void *user, void *bytes, int size) {
+    struct sink *sink = user;
+    struct stills *stills = sink->state;
+    stills->status = gltap_output_write(&sink->output, 0, bytes, (size_t)size);
+}
+
+static gltap_status write_stills(struct sink *sink, struct picture *picture) {
+    const struct stills *stills = sink->state;
+    const struct picture_plane *plane = &picture->planes[0];
+    if (plane->stride > (size_t)(INT_MAX / plane->rows))
+        return FAIL(GLTAP_ERR_UNSUPPORTED, "rows %zu bytes apart are too far for a PNG; pack them",
+                    plane->stride);
+    gltap_status status = sink->output.path ? GLTAP_OK : open_next(sink);
+    if (status != GLTAP_OK)
+        return status;
+    if (!gltap_png_encode(take_file, sink, sink->stats.width, sink->stats.height,
+                          sink->settings.config.alpha ? 4 : 3, plane->data, (int)plane->stride))
+        return FAIL(GLTAP_ERR_MEMORY, "out of host memory for a PNG");
+    if (stills->status != GLTAP_OK)
+        return stills->status;
+    output_keep(&sink->output);
+    gltap_sink_reach(sink, 0, ++sink->stats.written);
+    return gltap_output_close(&sink->output, false);
+}
+
+/* With no frame, the first file was only a trial. */
+static void close_stills(struct sink *sink) {
+    gltap_output_close(&sink->output, false);
+}
+
+const struct sink_type gltap_sink_stills = {
+    .state_size = sizeof(struct stills),
+    .open = open_stills,
+    .start = start_stills,
+    .write = write_stills,
+    .close = close_stills,
+};

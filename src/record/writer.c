@@ -1,0 +1,326 @@
+/* The writer's public calls: checks, the size and the time, once for every kind of file. */
+#include "record/writer.h"
+
+#include "platform/error.h"
+#include "platform/system.h"
+#include "record/sink.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* One being written, one on the bus, and a twentieth of a second for the encoder's slow moments. */
+enum { SPARE_SLOTS = 6 };
+
+#define LONGEST_GAP (3600 * SECOND)
+
+struct gltap_writer {
+    const struct sink_type *type;
+    struct sink sink;
+    long process;
+    bool started;
+    int frame_width, frame_height; /* 0 until they are fixed */
+    bool timed;
+    int64_t last_stamp, time_ns;
+
+    struct mutex mutex; /* for the rest, which other threads read */
+    gltap_record_stats published;
+    gltap_status failure;
+    char message[ERROR_SIZE];
+};
+
+gltap_status gltap_writer_enter(const gltap_writer *writer) {
+    if (!writer)
+        return FAIL(GLTAP_ERR_ARGUMENT, "the recording is NULL; see whether opening it failed");
+    if (writer->process != gltap_process_id())
+        return FAIL(GLTAP_ERR_STATE, "this recording belongs to the process before the fork; open "
+                                     "another in the child");
+    return GLTAP_OK;
+}
+
+gltap_status gltap_writer_check(gltap_writer *writer) {
+    gltap_status status = gltap_writer_enter(writer);
+    if (status != GLTAP_OK)
+        return status;
+    gltap_lock(&writer->mutex);
+    if (writer->failure != GLTAP_OK)
+        status = FAIL(writer->failure, "%s", writer->message);
+    gltap_unlock(&writer->mutex);
+    return status;
+}
+
+static gltap_status keep_failure(gltap_writer *writer, gltap_status status) {
+    gltap_lock(&writer->mutex);
+    if (status < 0 && writer->failure == GLTAP_OK) {
+        writer->failure = status;
+        snprintf(writer->message, sizeof writer->message, "%s", gltap_last_error());
+    }
+    gltap_unlock(&writer->mutex);
+    return status;
+}
+
+/* Follows every call into the sink. */
+static gltap_status publish(gltap_writer *writer, gltap_status status) {
+    gltap_lock(&writer->mutex);
+    writer->published = writer->sink.stats;
+    writer->published.bytes = writer->sink.output.total;
+    gltap_unlock(&writer->mutex);
+    return keep_failure(writer, status);
+}
+
+static gltap_status free_writer(gltap_writer *writer, bool keep_empty, gltap_record_stats *stats) {
+    writer->type->close(&writer->sink);
+    publish(writer, gltap_output_close(&writer->sink.output, keep_empty));
+    if (stats)
+        *stats = writer->published;
+    gltap_status status = gltap_writer_check(writer);
+    gltap_mutex_destroy(&writer->mutex);
+    free(writer->sink.state);
+    free(writer);
+    return status;
+}
+
+void gltap_writer_abandon(gltap_writer *writer) {
+    keep_failure(writer, GLTAP_ERR_STATE);
+    free_writer(writer, false, NULL);
+}
+
+gltap_status gltap_writer_open(const char *path, const gltap_record_config *config,
+                               gltap_writer **writer) {
+    static const struct sink_type *const types[] = {
+        [FAMILY_FFMPEG] = &gltap_sink_ffmpeg,
+        [FAMILY_Y4M] = &gltap_sink_bare,
+        [FAMILY_RAW] = &gltap_sink_bare,
+        [FAMILY_PNG] = &gltap_sink_stills,
+    };
+    if (!writer)
+        return FAIL(GLTAP_ERR_ARGUMENT, "gltap_writer_open needs a pointer to put the writer in");
+    *writer = NULL;
+    struct settings settings;
+    gltap_status status = gltap_settings_read(path, config, &settings);
+    if (status != GLTAP_OK)
+        return status;
+    const struct sink_type *type = types[settings.container->family];
+    gltap_writer *made = calloc(1, sizeof *made);
+    void *state = calloc(1, type->state_size);
+    if (!made || !state) {
+        free(made);
+        free(state);
+        return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
+    }
+    made->type = type;
+    made->process = gltap_process_id();
+    made->sink =
+        (struct sink){settings, .wants.full_range = settings.config.full_range, .state = state};
+    gltap_mutex_init(&made->mutex);
+    status = publish(made, type->open(&made->sink, path));
+    if (status == GLTAP_OK)
+        *writer = made;
+    else
+        gltap_writer_abandon(made);
+    return status;
+}
+
+/* The side that keeps the aspect, rounded as the tap rounds it. Where that rounds down, a tap that
+ * is given both sides would shrink the picture and add a bar. So the frame is one pixel longer than
+ * the file, and the bar falls in the part that is cut off. */
+static void follow_aspect(int64_t side, int64_t to, int64_t from, bool stretch, int64_t *file,
+                          int64_t *frame) {
+    *file = (2 * side * to + from) / (2 * from);
+    *frame = *file + (!stretch && *file * from < side * to);
+    if (*file == 0)
+        *file = *frame = 1;
+}
+
+static gltap_status start(gltap_writer *writer, int source_width, int source_height) {
+    const gltap_record_config *config = &writer->sink.settings.config;
+    int64_t width = config->width ? config->width : source_width, frame_width = width;
+    int64_t height = config->height ? config->height : source_height, frame_height = height;
+    if (config->width && !config->height && source_width)
+        follow_aspect(source_height, width, source_width, config->stretch, &height, &frame_height);
+    if (config->height && !config->width && source_height)
+        follow_aspect(source_width, height, source_height, config->stretch, &width, &frame_width);
+    if (frame_width > MAX_SIDE || frame_height > MAX_SIDE)
+        return FAIL(GLTAP_ERR_ARGUMENT,
+                    "the file would be %" PRId64 "x%" PRId64 ", past the limit of %d a side; give "
+                    "a smaller size",
+                    width, height, MAX_SIDE);
+    writer->started = true;
+    writer->frame_width = (int)frame_width;
+    writer->frame_height = (int)frame_height;
+    writer->sink.stats.width = height ? (int)width : 0;
+    writer->sink.stats.height = width ? (int)height : 0;
+    return publish(writer, writer->type->start(&writer->sink));
+}
+
+gltap_status gltap_writer_configure(gltap_writer *writer, int source_width, int source_height,
+                                    gltap_config *tap, int *frames_held) {
+    gltap_status status = gltap_writer_check(writer);
+    if (status != GLTAP_OK)
+        return status;
+    const gltap_record_config *config = &writer->sink.settings.config;
+    const struct wants *wants = &writer->sink.wants;
+    if (!tap)
+        return FAIL(GLTAP_ERR_ARGUMENT, "gltap_writer_configure needs a gltap_config to fill in");
+    if ((source_width || source_height) && (source_width < 1 || source_height < 1 ||
+                                            source_width > MAX_SIDE || source_height > MAX_SIDE))
+        return FAIL(GLTAP_ERR_ARGUMENT, "the source is %dx%d; use 1 to %d a side, or 0 for both",
+                    source_width, source_height, MAX_SIDE);
+    if (tap->slot_count > 0 && tap->slot_count <= wants->frames_held)
+        return FAIL(GLTAP_ERR_ARGUMENT,
+                    "the slot count is %d, but this recording may hold %d frames itself; use more, "
+                    "or the default",
+                    tap->slot_count, wants->frames_held);
+    if (source_width && !writer->started)
+        status = start(writer, source_width, source_height);
+    if (status != GLTAP_OK)
+        return status;
+
+    tap->format = wants->format;
+    tap->memory = GLTAP_MEMORY_HOST;
+    tap->when_full = config->clock == GLTAP_CLOCK_LIVE ? GLTAP_FULL_DROP_NEWEST : GLTAP_FULL_BLOCK;
+    tap->matrix = config->matrix;
+    tap->width = writer->started ? writer->frame_width : config->width;
+    tap->height = writer->started ? writer->frame_height : config->height;
+    tap->row_align = wants->row_align;
+    tap->stretch = config->stretch;
+    tap->full_range = wants->full_range;
+    tap->bottom_up = false;
+    tap->keep_alpha = config->alpha;
+    if (!tap->slot_count)
+        tap->slot_count = wants->frames_held + SPARE_SLOTS;
+    if (frames_held)
+        *frames_held = wants->frames_held;
+    return GLTAP_OK;
+}
+
+static gltap_status check_kind(const gltap_writer *writer, const gltap_frame *frame) {
+    const struct wants *wants = &writer->sink.wants;
+    if (!frame)
+        return FAIL(GLTAP_ERR_ARGUMENT, "gltap_writer_write needs a frame");
+    if (frame->format != wants->format)
+        return FAIL(GLTAP_ERR_ARGUMENT,
+                    "the frame is %s, but this file takes %s; see gltap_writer_configure",
+                    gltap_format_name(frame->format), gltap_format_name(wants->format));
+    if (format_is_yuv(frame->format) && (frame->matrix != writer->sink.settings.config.matrix ||
+                                         frame->full_range != wants->full_range))
+        return FAIL(GLTAP_ERR_ARGUMENT, "the frame's matrix or range is not the file's; see "
+                                        "gltap_writer_configure");
+    if (frame->bottom_up || frame->memory != GLTAP_MEMORY_HOST)
+        return FAIL(GLTAP_ERR_ARGUMENT, "a file takes frames in host memory, top row first; see "
+                                        "gltap_writer_configure");
+    return GLTAP_OK;
+}
+
+static gltap_status check_layout(const gltap_writer *writer, const gltap_frame *frame) {
+    const gltap_record_config *config = &writer->sink.settings.config;
+    const int fixed_width = writer->started ? writer->frame_width : config->width;
+    const int fixed_height = writer->started ? writer->frame_height : config->height;
+    if (frame->width < 1 || frame->height < 1 || frame->width > MAX_SIDE ||
+        frame->height > MAX_SIDE)
+        return FAIL(GLTAP_ERR_ARGUMENT, "the frame is %dx%d; use 1 to %d a side", frame->width,
+                    frame->height, MAX_SIDE);
+    const int width = fixed_width ? fixed_width : frame->width;
+    const int height = fixed_height ? fixed_height : frame->height;
+    if (frame->width != width || frame->height != height)
+        return FAIL(GLTAP_ERR_ARGUMENT,
+                    "the frame is %dx%d, but this file takes %dx%d; give the tap that size",
+                    frame->width, frame->height, width, height);
+    const struct picture shape = gltap_picture_shape(frame->format, width, height);
+    for (int index = 0; index < shape.plane_count; index++) {
+        const gltap_plane *plane = &frame->planes[index];
+        if (!plane->data || plane->stride < shape.planes[index].row_bytes ||
+            plane->stride > INT_MAX)
+            return FAIL(GLTAP_ERR_ARGUMENT,
+                        "the frame's plane %d needs data, and a stride of %zu bytes or more", index,
+                        shape.planes[index].row_bytes);
+    }
+    return GLTAP_OK;
+}
+
+gltap_status gltap_check_next_pts(int64_t last_pts, int64_t pts) {
+    if (pts >= last_pts && (uint64_t)pts - (uint64_t)last_pts <= (uint64_t)LONGEST_GAP)
+        return GLTAP_OK;
+    return FAIL(GLTAP_ERR_ARGUMENT,
+                "a frame at %" PRId64 " ns cannot follow one at %" PRId64 " ns; time must go "
+                "forwards, by an hour at most",
+                pts, last_pts);
+}
+
+static gltap_status advance_time(gltap_writer *writer, const gltap_frame *frame) {
+    const gltap_record_config *config = &writer->sink.settings.config;
+    if (has_fixed_step(config))
+        return GLTAP_OK;
+    const int64_t stamp = config->use_pts ? frame->pts : frame->submit_ns;
+    const int64_t last = writer->timed ? writer->last_stamp : stamp;
+    /* A window that was minimised overnight is nobody's mistake, so that gap is only shortened. */
+    if ((config->use_pts || stamp < last) && gltap_check_next_pts(last, stamp) != GLTAP_OK)
+        return GLTAP_ERR_ARGUMENT;
+    const uint64_t gap = (uint64_t)stamp - (uint64_t)last;
+    writer->time_ns += gap < (uint64_t)LONGEST_GAP ? (int64_t)gap : LONGEST_GAP;
+    writer->last_stamp = stamp;
+    writer->timed = true;
+    return GLTAP_OK;
+}
+
+static gltap_status write_frame(gltap_writer *writer, const gltap_frame *frame, struct loan *loan) {
+    gltap_status status = gltap_writer_check(writer);
+    if (status == GLTAP_OK)
+        status = check_kind(writer, frame);
+    if (status == GLTAP_OK)
+        status = check_layout(writer, frame);
+    if (status == GLTAP_OK && !writer->started)
+        status = start(writer, frame->width, frame->height);
+    if (status == GLTAP_OK)
+        status = advance_time(writer, frame);
+    if (status != GLTAP_OK)
+        return status;
+
+    struct sink *sink = &writer->sink;
+    struct picture picture =
+        gltap_picture_shape(frame->format, sink->stats.width, sink->stats.height);
+    for (int index = 0; index < picture.plane_count; index++) {
+        picture.planes[index].data = frame->planes[index].data;
+        picture.planes[index].stride = frame->planes[index].stride;
+    }
+    picture.time_ns = writer->time_ns;
+    picture.loan = *loan;
+    status = publish(writer, writer->type->write(sink, &picture));
+    *loan = picture.loan;
+    return status;
+}
+
+gltap_status gltap_writer_write(gltap_writer *writer, const gltap_frame *frame,
+                                void (*release)(void *user), void *user) {
+    struct loan loan = {release, user};
+    gltap_status status = write_frame(writer, frame, &loan);
+    gltap_loan_end(&loan);
+    return status;
+}
+
+gltap_status gltap_writer_close(gltap_writer *writer, gltap_record_stats *stats) {
+    if (stats)
+        *stats = (gltap_record_stats){0};
+    if (!writer)
+        return GLTAP_OK;
+    if (gltap_writer_enter(writer) != GLTAP_OK)
+        return GLTAP_ERR_STATE;
+    if (writer->failure == GLTAP_OK && !writer->started)
+        start(writer, 0, 0);
+    if (writer->failure == GLTAP_OK && writer->type->finish)
+        publish(writer, writer->type->finish(&writer->sink));
+    return free_writer(writer, writer->failure == GLTAP_OK, stats);
+}
+
+gltap_status gltap_writer_get_stats(gltap_writer *writer, gltap_record_stats *stats) {
+    gltap_status status = gltap_writer_enter(writer);
+    if (status != GLTAP_OK)
+        return status;
+    if (!stats)
+        return FAIL(GLTAP_ERR_ARGUMENT, "there is no gltap_record_stats to fill in");
+    gltap_lock(&writer->mutex);
+    *stats = writer->published;
+    gltap_unlock(&writer->mutex);
+    return GLTAP_OK;
+}

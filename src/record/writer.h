@@ -1,0 +1,19 @@
+/* What the recorder needs of the writer beyond its public calls. */
+#ifndef GLTAP_RECORD_WRITER_H
+#define GLTAP_RECORD_WRITER_H
+
+#include <gltap/record.h>
+
+/* Refuses a NULL writer, and the child of a fork. */
+gltap_status gltap_writer_enter(const gltap_writer *writer);
+
+/* The file's first failure, if any, as this thread's. From any thread. */
+gltap_status gltap_writer_check(gltap_writer *writer);
+
+/* Undoes gltap_writer_open, and keeps this thread's last error. */
+void gltap_writer_abandon(gltap_writer *writer);
+
+/* Whether a frame stamped `pts` may follow one stamped `last_pts`. */
+gltap_status gltap_check_next_pts(int64_t last_pts, int64_t pts);
+
+#endif
