@@ -7,12 +7,13 @@ find_path(GLTAP_STB_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED DOC "The st
 
 # An archive, so that the tests can link the same code.
 add_library(gltap_demo STATIC demo/arguments.c demo/canvas.c demo/consumer.c demo/display.c
-            demo/pattern.c demo/picture.c demo/samples.c demo/stb.c)
+            demo/pattern.c demo/picture.c demo/recording.c demo/samples.c demo/stb.c)
+target_sources(gltap_demo PRIVATE demo/choice.c)
 gltap_embed(gltap_demo demo/canvas.comp demo/canvas.frag demo/canvas.glsl demo/canvas.vert
             demo/pattern.glsl demo/scene.glsl)
 target_include_directories(gltap_demo PUBLIC demo)
 target_include_directories(gltap_demo SYSTEM PUBLIC ${GLTAP_STB_DIR})
-target_link_libraries(gltap_demo PUBLIC gltap_common PkgConfig::glfw Threads::Threads)
+target_link_libraries(gltap_demo PUBLIC gltap_common gltap::record PkgConfig::glfw Threads::Threads)
 gltap_warnings(gltap_demo STRICT)
 # --verify keeps up only if its loops are vectorised, whatever the build type.
 set_source_files_properties(demo/samples.c PROPERTIES COMPILE_OPTIONS -O3)

@@ -22,7 +22,12 @@ static const char help[] =
     "  --method NAME    auto (default), cuda-shared, cuda-map, persistent, pbo-copy, readpixels\n"
     "  --format NAME    rgba8 (default), bgra8, rgb8, bgr8, nv12, i420, i444, p010, rgba16f,\n"
     "                   rgba32f\n"
-    "  --slot-count N   frames in gltap's ring, 1 to 64 (default 4)\n"
+    "  --slot-count N   frames in gltap's ring, 1 to 64 (default 4, and more with --out)\n"
+    "  --out FILE       record to .mp4, .mkv, .webm, .mov, .y4m, .png (numbered) or raw frames;\n"
+    "                   - is Y4M on standard output\n"
+    "  --encoder NAME   for --out: one of FFmpeg's, such as libx265\n"
+    "  --lossless       for --out: keep every bit\n"
+    "  --overwrite      for --out: replace a file that exists\n"
     "  --png FILE       save the last frame, as gltap delivers it\n"
     "  --verify         draw a test pattern instead, and check every pixel of every frame\n"
     "  --headless       open no window, even where there is a display\n"
@@ -31,6 +36,7 @@ static const char help[] =
     "Exit status: 0 for success, 1 for a wrong pixel or a failure, 2 for a bad command line.\n";
 
 enum { SIZE = 256, FPS, FRAMES, SOURCE, METHOD, FORMAT, SLOT_COUNT, PNG, VERIFY, HEADLESS };
+enum { OUT = 512, ENCODER, LOSSLESS, OVERWRITE };
 
 static const struct option options[] = {
     {"size", required_argument, NULL, SIZE},
@@ -40,6 +46,10 @@ static const struct option options[] = {
     {"method", required_argument, NULL, METHOD},
     {"format", required_argument, NULL, FORMAT},
     {"slot-count", required_argument, NULL, SLOT_COUNT},
+    {"out", required_argument, NULL, OUT},
+    {"encoder", required_argument, NULL, ENCODER},
+    {"lossless", no_argument, NULL, LOSSLESS},
+    {"overwrite", no_argument, NULL, OVERWRITE},
     {"png", required_argument, NULL, PNG},
     {"verify", no_argument, NULL, VERIFY},
     {"headless", no_argument, NULL, HEADLESS},
@@ -64,7 +74,6 @@ static const char *source_name(int source) {
 }
 
 static bool apply(arguments *asked, int option, const char *text) {
-    frame_rate rate;
     int64_t count;
     int choice;
     switch (option) {
@@ -72,9 +81,9 @@ static bool apply(arguments *asked, int option, const char *text) {
         asked->size_given = true;
         return option_size("--size", text, &asked->width, &asked->height);
     case FPS:
-        if (!option_rate("--fps", text, &rate))
+        if (!option_rate("--fps", text, &asked->rate))
             return false;
-        asked->fps = (double)rate.numerator / rate.denominator;
+        asked->fps = (double)asked->rate.numerator / asked->rate.denominator;
         return true;
     case FRAMES:
         asked->frames_given = true;
@@ -87,11 +96,24 @@ static bool apply(arguments *asked, int option, const char *text) {
     case METHOD:
         return option_method("--method", text, &asked->method);
     case FORMAT:
+        asked->format_given = true;
         return read_colour_format(text, &asked->format);
     case SLOT_COUNT:
         if (!option_count("--slot-count", text, 1, 64, &count))
             return false;
         asked->slot_count = (int)count;
+        return true;
+    case OUT:
+        asked->out = text;
+        return true;
+    case ENCODER:
+        asked->encoder = text;
+        return true;
+    case LOSSLESS:
+        asked->lossless = true;
+        return true;
+    case OVERWRITE:
+        asked->overwrite = true;
         return true;
     case PNG:
         asked->png = text;
@@ -111,8 +133,20 @@ static bool apply(arguments *asked, int option, const char *text) {
     }
 }
 
+static void check_recording(arguments *asked) {
+    if (asked->out && asked->format_given)
+        errx(EXIT_USAGE, "with --out the file picks the format; leave out --format, or name a raw "
+                         "file such as frames.nv12");
+    if (asked->out && (asked->verify || asked->png))
+        errx(EXIT_USAGE, "--out goes with neither --verify nor --png; run them separately");
+    if (!asked->out && (asked->encoder || asked->lossless || asked->overwrite))
+        errx(EXIT_USAGE, "--encoder, --lossless and --overwrite are for a recording; add --out");
+    if (!asked->out && !asked->slot_count)
+        asked->slot_count = 4;
+}
+
 arguments arguments_parse(int argc, char **argv) {
-    arguments asked = {.width = 3840, .height = 2160, .fps = 60, .frames = 600, .slot_count = 4};
+    arguments asked = {.width = 3840, .height = 2160, .rate = {60, 1}, .fps = 60, .frames = 600};
     argv[0] = program_invocation_short_name; /* getopt's messages then start as ours do */
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         if (!apply(&asked, option, optarg))
@@ -126,5 +160,6 @@ arguments arguments_parse(int argc, char **argv) {
         asked.width = 1280;
         asked.height = 720;
     }
+    check_recording(&asked);
     return asked;
 }

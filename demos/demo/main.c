@@ -5,6 +5,7 @@
 #include "consumer.h"
 #include "display.h"
 #include "picture.h"
+#include "recording.h"
 
 #include "common/progress.h"
 
@@ -13,6 +14,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #define SECOND_NS INT64_C(1000000000)
@@ -26,6 +28,8 @@ typedef struct demo {
     consumer sink;
     progress line;
     gltap *tap;
+    recording film; /* with --out, in place of the tap */
+    FILE *report;
     bool software;
     int64_t stop_ns;          /* no frame but the first starts after this */
     int64_t start_ns, end_ns; /* of the counted frames, as are these: */
@@ -72,6 +76,8 @@ static bool create_tap(demo *run) {
         .on_log = on_log,
         .user = &run->sink,
     };
+    if (asked->out)
+        return succeeded(run, recording_open(&run->film, asked, config));
     bool created = succeeded(run, gltap_create(&config, &run->tap));
     run->sink.tap = run->tap;
     return created;
@@ -88,13 +94,15 @@ static gltap_status submit(const demo *run, int64_t number, frame_purpose purpos
         display_paint(&run->screen, &run->picture);
     else
         source.texture = run->picture.texture;
-    return gltap_submit(run->tap, &source);
+    return run->asked.out ? recording_submit(&run->film, source) : gltap_submit(run->tap, &source);
 }
 
 /* Drivers compile shaders at the first draw, and gltap allocates at the first submit. Frames
  * numbered below 0 get that done before the clock starts. They are held, so that every slot's
  * memory has been used once. A software renderer would take too long over so many of the scene. */
 static bool warm_up(demo *run) {
+    if (run->asked.out)
+        return true; /* a recorder does it all in its first submit */
     const int frames = run->software && !run->asked.verify ? 1 : run->asked.slot_count;
     bool going = true;
     for (int number = -frames; going && number < 0 && !interrupted; number++) {
@@ -147,59 +155,72 @@ static bool play(demo *run) {
         gltap_status status = submit(run, run->drawn, FRAME_COUNTED);
         if (!succeeded(run, status))
             return false;
+        if (run->asked.out && run->drawn == 0) {
+            run->start_ns = gltap_now_ns();
+            due_ns = run->start_ns + period_ns;
+        }
         run->drawn++;
         run->dropped += status != GLTAP_OK; /* no free slot, or a minimised window */
         display_show(&run->screen, &run->picture);
     } while (run->drawn != run->asked.frames && wait_until(run, due_ns));
 
     progress_clear(&run->line);
-    bool flushed = succeeded(run, gltap_flush(run->tap));
+    bool flushed =
+        succeeded(run, run->asked.out ? recording_close(&run->film) : gltap_flush(run->tap));
     run->end_ns = gltap_now_ns() > due_ns ? gltap_now_ns() : due_ns;
     return flushed;
 }
 
-static void print_timings(const char *name, const timings *all) {
-    printf("%-9s median %.3f ms, p99 %.3f ms, worst %.3f ms\n", name,
-           (double)timings_percentile(all, 50) / 1e6, (double)timings_percentile(all, 99) / 1e6,
-           (double)all->worst_ns / 1e6);
+static void print_timings(FILE *report, const char *name, const timings *all) {
+    fprintf(report, "%-9s median %.3f ms, p99 %.3f ms, worst %.3f ms\n", name,
+            (double)timings_percentile(all, 50) / 1e6, (double)timings_percentile(all, 99) / 1e6,
+            (double)all->worst_ns / 1e6);
 }
 
-static void print_verdict(const consumer *sink) {
-    print_timings("check", &sink->check);
+static void print_verdict(FILE *report, const consumer *sink) {
+    print_timings(report, "check", &sink->check);
     if (sink->wrong == 0)
-        printf("verify    passed: no wrong pixel in %" PRId64 " frames\n", (int64_t)sink->received);
+        fprintf(report, "verify    passed: no wrong pixel in %" PRId64 " frames\n",
+                (int64_t)sink->received);
     else
-        printf("verify    FAILED: %" PRId64 " wrong, first frame %" PRId64 ": %s\n",
-               (int64_t)sink->wrong, sink->first_wrong, sink->first_fault.text);
+        fprintf(report, "verify    FAILED: %" PRId64 " wrong, first frame %" PRId64 ": %s\n",
+                (int64_t)sink->wrong, sink->first_wrong, sink->first_fault.text);
 }
 
 /* Returns whether every frame that was not dropped came through, and came through right. */
 static bool summarise(const demo *run) {
     const arguments *asked = &run->asked;
-    gltap_stats stats = {0};
-    if (!succeeded(run, gltap_get_stats(run->tap, &stats)))
+    FILE *report = run->report;
+    gltap_stats stats = run->film.stats.tap;
+    if (!asked->out && !succeeded(run, gltap_get_stats(run->tap, &stats)))
         return false;
     const int64_t received = run->sink.received, lost = run->drawn - run->dropped - received;
     const double seconds = (double)(run->end_ns - run->start_ns) / 1e9;
 
-    printf("renderer  %s%s, OpenGL %s, %s\n", (const char *)glGetString(GL_RENDERER),
-           run->software ? " (software)" : "", (const char *)glGetString(GL_VERSION),
-           run->screen.window ? "in a window" : "headless");
-    printf("method    %s\nreason    %s\n", gltap_method_name(stats.method), stats.reason);
-    printf("source    %s\n", run->screen.is_source ? "the window's back buffer" : "a texture");
-    printf("frames    %dx%d %s: %" PRId64 " delivered, %" PRId64 " dropped, %" PRId64 " failed\n",
-           asked->width, asked->height, gltap_format_name(asked->format), received, run->dropped,
-           lost);
-    printf("rate      %.2f frames a second over %.2f s ", (double)received / seconds, seconds);
+    fprintf(report, "renderer  %s%s, OpenGL %s, %s\n", (const char *)glGetString(GL_RENDERER),
+            run->software ? " (software)" : "", (const char *)glGetString(GL_VERSION),
+            run->screen.window ? "in a window" : "headless");
+    fprintf(report, "method    %s\nreason    %s\n", gltap_method_name(stats.method), stats.reason);
+    fprintf(report, "source    %s\n",
+            run->screen.is_source ? "the window's back buffer" : "a texture");
+    fprintf(report,
+            "frames    %dx%d %s: %" PRId64 " delivered, %" PRId64 " dropped, %" PRId64 " failed\n",
+            asked->width, asked->height,
+            gltap_format_name(asked->out ? run->film.format : asked->format), received,
+            run->dropped, lost);
+    fprintf(report, "rate      %.2f frames a second over %.2f s ", (double)received / seconds,
+            seconds);
     if (asked->fps > 0)
-        printf("(asked for %.5g)\n", asked->fps);
+        fprintf(report, "(asked for %.5g)\n", asked->fps);
     else
-        puts("(unpaced)");
-    print_timings("call", &run->sink.call);
-    print_timings("latency", &run->sink.latency);
+        fputs("(unpaced)\n", report);
+    print_timings(report, "call", &run->sink.call);
+    print_timings(report, "latency", &run->sink.latency);
     if (asked->verify)
-        print_verdict(&run->sink);
-    fflush(stdout);
+        print_verdict(report, &run->sink);
+    if (asked->out)
+        recording_summarise(&run->film, report);
+    fflush(report);
     return lost == 0 && run->sink.wrong == 0;
 }
 
@@ -253,6 +274,7 @@ static bool perform(demo *run) {
 int main(int argc, char **argv) {
     static demo run;
     run.asked = arguments_parse(argc, argv);
+    run.report = run.asked.out && strcmp(run.asked.out, "-") == 0 ? stderr : stdout;
     if (run.asked.png && !picture_can_save(run.asked.png, run.asked.width, run.asked.height))
         return EXIT_FAILURE;
 
@@ -263,6 +285,7 @@ int main(int argc, char **argv) {
     if (!display_open(&run.screen, &run.asked))
         return EXIT_FAILURE;
     bool right = perform(&run);
+    recording_close(&run.film); /* still open only after a failure that has been told */
     if (!succeeded(&run, gltap_destroy(run.tap)))
         return EXIT_FAILURE; /* the tap may still be using the pattern and the context */
     pattern_destroy(run.sink.expected);
