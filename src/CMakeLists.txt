@@ -81,6 +81,8 @@ else()
     target_sources(gltap PRIVATE method/cuda_absent.c)
 endif()
 
+include(device/sources.cmake)
+
 get_target_property(kind gltap TYPE)
 if(kind STREQUAL SHARED_LIBRARY)
     # nodelete: Xlib keeps a close hook of ours for as long as a display lives.

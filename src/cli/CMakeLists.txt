@@ -11,6 +11,8 @@ add_library(gltap_cli STATIC frame_csv.c output.c text.c
     bench/plots.c bench/report_data.c bench/report_html.c bench/report_terminal.c bench/results.c
     bench/runner.c bench/session.c bench/settings.c bench/stage.c bench/statistics.c bench/svg.c
     bench/tables.c)
+target_sources(gltap_cli PRIVATE device/bandwidth.c device/devices.c device/doctor.c
+               device/judgement.c device/report.c device/scene.c)
 gltap_embed(gltap_cli bench/load.comp bench/page.css bench/plot.css)
 gltap_warnings(gltap_cli STRICT)
 # The bench draws and checks the demo's test pattern, but opens no window and so needs no GLFW.

@@ -4,5 +4,8 @@
 #define GLTAP_CLI_COMMANDS_H
 
 int bench_main(int argc, char **argv);
+int doctor_main(int argc, char **argv);
+int bandwidth_main(int argc, char **argv);
+int devices_main(int argc, char **argv);
 
 #endif

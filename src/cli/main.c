@@ -13,6 +13,9 @@ static const struct command {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"bench", "measure what each way of reading frames back costs here", bench_main},
+    {"doctor", "find out why frames come back slowly, and what fits", doctor_main},
+    {"bandwidth", "measure copies to, from and within a GPU", bandwidth_main},
+    {"devices", "list the GPUs, and name the best", devices_main},
 };
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
 

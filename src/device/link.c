@@ -1,0 +1,43 @@
+/* Reads a link, under load if there is one. */
+#include "device/sources.h"
+
+#include <stdio.h>
+
+/* A card takes some tens of milliseconds to leave its idle state. */
+#define LOAD_NS (250 * MILLISECOND)
+
+static bool has_figures(const gltap_link *link) {
+    return link->generation || link->width || link->max_generation || link->max_width;
+}
+
+gltap_status gltap_device_link(const gltap_device *device, void (*load)(void *user), void *user,
+                               gltap_link *link) {
+    if (!device || !link)
+        return FAIL(GLTAP_ERR_ARGUMENT, "gltap_device_link needs `device` and `link`");
+    *link = (gltap_link){0};
+    if (device->software)
+        return FAIL(GLTAP_ERR_UNSUPPORTED, "a software renderer has no link");
+
+    /* Opened first, because starting it takes long enough for the link to go idle. */
+    struct nvml nvml;
+    const bool has_nvml = gltap_nvml_open(&nvml, device) == GLTAP_OK;
+    char why_not[256];
+    snprintf(why_not, sizeof why_not, "%s", has_nvml ? "NVML refuses to tell" : gltap_last_error());
+
+    for (const int64_t end_ns = gltap_deadline(LOAD_NS); load && gltap_now_ns() < end_ns;)
+        load(user);
+    gltap_link managed = {.source = "nvml"}, listed = {.source = "sysfs"};
+    if (has_nvml)
+        gltap_nvml_link(&nvml, &managed);
+    gltap_sysfs_link(device->pci_address, &listed);
+    gltap_nvml_close(&nvml);
+
+    const bool nvml_tells = (managed.generation && managed.width) || !has_figures(&listed);
+    *link = nvml_tells ? managed : listed;
+    link->external = listed.external;
+    link->under_load = load != NULL;
+    if (has_figures(link))
+        return GLTAP_OK;
+    link->source = NULL;
+    return FAIL(GLTAP_ERR_UNSUPPORTED, "%s, and sysfs shows no PCIe link for this device", why_not);
+}

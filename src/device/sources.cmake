@@ -1,0 +1,35 @@
+# gltap/device.h's part of the library. Included from the folder above.
+target_sources(gltap PRIVATE device/egl.c device/figures.c device/host.c device/link.c device/list.c
+               device/nvml.c device/sysfs.c device/verdicts.c)
+if(NOT GLTAP_HAVE_CUDA)
+    target_sources(gltap PRIVATE device/cuda_absent.c)
+    return()
+endif()
+
+target_sources(gltap PRIVATE device/copy.c device/cuda.c device/faces.c device/meter.c
+               device/pattern.c device/transfer.c)
+# Gigabytes are written and checked, whatever the build type.
+set_source_files_properties(device/pattern.c PROPERTIES COMPILE_OPTIONS -O3)
+
+# Machine code for each family of GPU that this toolkit knows, and the PTX itself for the others.
+find_program(GLTAP_PTXAS ptxas HINTS ${CUDAToolkit_BIN_DIR} REQUIRED)
+find_program(GLTAP_FATBINARY fatbinary HINTS ${CUDAToolkit_BIN_DIR} REQUIRED)
+mark_as_advanced(GLTAP_PTXAS GLTAP_FATBINARY)
+execute_process(COMMAND ${GLTAP_PTXAS} --help OUTPUT_VARIABLE ptxas_help)
+set(ptx ${CMAKE_CURRENT_LIST_DIR}/kernels.ptx)
+set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin)
+set(assemble)
+set(images --image3=kind=ptx,sm=50,file=kernels.ptx)
+foreach(family 50 60 70 75 80 90 100 120)
+    if(ptxas_help MATCHES "'sm_${family}'")
+        list(APPEND assemble COMMAND ${GLTAP_PTXAS} -arch=sm_${family} kernels.ptx
+             -o kernels-${family}.cubin)
+        list(APPEND images --image3=kind=elf,sm=${family},file=kernels-${family}.cubin)
+    endif()
+endforeach()
+# The copy spares fatbinary a path that may hold a comma.
+add_custom_command(OUTPUT ${fatbin} DEPENDS ${ptx}
+                   COMMAND ${CMAKE_COMMAND} -E copy ${ptx} kernels.ptx ${assemble}
+                   COMMAND ${GLTAP_FATBINARY} -64 --create=kernels.fatbin ${images}
+                   COMMENT "Assembling the meter's kernels" VERBATIM)
+gltap_embed(gltap ${fatbin})
