@@ -280,6 +280,9 @@ GLTAP_API gltap_status gltap_get_stats(gltap *tap, gltap_stats *stats);
  * Lifetime: until this thread's next call into the library. */
 GLTAP_API const char *gltap_last_error(void);
 
+/* For libraries built on gltap: makes a copy of `message` this thread's last failure. */
+GLTAP_API void gltap_set_last_error(const char *message);
+
 /* "MAJOR.MINOR.PATCH" of the library that is running. */
 GLTAP_API const char *gltap_version(void);
 

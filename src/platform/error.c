@@ -18,3 +18,7 @@ void gltap_set_error(const char *format, ...) {
 const char *gltap_last_error(void) {
     return last_error;
 }
+
+void gltap_set_last_error(const char *message) {
+    gltap_set_error("%s", message ? message : "");
+}
