@@ -24,6 +24,10 @@ foreach(target IN LISTS libraries programs)
     endif()
 endforeach()
 
+if(TARGET gltap-hook)
+    install(TARGETS gltap-hook gltap-capture DESTINATION ${CMAKE_INSTALL_LIBDIR}/gltap)
+endif()
+
 install(DIRECTORY include/gltap TYPE INCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/gltap)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/gltap)

@@ -3,6 +3,7 @@
 #ifndef GLTAP_CLI_COMMANDS_H
 #define GLTAP_CLI_COMMANDS_H
 
+int record_main(int argc, char **argv);
 int bench_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
 int bandwidth_main(int argc, char **argv);

@@ -12,6 +12,7 @@ static const struct command {
     const char *name, *purpose;
     int (*run)(int argc, char **argv);
 } commands[] = {
+    {"record", "run a GLX or EGL program, and record its window", record_main},
     {"bench", "measure what each way of reading frames back costs here", bench_main},
     {"doctor", "find out why frames come back slowly, and what fits", doctor_main},
     {"bandwidth", "measure copies to, from and within a GPU", bandwidth_main},

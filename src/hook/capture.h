@@ -1,0 +1,31 @@
+/* Between the two halves of the hook. gltap-hook.so is preloaded into every process of the program,
+ * and only watches calls. At a process's first swap it loads gltap-capture.so, which holds a
+ * private copy of the library. */
+#ifndef GLTAP_HOOK_CAPTURE_H
+#define GLTAP_HOOK_CAPTURE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct swap {
+    bool egl;
+    void *display;
+    uintptr_t window;    /* a GLXDrawable or an EGLSurface */
+    bool display_locked; /* this thread is inside XLockDisplay */
+};
+
+enum ending { ENDING_WINDOW, ENDING_CONTEXT, ENDING_DISPLAY };
+
+/* For any thread. */
+struct capture {
+    void (*before_swap)(const struct swap *swap);
+    void (*after_swap)(const struct swap *swap);
+    /* The program is about to destroy `handle`. */
+    void (*before_ending)(enum ending kind, uintptr_t handle, bool display_locked);
+};
+
+/* `address` is the value of CHANNEL_VARIABLE. NULL if no recorder is there. */
+__attribute__((visibility("default"))) const struct capture *
+gltap_capture_open(const char *address);
+
+#endif

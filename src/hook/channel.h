@@ -1,0 +1,95 @@
+/* The memory that `gltap record` shares with the program: a header, then slots for pixels.
+ *
+ * It is a memfd, so it has no name and goes with its last user. The program opens it through
+ * /proc, maps it and keeps no descriptor. Nobody waits on a lock in it, since any process may die
+ * at any moment. */
+#ifndef GLTAP_HOOK_CHANNEL_H
+#define GLTAP_HOOK_CHANNEL_H
+
+#include <gltap/gltap.h>
+
+#include <stdatomic.h>
+
+/* Holds "DEVICE:INODE:PATH". The numbers tell the channel from whatever has that path later. */
+#define CHANNEL_VARIABLE "GLTAP_RECORD_CHANNEL"
+/* Change it with the layout. */
+#define CHANNEL_MAGIC UINT64_C(0x676c746170000001)
+
+enum {
+    CHANNEL_REPORTS = 4096,
+    CHANNEL_MOST_SLOTS = 128,
+    CHANNEL_NO_SLOT = -1,
+    CHANNEL_TEXT = 512,
+    CHANNEL_SLOTS_OFFSET = 1 << 20,
+};
+
+/* What the recorder wants. It is written before the program starts. */
+struct channel_order {
+    gltap_config tap;     /* with no pointers */
+    int64_t period_ns;    /* the least time from one frame to the next, on average; or 0 */
+    uint64_t slots_bytes; /* room for all slots; 0 asks for the times alone */
+    int32_t least_slots;
+};
+
+/* What became of one swap. */
+struct channel_report {
+    uint64_t number;
+    int64_t submit_ns, call_ns, ready_ns;
+    uint64_t size;
+    int32_t width, height, method;
+    int32_t slot;
+    int32_t dropped;
+};
+
+struct channel_text {
+    _Atomic uint32_t edition;
+    char bytes[CHANNEL_TEXT];
+};
+
+struct channel {
+    uint64_t magic;
+    struct channel_order order;
+    _Atomic uint32_t stopped; /* the recorder wants no more */
+
+    /* Whose window is recorded: a process's id in the high half, or 0. */
+    _Atomic uint64_t owner;
+    /* Swaps of other windows since that one's last, and when the first of them was. */
+    _Atomic uint32_t rival_swaps;
+    _Atomic int64_t rival_since_ns;
+
+    _Atomic uint64_t frame_sides; /* width in the high half; the first window sets it */
+    _Atomic uint64_t submitted;
+    struct channel_text renderer, complaint;
+
+    /* A sender takes a ticket, fills that cell and stamps it with the ticket plus 1. */
+    _Atomic uint64_t next_ticket, next_to_read;
+    _Atomic uint32_t bell; /* a futex, which changes after each stamp */
+    struct channel_cell {
+        _Atomic uint64_t stamp;
+        struct channel_report report;
+    } cells[CHANNEL_REPORTS];
+
+    _Atomic uint32_t slot_taken[CHANNEL_MOST_SLOTS]; /* a sender sets it; the recorder clears it */
+};
+_Static_assert(sizeof(struct channel) <= CHANNEL_SLOTS_OFFSET, "the header overlaps the slots");
+
+struct channel_slots {
+    size_t stride;
+    int count; /* 0 if the frames are too large */
+};
+
+/* Every frame of a recording has one size, so both sides can work this out. There are enough slots
+ * to cover an encoder's start; the lowest free one is used, so the rest seldom take memory. */
+static inline struct channel_slots channel_slots(const struct channel_order *order,
+                                                 uint64_t frame_size) {
+    /* Encoders read up to 64 bytes past a frame. */
+    const uint64_t stride = (frame_size + 64 + 4095) / 4096 * 4096;
+    const uint64_t least = (uint64_t)order->least_slots, room = order->slots_bytes / stride;
+    uint64_t count = (UINT64_C(256) << 20) / stride;
+    count = count < least ? least : count;
+    count = count < room ? count : room;
+    count = count < CHANNEL_MOST_SLOTS ? count : CHANNEL_MOST_SLOTS;
+    return (struct channel_slots){(size_t)stride, count < least ? 0 : (int)count};
+}
+
+#endif
