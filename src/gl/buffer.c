@@ -5,18 +5,44 @@ static GLbitfield map_access(enum buffer_use use) {
            (use == BUFFER_MAPPED_EDIT ? GL_MAP_WRITE_BIT : 0);
 }
 
-gltap_status gltap_buffer_create(struct guard *guard, enum buffer_use use, size_t size,
-                                 GLuint *buffer) {
+/* NVIDIA keeps a copy in host memory of every buffer but a sparse one. Whether the pages were
+ * committed shows only in whether they keep what is written. */
+static bool allocate_sparse(const struct guard *guard, size_t size) {
     const GladGLContext *gl = guard->gl;
-    gl->GenBuffers(1, buffer);
-    gltap_guard_buffer(guard, GL_COPY_WRITE_BUFFER, *buffer);
+    gl->BufferStorage(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, NULL,
+                      GL_SPARSE_STORAGE_BIT_ARB | GL_DYNAMIC_STORAGE_BIT);
+    if (!gltap_buffer_has_size(guard, size))
+        return false;
+    gl->BufferPageCommitmentARB(GL_COPY_WRITE_BUFFER, 0, (GLsizeiptr)size, GL_TRUE);
+    const uint32_t mark = 0x70617467;
+    uint32_t kept = 0;
+    GLintptr last = (GLintptr)(size - sizeof mark);
+    gl->BufferSubData(GL_COPY_WRITE_BUFFER, last, sizeof mark, &mark);
+    gl->GetBufferSubData(GL_COPY_WRITE_BUFFER, last, sizeof kept, &kept);
+    return kept == mark;
+}
+
+static bool allocate(const struct guard *guard, enum buffer_use use, size_t size) {
+    const GladGLContext *gl = guard->gl;
+    if (use == BUFFER_STAGING && guard->driver->nvidia && gl->ARB_sparse_buffer)
+        return allocate_sparse(guard, size);
     if (use == BUFFER_STREAMED || !guard->driver->has.buffer_storage)
         gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, NULL,
                        use == BUFFER_STREAMED ? GL_STREAM_READ : GL_DYNAMIC_COPY);
     else /* Without client storage, some drivers' mappings are uncached. */
         gl->BufferStorage(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, NULL,
-                          use == BUFFER_DEVICE ? 0 : map_access(use) | GL_CLIENT_STORAGE_BIT);
-    if (gltap_buffer_has_size(guard, size))
+                          use == BUFFER_DEVICE || use == BUFFER_STAGING
+                              ? 0
+                              : map_access(use) | GL_CLIENT_STORAGE_BIT);
+    return gltap_buffer_has_size(guard, size);
+}
+
+gltap_status gltap_buffer_create(struct guard *guard, enum buffer_use use, size_t size,
+                                 GLuint *buffer) {
+    const GladGLContext *gl = guard->gl;
+    gl->GenBuffers(1, buffer);
+    gltap_guard_buffer(guard, GL_COPY_WRITE_BUFFER, *buffer);
+    if (allocate(guard, use, size))
         return GLTAP_OK;
     gltap_buffer_delete(guard, buffer);
     return FAIL(GLTAP_ERR_MEMORY,

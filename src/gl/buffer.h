@@ -6,6 +6,7 @@
 
 enum buffer_use {
     BUFFER_DEVICE,      /* only the GPU touches it */
+    BUFFER_STAGING,     /* likewise, and CUDA does not either; making one may wait for the GPU */
     BUFFER_STREAMED,    /* mapped once for each frame */
     BUFFER_MAPPED,      /* in host memory, to be mapped for good with gltap_buffer_map_for_good */
     BUFFER_MAPPED_EDIT, /* likewise, and the CPU writes to it as well */

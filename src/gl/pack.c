@@ -79,13 +79,14 @@ gltap_status gltap_packer_open(struct guard *guard, struct packer *packer,
     /* A rectangle texture that repeats is incomplete. */
     gl->SamplerParameteri(packer->sampler, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
     gl->SamplerParameteri(packer->sampler, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
-    return GLTAP_OK;
+    return gltap_buffer_create(guard, BUFFER_DEVICE, WORD_BYTES, &packer->spare);
 }
 
 void gltap_packer_close(const struct guard *guard, struct packer *packer) {
     gltap_programs_delete(guard, &packer->programs);
     for (int i = 0; i < PACK_MAX_STEPS; i++)
         gltap_buffer_delete(guard, &packer->inputs[i].name);
+    gltap_buffer_delete(guard, &packer->spare);
     if (packer->sampler)
         guard->gl->DeleteSamplers(1, &packer->sampler);
     packer->sampler = 0;
@@ -243,6 +244,14 @@ static void run_pack(struct guard *guard, GLuint program, const struct parameter
     dispatch(guard, program, parameters, (stride + WORD_BYTES - 1) / WORD_BYTES, rows);
 }
 
+/* NVIDIA counts a storage buffer as in use until a dispatch runs without it. Were that the
+ * application's next one, the transfer would wait for its next frame, and lock its GL calls out
+ * meanwhile. So one follows at once, with no rows to write. */
+static void let_go_of_target(struct guard *guard, const struct packer *packer, GLuint program) {
+    gltap_guard_storage(guard, BINDING_OUTPUT, packer->spare);
+    dispatch(guard, program, &(struct parameters){0}, 1, 1);
+}
+
 void gltap_pack(struct guard *guard, const struct packer *packer, const struct image *image,
                 const struct recipe *recipe, const struct pack_plan *plan,
                 const struct pack_output *output) {
@@ -275,6 +284,8 @@ void gltap_pack(struct guard *guard, const struct packer *packer, const struct i
     if (packer->delta) {
         gl->MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
         dispatch(guard, plan->tally, &parameters, 1, 1);
+    } else {
+        let_go_of_target(guard, packer, plan->steps[plan->count - 1].program);
     }
 
     /* For whoever reads the target, our next frame, and the application's next image stores. */

@@ -12,6 +12,7 @@ enum { PACK_MAX_STEPS = 3 };
 struct packer {
     struct programs programs;
     GLuint sampler;
+    GLuint spare; /* a tiny buffer, bound to make the driver let go of a frame's */
     bool delta;
     struct {
         GLuint name;

@@ -38,7 +38,7 @@ static gltap_status allocate(struct guard *guard, const struct link *link, struc
     bool staged =
         link->second_context && !link->delta && !(guard->driver->software && link->converts_on_cpu);
     if (staged || link->delta)
-        status = gltap_buffer_create(guard, BUFFER_DEVICE, size, &cargo->buffers[DEVICE]);
+        status = gltap_buffer_create(guard, BUFFER_STAGING, size, &cargo->buffers[DEVICE]);
     if (staged)
         cargo->target = (struct target){cargo->buffers[DEVICE], 0};
     else
