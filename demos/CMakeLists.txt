@@ -6,9 +6,8 @@ pkg_check_modules(sdl IMPORTED_TARGET sdl2)
 find_path(GLTAP_STB_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED DOC "The stb headers")
 
 # An archive, so that the tests can link the same code.
-add_library(gltap_demo STATIC demo/arguments.c demo/canvas.c demo/consumer.c demo/display.c
-            demo/pattern.c demo/picture.c demo/recording.c demo/samples.c demo/stb.c)
-target_sources(gltap_demo PRIVATE demo/choice.c)
+add_library(gltap_demo STATIC demo/arguments.c demo/canvas.c demo/choice.c demo/consumer.c
+            demo/display.c demo/pattern.c demo/picture.c demo/recording.c demo/samples.c demo/stb.c)
 gltap_embed(gltap_demo demo/canvas.comp demo/canvas.frag demo/canvas.glsl demo/canvas.vert
             demo/pattern.glsl demo/scene.glsl)
 target_include_directories(gltap_demo PUBLIC demo)

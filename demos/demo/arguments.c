@@ -1,4 +1,5 @@
 #include "arguments.h"
+#include "choice.h"
 
 #include "common/options.h"
 
@@ -30,13 +31,15 @@ static const char help[] =
     "  --overwrite      for --out: replace a file that exists\n"
     "  --png FILE       save the last frame, as gltap delivers it\n"
     "  --verify         draw a test pattern instead, and check every pixel of every frame\n"
+    "  --device best|N  run headless on this GPU: the one with the most memory bandwidth, or a\n"
+    "                   number from `gltap devices`\n"
     "  --headless       open no window, even where there is a display\n"
     "  --help           show this\n"
     "\n"
     "Exit status: 0 for success, 1 for a wrong pixel or a failure, 2 for a bad command line.\n";
 
 enum { SIZE = 256, FPS, FRAMES, SOURCE, METHOD, FORMAT, SLOT_COUNT, PNG, VERIFY, HEADLESS };
-enum { OUT = 512, ENCODER, LOSSLESS, OVERWRITE };
+enum { OUT = 512, ENCODER, LOSSLESS, OVERWRITE, DEVICE };
 
 static const struct option options[] = {
     {"size", required_argument, NULL, SIZE},
@@ -52,6 +55,7 @@ static const struct option options[] = {
     {"overwrite", no_argument, NULL, OVERWRITE},
     {"png", required_argument, NULL, PNG},
     {"verify", no_argument, NULL, VERIFY},
+    {"device", required_argument, NULL, DEVICE},
     {"headless", no_argument, NULL, HEADLESS},
     {"help", no_argument, NULL, 'h'},
     {0},
@@ -121,6 +125,8 @@ static bool apply(arguments *asked, int option, const char *text) {
     case VERIFY:
         asked->verify = true;
         return true;
+    case DEVICE:
+        return choice_of_egl_device(text, &asked->device);
     case HEADLESS:
         asked->headless = true;
         return true;
@@ -154,6 +160,10 @@ arguments arguments_parse(int argc, char **argv) {
     }
     if (optind < argc)
         errx(EXIT_USAGE, "'%s' is not an option; --help lists them", argv[optind]);
+    if (asked.source == SOURCE_WINDOW && asked.device)
+        errx(EXIT_USAGE, "--source window needs a window, whose GPU the window system chooses; "
+                         "leave out --device");
+    asked.headless |= asked.device != NULL;
     if (asked.source == SOURCE_WINDOW && asked.headless)
         errx(EXIT_USAGE, "--source window needs a window; leave out --headless");
     if (asked.source == SOURCE_WINDOW && !asked.size_given) {

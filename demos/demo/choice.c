@@ -6,8 +6,8 @@
 #include <err.h>
 #include <string.h>
 
-static const char *best_or_number(int choice) {
-    return choice == 0 ? "best" : choice == 1 ? "a number from `gltap devices`" : "unknown";
+static const char *best_alone(int choice) {
+    return choice == 0 ? "best" : "unknown";
 }
 
 static bool refuse(const char *cause) {
@@ -15,11 +15,11 @@ static bool refuse(const char *cause) {
     return false;
 }
 
-bool choice_of_device(const char *text, bool needs_egl, gltap_device *device) {
+static bool choose(const char *text, bool needs_egl, gltap_device *device) {
     if (!isdigit((unsigned char)text[strspn(text, " ")])) {
         int choice;
-        if (!option_choice("--device", text, best_or_number, &choice))
-            return false;
+        if (!option_choice("--device", text, best_alone, &choice))
+            return refuse("write best, or a number from `gltap devices`");
         return gltap_device_best(&(gltap_criteria){.needs_egl = needs_egl}, device) == GLTAP_OK ||
                refuse(gltap_last_error());
     }
@@ -33,7 +33,19 @@ bool choice_of_device(const char *text, bool needs_egl, gltap_device *device) {
     if (!option_count("--device", text, 0, count - 1, &number))
         return refuse("`gltap devices` lists the numbers");
     *device = devices[number];
-    return !needs_egl || device->egl_device ||
+    return true;
+}
+
+bool choice_of_device(const char *text, gltap_device *device) {
+    return choose(text, false, device);
+}
+
+bool choice_of_egl_device(const char *text, void **egl_device) {
+    gltap_device device;
+    if (!choose(text, true, &device))
+        return false;
+    *egl_device = device.egl_device;
+    return device.egl_device ||
            refuse("EGL does not see that device, so GL cannot run on it; `gltap devices` shows "
                   "which it does see");
 }

@@ -6,9 +6,11 @@
 
 enum { CHOICE_MAX_DEVICES = 64 };
 
-/* `text` is "best", or a number from the first column of `gltap devices`. On bad text, or with
- * `needs_egl` for a device that EGL does not see, it says so on standard error and returns false.
- */
-bool choice_of_device(const char *text, bool needs_egl, gltap_device *device);
+/* `text` is "best", or a number from the first column of `gltap devices`. On bad text it says what
+ * is wrong on standard error and returns false. */
+bool choice_of_device(const char *text, gltap_device *device);
+
+/* Likewise, for a program that draws: gives an EGLDeviceEXT. */
+bool choice_of_egl_device(const char *text, void **egl_device);
 
 #endif

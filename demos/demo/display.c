@@ -77,7 +77,7 @@ bool display_open(display *screen, arguments *asked) {
     bool want_window = !asked->headless && (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"));
     if (want_window && open_window(screen, asked))
         return true;
-    if (headless_open(&screen->offscreen, EGL_NO_DEVICE_EXT))
+    if (headless_open(&screen->offscreen, asked->device))
         return true;
     warnx("no OpenGL context: %s. Install your GPU's driver, or Mesa (Debian and Ubuntu: "
           "libegl-mesa0 and libgl1-mesa-dri)",

@@ -2,6 +2,8 @@
 
 #include "common/options.h"
 
+#include "choice.h"
+
 #include <err.h>
 #include <errno.h>
 #include <getopt.h>
@@ -28,6 +30,8 @@ static const char help[] =
     "  --slot-count N     frames in each ring, 1 to 64 (default 4)\n"
     "  --load-ms MS       GPU work a frame in the busy scene, up to 100 (default 3); 0 skips it\n"
     "  --changed PERCENT  redraw only that share of the rows, and add a row for delta transfer\n"
+    "  --device best|N    the GPU with the most memory bandwidth, or a number from `gltap "
+    "devices`\n"
     "  --json FILE        write every figure\n"
     "  --csv FILE         write a line for each frame\n"
     "  --html FILE        write one page with the tables and plots\n"
@@ -37,7 +41,18 @@ static const char help[] =
     "A LIST has commas between its names. A FILE of - is standard output.\n"
     "Exit status: 0 for success, 1 for a wrong pixel or a failure, 2 for a bad command line.\n";
 
-enum { SIZE = 256, FORMAT, METHOD, SOURCE, FRAMES, SLOT_COUNT, LOAD, CHANGED, FIRST_REPORT };
+enum {
+    SIZE = 256,
+    FORMAT,
+    METHOD,
+    SOURCE,
+    FRAMES,
+    SLOT_COUNT,
+    LOAD,
+    CHANGED,
+    DEVICE,
+    FIRST_REPORT
+};
 
 static const struct option options[] = {
     {"size", required_argument, NULL, SIZE},
@@ -48,6 +63,7 @@ static const struct option options[] = {
     {"slot-count", required_argument, NULL, SLOT_COUNT},
     {"load-ms", required_argument, NULL, LOAD},
     {"changed", required_argument, NULL, CHANGED},
+    {"device", required_argument, NULL, DEVICE},
     {"json", required_argument, NULL, FIRST_REPORT + REPORT_JSON},
     {"csv", required_argument, NULL, FIRST_REPORT + REPORT_CSV},
     {"html", required_argument, NULL, FIRST_REPORT + REPORT_HTML},
@@ -171,6 +187,8 @@ static bool apply(parse *state, int option, char *word) {
     case CHANGED:
         asked->delta = true;
         return read_amount("--changed", word, "%", &asked->changed_percent);
+    case DEVICE:
+        return choice_of_egl_device(word, &asked->device);
     case 'h':
         fputs(help, stdout);
         exit(EXIT_SUCCESS);

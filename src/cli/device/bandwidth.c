@@ -251,7 +251,7 @@ int bandwidth_main(int argc, char **argv) {
     gltap_device found;
     bool named = false, strided = false;
     for (int option; (option = report_next_option(&self, argc, argv, options, help)) != -1;) {
-        if (option == OPTION_DEVICE && !choice_of_device(optarg, false, &found))
+        if (option == OPTION_DEVICE && !choice_of_device(optarg, &found))
             return EXIT_USAGE;
         named |= option == OPTION_DEVICE;
         strided |= option == OPTION_OWN;

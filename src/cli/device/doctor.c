@@ -265,7 +265,7 @@ int doctor_main(int argc, char **argv) {
         if (option == OPTION_SIZE &&
             !option_size("--size", optarg, &run.frame.width, &run.frame.height))
             return EXIT_USAGE;
-        if (option == OPTION_DEVICE && !choice_of_device(optarg, false, &run.device))
+        if (option == OPTION_DEVICE && !choice_of_device(optarg, &run.device))
             return EXIT_USAGE;
         run.has_device |= option == OPTION_DEVICE;
     }

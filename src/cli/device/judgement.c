@@ -105,7 +105,7 @@ const char *read_link_rate(const char *words, double *rate) {
         value /= 8;
     else if (!is_one_of(unit, (const char *[]){"B/s", "B/sec", "Bps", "B", NULL}))
         return usage;
-    else if (*unit == 'b' && capital_prefix && !binary)
+    else if (*unit == 'b' && capital_prefix)
         return "could be bits or bytes; write Gbit/s or GB/s";
     if (value < 1e6 || value > 1e13)
         return "is out of range; a link may be from 1 MB/s to 10 TB/s";

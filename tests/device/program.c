@@ -1,0 +1,129 @@
+/* The commands as a user runs them, on this machine with any GPU hidden from CUDA. */
+#include "report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void a_stated_link_gives_a_calculated_table(void **state) {
+    (void)state;
+    const child *run = run_for_report(0, "gltap doctor --link 2.5GiB/s --size 1001X501");
+    child_said(run, "Calculated from a stated link of 2.68 GB/s (2.50 GiB/s)");
+    child_said(run, "3840x2160  |   12.4 ms   60 |    9.3 ms   60 |    4.6 ms  120 |");
+    assert_true(json_is_true(field("fits.calculated")));
+    assert_words("fits.basis", "stated");
+    assert_words("fits.frames.17.format", "nv12");
+    assert_figure("fits.frames.17.ms", 3840 * 2160 * 1.5 / (2.5 * 1024 * 1024 * 1024) * 1000);
+    assert_figure("fits.frames.20.fits_fps", 0);
+    assert_figure("fits.frames.25.bytes", 1001 * 501 * 4);
+}
+
+static void doctor_reports_what_gl_can_tell(void **state) {
+    (void)state;
+    const child *run = run_for_report(0, "gltap doctor --size 321x181 --device best");
+    child_said(run, "Method: auto picks ");
+    child_said(run, "Missing: the link's speed: ");
+    assert_true(json_string_length(field("renderer")) > 0 && json_string_length(field("reason")));
+    assert_unknown("pinned_to_host");
+    assert_words("missing.0.status", "unsupported");
+    assert_words("fits.basis", "gltap");
+    assert_figure("readback.bytes", 321 * 181 * 4);
+    assert_true(json_number_value(field("readback.total_ms")) >
+                json_number_value(field("readback.transfer_ms")));
+    if (json_is_true(field("device.software"))) {
+        assert_words("findings.0.kind", "software-renderer");
+        assert_unknown("readback.floor_ms");
+    }
+}
+
+static void bandwidth_and_devices_invent_nothing(void **state) {
+    (void)state;
+    child_said(run_for_report(0, "gltap bandwidth"), "Missing: CUDA's copies: ");
+    assert_int_equal(json_array_size(field("transfers")), 0);
+    assert_unknown("copies");
+    assert_true(json_number_value(field("gl_readback_gb_per_s")) > 0);
+
+    child_said(run_for_report(0, "gltap bandwidth --strided"), "Missing: the faces");
+    assert_int_equal(json_array_size(field("faces")), 0);
+    assert_true(json_number_value(field("crop.gltap_ms")) > 0);
+    assert_true(json_number_value(field("crop.row_by_row_ms")) > 0);
+
+    child_said(run_for_report(0, "gltap devices"), "Missing: memory bandwidth");
+    assert_true(json_is_integer(field("devices.0.egl_index")));
+    assert_unknown("devices.0.calculated_gb_per_s");
+    assert_unknown("devices.0.measured_gb_per_s");
+    assert_unknown("best_measured");
+}
+
+static void a_machine_without_gl_still_gets_a_report(void **state) {
+    (void)state;
+    setenv("__EGL_VENDOR_LIBRARY_FILENAMES", "none.json", 1);
+    child_said(run_for_report(0, "gltap doctor"), "state one with --link");
+    assert_unknown("renderer");
+    assert_unknown("fits");
+    child_said(run_for_report(0, "gltap bandwidth --strided"), "Missing: OpenGL's figures");
+    run_for_report(0, "gltap devices");
+    assert_unknown("best_calculated");
+    child_said(child_run(2, "gltap-demo --device best"), "EGL sees no device");
+    unsetenv("__EGL_VENDOR_LIBRARY_FILENAMES");
+}
+
+static void json_goes_where_it_is_asked_to(void **state) {
+    (void)state;
+    static const char *const forms[] = {"--json --link 6GB/s 2>/dev/null >'é a.json'",
+                                        "--link 6GB/s --json 2>/dev/null >'é a.json'",
+                                        "--json - --link 6GB/s 2>/dev/null >'é a.json'",
+                                        "--json='é a.json' --link 6GB/s",
+                                        "--json 'é a.json' --link 6GB/s | true"};
+    for (size_t i = 0; i < TEST_COUNT(forms); i++) {
+        child_run(0, "rm -f *.json; gltap doctor %s", forms[i]);
+        json_t *root = json_load_file("é a.json", 0, NULL);
+        assert_string_equal(json_string_value(json_object_get(root, "command")), "doctor");
+        json_decref(root);
+    }
+    child_said(child_run(1, "gltap devices --json nowhere/a.json"), "cannot write 'nowhere/");
+    child_said(child_run(1, "gltap devices --json /dev/full"), "cannot write '/dev/full'");
+}
+
+static void bad_command_lines_name_their_cause(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"gltap doctor --link 2.5", "write it as 2.5GiB/s"},
+        {"gltap doctor --link 40Gb/s", "bits or bytes"},
+        {"gltap doctor --link 6GB/s --device 0", "leave out one"},
+        {"gltap doctor --size 2K", "ambiguous"},
+        {"gltap doctor extra", "'extra' is not an option"},
+        {"gltap bandwidth --device 64", "`gltap devices` lists the numbers"},
+        {"gltap devices --strided", "`gltap devices --help`"},
+        {"gltap bench --device fastest", "write best, or a number"},
+        {"gltap-demo --device -1", "write best, or a number"},
+        {"gltap-demo --device 0 --source window", "leave out --device"},
+    };
+    for (size_t i = 0; i < TEST_COUNT(cases); i++)
+        child_said(child_run(2, "%s", cases[i][0]), cases[i][1]);
+    child_said(child_run(0, "gltap bandwidth --help"), "--strided");
+}
+
+static void the_demo_and_the_bench_take_a_device(void **state) {
+    (void)state;
+    run_for_report(0, "gltap doctor --size 8x8 --device 0");
+    const char *renderer = json_string_value(field("renderer"));
+    child_said(child_run(0, "gltap-demo --device 0 --verify --size 65x37 --frames 3"), renderer);
+    child_said(child_run(0, "gltap bench --device 0 --size 65x37 --frames 1 --load-ms 0 "
+                            "--method auto"),
+               renderer);
+    child_run(0, "gltap-demo --device BEST --verify --size 65x37 --frames 3");
+}
+
+int main(void) {
+    setenv("CUDA_VISIBLE_DEVICES", "", 1);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_stated_link_gives_a_calculated_table),
+        cmocka_unit_test(doctor_reports_what_gl_can_tell),
+        cmocka_unit_test(bandwidth_and_devices_invent_nothing),
+        cmocka_unit_test(json_goes_where_it_is_asked_to),
+        cmocka_unit_test(bad_command_lines_name_their_cause),
+        cmocka_unit_test(the_demo_and_the_bench_take_a_device),
+        cmocka_unit_test(a_machine_without_gl_still_gets_a_report),
+    };
+    return cmocka_run_group_tests(tests, child_enter_folder, child_leave_folder);
+}
