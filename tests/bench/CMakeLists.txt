@@ -7,8 +7,8 @@ pkg_check_modules(xml REQUIRED IMPORTED_TARGET libxml-2.0)
 gltap_add_test(bench-figures SOURCES figures.c fixture.c LIBRARIES gltap_cli)
 gltap_add_test(bench-reports SOURCES reports.c fixture.c LIBRARIES gltap_cli PkgConfig::xml)
 
-# The program's own code, with a library that spoils frames.
-add_executable(faulty-gltap ${PROJECT_SOURCE_DIR}/src/cli/main.c faulty.c)
+# The bench's own code, with a library that spoils frames.
+add_executable(faulty-gltap faulty.c)
 target_link_libraries(faulty-gltap PRIVATE gltap_cli -Wl,--wrap=gltap_submit,--wrap=gltap_acquire)
 gltap_warnings(faulty-gltap)
 

@@ -4,6 +4,8 @@
  *   lost         the third frame never comes
  *   stalled      no frame comes unless the bench waits long for it
  *   slow         each submit takes 50 ms longer */
+#include "cli/commands.h"
+
 #include <gltap/gltap.h>
 
 #include <stdlib.h>
@@ -44,4 +46,9 @@ gltap_status __wrap_gltap_acquire(gltap *tap, int64_t timeout_ns, const gltap_fr
         return __real_gltap_acquire(tap, timeout_ns, frame);
     }
     return status;
+}
+
+/* The first argument is "bench", as for gltap. */
+int main(int argc, char **argv) {
+    return bench_main(argc - 1, argv + 1);
 }
