@@ -67,15 +67,19 @@ static void begin(struct rig *rig, gltap_config config, int variant) {
     resize();
 }
 
-static void submit(bool fails) {
+static void submit_as_it_is(bool fails) {
     struct rig *rig = run.rig;
     const gltap_source source = {.texture = rig->scene.texture};
-    edit_picture();
     assert_ok(test_capture(run.whole, &source, &run.expected[rig->serial++]));
     shim.discard = fails;
     gltap_status status = gltap_submit(rig->tap, &source);
     shim.discard = false;
     assert_status(status == GLTAP_DROPPED ? GLTAP_OK : status, GLTAP_OK);
+}
+
+static void submit(bool fails) {
+    edit_picture();
+    submit_as_it_is(fails);
 }
 
 /* A deleted program sends the frame by way of the CPU, behind the back of the slot's mirror. */
@@ -149,6 +153,36 @@ static void frames_are_whole_through_drops_resizes_holds_and_failures(void **sta
     }
 }
 
+/* Sends `count` frames of one picture, and holds them all, so that each takes a slot of its own. */
+static void send_still(int side, int count) {
+    static const uint8_t black[MAX_SIDE * MAX_SIDE * 4]; /* as new memory most often is */
+    struct rig *rig = run.rig;
+    scene_resize(&rig->scene, side, side);
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, side, side, GL_RGBA, GL_UNSIGNED_BYTE, black);
+    for (int slot = 0; slot < count; slot++) {
+        submit_as_it_is(false);
+        assert_ok(gltap_acquire(rig->tap, TEST_PATIENCE_NS, &run.held[slot]));
+    }
+    for (int slot = 0; slot < count; slot++)
+        let_go(&run.held[slot]);
+}
+
+/* A size that holds for two frames makes the idle slots grow too. Their next frame is then of the
+ * size that they last had, but their memory is new, and nothing in it may be trusted. */
+static void a_slot_that_grew_while_idle_is_sent_whole(void **state) {
+    enum { SMALL = 16 };
+    struct rig *rig = rig_start(state);
+    skip_unless(sends_deltas(rig));
+    begin(rig, (gltap_config){0}, 0);
+    send_still(SMALL, SLOTS);
+    send_still(MAX_SIDE, 1);
+    send_still(MAX_SIDE, 1);
+    uint64_t before = rig_stats(rig).bytes_transferred;
+    send_still(SMALL, SLOTS);
+    assert_int_equal(rig_stats(rig).bytes_transferred - before, SLOTS * SMALL * SMALL * 4);
+    end();
+}
+
 static size_t changed_bytes(const gltap_frame *before, const gltap_frame *now) {
     size_t changed = 0;
     for (size_t at = 0; at < now->size; at += WORD) {
@@ -211,6 +245,7 @@ static void a_route_without_deltas_says_so_and_counts_whole_frames(void **state)
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_are_whole_through_drops_resizes_holds_and_failures),
+        cmocka_unit_test(a_slot_that_grew_while_idle_is_sent_whole),
         cmocka_unit_test(bytes_transferred_counts_the_words_that_changed),
         cmocka_unit_test(a_route_without_deltas_says_so_and_counts_whole_frames),
     };
