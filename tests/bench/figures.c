@@ -107,6 +107,42 @@ static void a_blocking_read_is_warned_of(void **state) {
     assert_false(fixture_row(all, "readpixels")->blocks); /* it is no PBO read */
 }
 
+static void stall_calls(results *all, const char *name, int one_in) {
+    for (int i = 0; i < FIXTURE_FRAMES; i += one_in)
+        fixture_row(all, name)->busy.frames[i].call_ns = 3200000;
+}
+
+static void a_read_that_blocks_now_and_then_is_warned_of(void **state) {
+    results *all = *state;
+    stall_calls(all, "persistent", 10);
+    stall_calls(all, "libplacebo", 50); /* no more than a busy machine causes */
+    results_conclude(all);
+    assert_int_equal(all->warning_count, 1);
+    assert_non_null(
+        strstr(all->warnings[0].bytes, "in: persistent (20 of 200 calls in the busy scene)."));
+    assert_true(fixture_row(all, "persistent")->blocks);
+}
+
+static void one_slow_call_in_a_short_run_is_no_blocking(void **state) {
+    results *all = *state;
+    stall_calls(all, "persistent", 10);
+    fixture_row(all, "persistent")->busy.count = 6;
+    results_conclude(all);
+    assert_int_equal(all->warning_count, 0);
+}
+
+static void a_faster_variant_comes_with_its_cost(void **state) {
+    results *all = *state;
+    row *variant = fixture_row(all, "cuda-shared");
+    variant->method = GLTAP_METHOD_AUTO;
+    variant->delta = true;
+    variant->frames_per_second = (series){3, {38000, 38000, 38000}};
+    variant->added_ms = (series){3, {0.1, 0.1, 0.1}};
+    results_conclude(all);
+    assert_non_null(strstr(all->advice.bytes, "delta transfer, it delivers 4.0 times as many "
+                                              "frames and adds 0.100 ms."));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(spread_of_odd_even_and_no_rounds),
@@ -118,6 +154,9 @@ int main(void) {
         WITH_RESULTS(a_clear_winner_is_named_even_if_it_is_a_peer),
         WITH_RESULTS(wrong_pixels_are_never_recommended),
         WITH_RESULTS(a_blocking_read_is_warned_of),
+        WITH_RESULTS(a_read_that_blocks_now_and_then_is_warned_of),
+        WITH_RESULTS(one_slow_call_in_a_short_run_is_no_blocking),
+        WITH_RESULTS(a_faster_variant_comes_with_its_cost),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -197,9 +197,16 @@ static void a_window_needs_no_display(void **state) {
     child_run(0, "env -u DISPLAY gltap bench --source window --changed 30" BRIEFLY);
     load_report("out.json");
     assert_says("settings.source", "window");
+    assert_non_null(strstr(json_string_value(find("recommendation.text")), "own blit"));
     assert_says("rows.auto.state", "measured");
     assert_true(number("rows.bare-blit.checked") > 0);
     assert_true(json_is_null(find("rows.bare-blit.unpaced")));
+}
+
+static void a_method_from_the_environment_is_not_called_the_default(void **state) {
+    (void)state;
+    child_said(child_run(0, "GLTAP_METHOD=pbo-copy gltap bench --method auto" BRIEFLY),
+               "Of those measured, use pbo-copy");
 }
 
 static void ctrl_c_keeps_the_rounds_so_far(void **state) {
@@ -229,6 +236,7 @@ int main(void) {
         cmocka_unit_test(a_full_ring_drops_at_60_hz_alone),
         cmocka_unit_test(delta_moves_the_changed_share),
         cmocka_unit_test(a_window_needs_no_display),
+        cmocka_unit_test(a_method_from_the_environment_is_not_called_the_default),
         cmocka_unit_test(ctrl_c_keeps_the_rounds_so_far),
     };
     const int failures = cmocka_run_group_tests(tests, child_enter_folder, child_leave_folder);

@@ -3,6 +3,7 @@
 #include "cli/bench/statistics.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Every comparison here is false for NAN, so a figure that is missing decides nothing. */
 
@@ -10,12 +11,15 @@ static const row *reference(const results *all, int method) {
     return results_find(all, method, GLTAP_FORMAT_RGBA8, false);
 }
 
-/* A read blocks if it waits for the busy scene, or lasts like a transfer. */
-static bool blocks(const results *all, const row *measured) {
-    const int method = measured->method_used;
-    if (method != GLTAP_METHOD_PBO_COPY && method != GLTAP_METHOD_PERSISTENT &&
-        method != METHOD_LIBPLACEBO)
-        return false;
+static bool reads_into_pbo(const row *candidate) {
+    const int method = candidate->method_used;
+    return candidate->state == ROW_MEASURED &&
+           (method == GLTAP_METHOD_PBO_COPY || method == GLTAP_METHOD_PERSISTENT ||
+            method == METHOD_LIBPLACEBO);
+}
+
+/* The median read waits for the busy scene, or lasts like a transfer. */
+static bool usually_blocks(const results *all, const row *measured) {
     const double longest_plain_call_ms = 0.25;
     const figures *own = &measured->figures;
     const row *bare = reference(all, METHOD_BARE_READPIXELS);
@@ -27,6 +31,17 @@ static bool blocks(const results *all, const row *measured) {
             own->busy_call_ms.median > scene_ms / 2);
 }
 
+/* How many calls waited for the busy scene; 0 if so few that the scheduler may be the cause. */
+static int count_stalls(const results *all, const row *measured) {
+    enum { FEWEST = 2, RAREST_ONE_IN = 25 };
+    const double stall_ns = 1e6 * fmax(1, series_spread(&all->scene_ms).median / 2);
+    const frame_log *log = &measured->busy;
+    int stalls = 0;
+    for (int i = 0; i < log->count; i++)
+        stalls += (double)log->frames[i].call_ns > stall_ns;
+    return stalls >= FEWEST && stalls * RAREST_ONE_IN >= log->count ? stalls : 0;
+}
+
 static text *next_warning(results *all) {
     return &all->warnings[all->warning_count++];
 }
@@ -34,7 +49,11 @@ static text *next_warning(results *all) {
 static void warn_of_blocking(results *all) {
     text *warning = NULL;
     for (row *at = all->rows; at < all->rows + all->row_count; at++) {
-        at->blocks = at->state == ROW_MEASURED && blocks(all, at);
+        if (!reads_into_pbo(at))
+            continue;
+        const bool usually = usually_blocks(all, at);
+        const int stalls = count_stalls(all, at);
+        at->blocks = usually || stalls > 0;
         if (!at->blocks)
             continue;
         if (warning) {
@@ -44,6 +63,8 @@ static void warn_of_blocking(results *all) {
             text_add(warning, "A PBO read blocks here, so the render thread waits for it in: %s",
                      at->name);
         }
+        if (!usually)
+            text_add(warning, " (%d of %d calls in the busy scene)", stalls, at->busy.count);
     }
     if (warning)
         text_add(warning, ".");
@@ -116,20 +137,30 @@ static void describe_cost(results *all, const row *best) {
         }
     }
     text_add(advice, ".");
+    if (all->asked.window)
+        text_add(advice, " That rate includes the bench's own blit into the window.");
+}
+
+/* More frames may cost the application more, which the reader must hear too. */
+static void describe_variant(text *advice, const row *variant, const row *best) {
+    const figures *own = &variant->figures;
+    text_add(advice, " With %s%s, it delivers %.1f times as many frames",
+             gltap_format_name(variant->format), variant->delta ? " and delta transfer" : "",
+             own->frames_per_second.median / best->figures.frames_per_second.median);
+    if (!isnan(own->added_ms.median))
+        text_add(advice, " and adds %.3f ms", own->added_ms.median);
+    text_add(advice, ".");
 }
 
 static void describe_alternatives(results *all, const row *best) {
     for (const row *at = all->rows; at < all->rows + all->row_count; at++) {
         if (at->state != ROW_MEASURED || at == best)
             continue;
-        const double gain =
-            at->figures.frames_per_second.median / best->figures.frames_per_second.median;
         const bool peer = at->method == METHOD_BARE_READPIXELS || at->method == METHOD_LIBPLACEBO;
         if (peer && clearly_beats(at, best))
             text_add(&all->advice, " Here %s does better than gltap.", at->name);
         else if (at->method == best->method && clearly_faster(at, best))
-            text_add(&all->advice, " With %s%s, it delivers %.1f times as many frames.",
-                     gltap_format_name(at->format), at->delta ? " and delta transfer" : "", gain);
+            describe_variant(&all->advice, at, best);
     }
 }
 
@@ -141,7 +172,8 @@ void advice_recommend(results *all) {
         return;
     }
     const char *name = method_name(best->method_used);
-    if (best->method == GLTAP_METHOD_AUTO)
+    /* The variable replaces auto, whose own choice is then unknown. */
+    if (best->method == GLTAP_METHOD_AUTO && !strstr(best->reason.bytes, "GLTAP_METHOD"))
         text_add(advice, "Keep the default method, auto, which picks %s here.", name);
     else
         text_add(advice, "Of those measured, use %s: set gltap_config.method, or GLTAP_METHOD=%s.",

@@ -98,6 +98,20 @@ uint8_t *machine_allocate(size_t size) {
     return posix_memalign(&memory, 4096, size) == 0 ? memset(memory, 1, size) : NULL;
 }
 
+/* A loop of fixed length is vectorized at -O2 too, where GCC would otherwise go byte by byte. */
+static void read_bytes(const uint8_t *data, size_t size) {
+    enum { BLOCK = 4096 };
+    uint8_t folded = 0;
+    size_t done = 0;
+    for (; size - done >= BLOCK; done += BLOCK) {
+        for (size_t i = 0; i < BLOCK; i++)
+            folded ^= data[done + i];
+    }
+    for (; done < size; done++)
+        folded ^= data[done];
+    __asm__ volatile("" : : "r"(folded)); /* or the compiler would not read at all */
+}
+
 double machine_read_gigabytes_per_second(const uint8_t *data, size_t size) {
     enum { CHUNK = 1 << 20, LONGEST_NS = 20000000 };
     const int64_t start_ns = gltap_now_ns();
@@ -105,10 +119,7 @@ double machine_read_gigabytes_per_second(const uint8_t *data, size_t size) {
     size_t done = 0;
     while (done < size && elapsed_ns < LONGEST_NS) {
         const size_t length = size - done < CHUNK ? size - done : CHUNK;
-        uint8_t folded = 0;
-        for (size_t i = 0; i < length; i++)
-            folded ^= data[done + i];
-        __asm__ volatile("" : : "r"(folded)); /* or the compiler would not read at all */
+        read_bytes(data + done, length);
         done += length;
         elapsed_ns = gltap_now_ns() - start_ns;
     }

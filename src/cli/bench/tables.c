@@ -23,8 +23,9 @@ const table tables[TABLE_COUNT] = {
          PERCENTILES("call, ms", busy_call_ms),
      }},
     {"At 60 Hz, with the frame already drawn",
-     "Latency runs from the start of the submit to the pixels' arrival. CPU time is the whole "
-     "process's, less what the scene alone takes.",
+     "Latency runs from the start of the submit to the pixels' arrival; a thread that waits on "
+     "a tap must then wake (handover_ms in the JSON). CPU time is the whole process's, less what "
+     "the scene alone takes.",
      {
          PERCENTILES("call, ms", call_ms),
          PERCENTILES("latency, ms", latency_ms),
