@@ -60,8 +60,8 @@ static gltap_status choose_size(const gltap_meter *meter, size_t *size) {
 
 gltap_status gltap_meter_copy(gltap_meter *meter, gltap_copier copier, gltap_timing *timing) {
     static const enum cudaMemcpyKind within = cudaMemcpyDeviceToDevice;
-    gltap_status status = gltap_meter_admit(meter, timing, (unsigned)copier <= GLTAP_COPIER_KERNEL,
-                                            "and a known copier");
+    gltap_status status =
+        admit(meter, timing, (unsigned)copier <= GLTAP_COPIER_KERNEL, "and a known copier");
     if (status != GLTAP_OK)
         return status;
     const struct cuda_visit visit = gltap_cuda_enter(&meter->cuda);

@@ -119,7 +119,7 @@ gltap_status gltap_meter_face(gltap_meter *meter, gltap_face face, gltap_face_co
                               bool on_stream, gltap_timing *timing) {
     const bool valid =
         (unsigned)face <= GLTAP_FACE_Z_LAST && (unsigned)copier <= GLTAP_FACE_COPIER_GATHER;
-    gltap_status status = gltap_meter_admit(meter, timing, valid, "and a known face and copier");
+    gltap_status status = admit(meter, timing, valid, "and a known face and copier");
     if (status != GLTAP_OK)
         return status;
     const struct cuda_visit visit = gltap_cuda_enter(&meter->cuda);

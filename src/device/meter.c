@@ -86,15 +86,6 @@ void gltap_meter_close(gltap_meter *meter) {
     free(meter);
 }
 
-gltap_status gltap_meter_admit(const gltap_meter *meter, gltap_timing *timing, bool valid,
-                               const char *needs) {
-    if (timing)
-        *timing = (gltap_timing){0};
-    if (meter && timing && valid)
-        return GLTAP_OK;
-    return FAIL(GLTAP_ERR_ARGUMENT, "a measurement needs `meter`, `timing`, %s", needs);
-}
-
 gltap_status gltap_meter_leave(const gltap_meter *meter, struct cuda_visit visit,
                                gltap_status status, gltap_timing *timing) {
     gltap_cuda_leave(&meter->cuda, visit);

@@ -36,8 +36,15 @@ struct trial {
 };
 
 /* Zeroes `*timing`, and refuses unless there is one, and a meter, and `valid` holds. */
-gltap_status gltap_meter_admit(const gltap_meter *meter, gltap_timing *timing, bool valid,
-                               const char *needs);
+static inline gltap_status admit(const gltap_meter *meter, gltap_timing *timing, bool valid,
+                                 const char *needs) {
+    if (timing)
+        *timing = (gltap_timing){0};
+    if (meter && timing && valid)
+        return GLTAP_OK;
+    return FAIL(GLTAP_ERR_ARGUMENT, "a measurement needs `meter`, `timing`, %s", needs);
+}
+
 /* Ends a measurement that gltap_cuda_enter began, and returns `status`. */
 gltap_status gltap_meter_leave(const gltap_meter *meter, struct cuda_visit visit,
                                gltap_status status, gltap_timing *timing);

@@ -58,8 +58,8 @@ gltap_status gltap_meter_transfer(gltap_meter *meter, gltap_direction direction,
                        (unsigned)memory <= GLTAP_HOST_WRITE_COMBINED && size > 0 && size % 8 == 0 &&
                        size <= 1 << 30;
     gltap_status status =
-        gltap_meter_admit(meter, timing, valid,
-                          "a known direction and memory, and a multiple of 8 bytes up to 1 GiB");
+        admit(meter, timing, valid,
+              "a known direction and memory, and a multiple of 8 bytes up to 1 GiB");
     if (status != GLTAP_OK)
         return status;
     const struct cuda_visit visit = gltap_cuda_enter(&meter->cuda);

@@ -9,6 +9,7 @@
 static int (*get_context)(void **context);
 static int (*create_context)(void **context, unsigned flags, int device);
 static int (*destroy_context)(void *context);
+static int (*get_primary_state)(int device, unsigned *flags, int *active);
 
 static void find(void *library, const char *name, void *function) {
     void *symbol = dlsym(library, name);
@@ -40,10 +41,15 @@ static void the_kernels_run_and_the_context_stays(void **state) {
     find(driver, "cuCtxGetCurrent", &get_context);
     find(driver, "cuCtxCreate_v2", &create_context);
     find(driver, "cuCtxDestroy_v2", &destroy_context);
+    find(driver, "cuDevicePrimaryCtxGetState", &get_primary_state);
     measure_under(NULL, &best);
     assert_int_equal(create_context(&context, 0, best.cuda_index), 0);
     measure_under(context, &best);
     assert_int_equal(destroy_context(context), 0);
+
+    int active = 1;
+    assert_int_equal(get_primary_state(best.cuda_index, &(unsigned){0}, &active), 0);
+    assert_false(active); /* it would hold hundreds of megabytes */
 }
 
 int main(void) {

@@ -53,7 +53,8 @@ static void tabulate_size(report *self, json_t *frames, int width, int height, d
         gltap_frame_bytes(formats[i], width, height, &bytes);
         const double ms = 1e3 * (double)bytes / rate;
         const int fits = judge_frame_rate(ms);
-        fprintf(self->out, " | %6.1f ms %4s", ms, fits ? text_of_figure(fits, 0).bytes : "no");
+        fprintf(self->out, " | %6.*f ms %4s", ms < 1 ? 2 : 1, ms,
+                fits ? text_of_figure(fits, 0).bytes : "no");
         json_array_append_new(frames,
                               json_pack("{si si ss sI sf si}", "width", width, "height", height,
                                         "format", gltap_format_name(formats[i]), "bytes",
@@ -174,7 +175,7 @@ static void measure_readback(visit *run) {
     const double floor_ms = rate > 0 ? 1e3 * (double)bytes / rate : 0;
     report_say(self, "One %dx%d rgba8 frame (%.1f MB) by glReadPixels to a PBO, map and memcpy",
                run->frame.width, run->frame.height, (double)bytes / 1e6);
-    print_time(self, "wait", usual->wait_ms, "for the drawing: one blit here, your frame there");
+    print_time(self, "wait", usual->wait_ms, "for the drawing, which here is only a blit");
     print_time(self, "transfer", usual->transfer_ms, "from glReadPixels until it is mapped");
     print_time(self, "CPU copy", usual->copy_ms, "out of the mapping");
     print_time(self, "total", usual->total_ms, "with the render thread held throughout");
