@@ -12,8 +12,10 @@ target_sources(gltap PRIVATE device/copy.c device/cuda.c device/faces.c device/m
 set_source_files_properties(device/pattern.c PROPERTIES COMPILE_OPTIONS -O3)
 
 # Machine code for each family of GPU that this toolkit knows, and the PTX itself for the others.
-find_program(GLTAP_PTXAS ptxas HINTS ${CUDAToolkit_BIN_DIR} REQUIRED)
-find_program(GLTAP_FATBINARY fatbinary HINTS ${CUDAToolkit_BIN_DIR} REQUIRED)
+# In conda's layout the tools lie beside nvcc, not in CUDAToolkit_BIN_DIR.
+get_filename_component(nvcc_folder "${CUDAToolkit_NVCC_EXECUTABLE}" DIRECTORY)
+find_program(GLTAP_PTXAS ptxas HINTS ${nvcc_folder} ${CUDAToolkit_BIN_DIR} REQUIRED)
+find_program(GLTAP_FATBINARY fatbinary HINTS ${nvcc_folder} ${CUDAToolkit_BIN_DIR} REQUIRED)
 mark_as_advanced(GLTAP_PTXAS GLTAP_FATBINARY)
 execute_process(COMMAND ${GLTAP_PTXAS} --help OUTPUT_VARIABLE ptxas_help)
 set(ptx ${CMAKE_CURRENT_LIST_DIR}/kernels.ptx)
