@@ -20,7 +20,7 @@ typedef struct arguments {
     int slot_count;  /* 0: the recorder's choice */
     const char *png; /* or NULL */
     bool verify, headless;
-    void *device; /* an EGLDeviceEXT, or NULL for the first GPU */
+    void *device;              /* an EGLDeviceEXT, or NULL for the first GPU */
     const char *out, *encoder; /* or NULL */
     bool lossless, overwrite;
 } arguments;
