@@ -4,16 +4,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-extern void gltap_set_last_error(const char *message) __attribute__((weak));
-
 void gltap_set_error(const char *format, ...) {
     char message[ERROR_SIZE];
     va_list values;
     va_start(values, format);
     vsnprintf(message, sizeof message, format, values);
     va_end(values);
-    if (gltap_set_last_error)
-        gltap_set_last_error(message);
-    else
-        fprintf(stderr, "%s\n", message);
+    gltap_set_last_error(message);
 }

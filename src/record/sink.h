@@ -9,6 +9,7 @@
 /* The frames that a sink takes. */
 struct wants {
     gltap_format format;
+    gltap_matrix matrix;
     bool full_range;
     int row_align;
     int frames_held;

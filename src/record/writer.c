@@ -111,8 +111,9 @@ gltap_status gltap_writer_open(const char *path, const gltap_record_config *conf
     }
     made->type = type;
     made->process = gltap_process_id();
-    made->sink =
-        (struct sink){settings, .wants.full_range = settings.config.full_range, .state = state};
+    made->sink = (struct sink){settings, .state = state};
+    made->sink.wants.matrix = settings.config.matrix;
+    made->sink.wants.full_range = settings.config.full_range;
     gltap_mutex_init(&made->mutex);
     status = publish(made, type->open(&made->sink, path));
     if (status == GLTAP_OK)
@@ -180,7 +181,7 @@ gltap_status gltap_writer_configure(gltap_writer *writer, int source_width, int 
     tap->format = wants->format;
     tap->memory = GLTAP_MEMORY_HOST;
     tap->when_full = config->clock == GLTAP_CLOCK_LIVE ? GLTAP_FULL_DROP_NEWEST : GLTAP_FULL_BLOCK;
-    tap->matrix = config->matrix;
+    tap->matrix = wants->matrix;
     tap->width = writer->started ? writer->frame_width : config->width;
     tap->height = writer->started ? writer->frame_height : config->height;
     tap->row_align = wants->row_align;
@@ -203,8 +204,8 @@ static gltap_status check_kind(const gltap_writer *writer, const gltap_frame *fr
         return FAIL(GLTAP_ERR_ARGUMENT,
                     "the frame is %s, but this file takes %s; see gltap_writer_configure",
                     gltap_format_name(frame->format), gltap_format_name(wants->format));
-    if (format_is_yuv(frame->format) && (frame->matrix != writer->sink.settings.config.matrix ||
-                                         frame->full_range != wants->full_range))
+    if (format_is_yuv(frame->format) &&
+        (frame->matrix != wants->matrix || frame->full_range != wants->full_range))
         return FAIL(GLTAP_ERR_ARGUMENT, "the frame's matrix or range is not the file's; see "
                                         "gltap_writer_configure");
     if (frame->bottom_up || frame->memory != GLTAP_MEMORY_HOST)

@@ -144,6 +144,10 @@ static gltap_status find_pixel_format(const gltap_record_config *config, struct 
     return GLTAP_OK;
 }
 
+static bool has_rgb_bytes(const AVPixFmtDescriptor *pixels) {
+    return pixels && pixels->flags & AV_PIX_FMT_FLAG_RGB && pixels->comp[0].depth == 8;
+}
+
 static gltap_status check_abilities(const struct settings *settings, const struct choice *choice) {
     const gltap_record_config *config = &settings->config;
     const AVCodec *codec = choice->codec;
@@ -153,8 +157,7 @@ static gltap_status check_abilities(const struct settings *settings, const struc
     /* VP8's and VP9's alpha is a second stream, for which only Matroska has a place. */
     const bool loses_alpha = (codec->id == AV_CODEC_ID_VP8 || codec->id == AV_CODEC_ID_VP9) &&
                              !container_is_matroska(settings->container);
-    if (config->lossless &&
-        (!(flags & AV_PIX_FMT_FLAG_RGB) || depth != 8 || !gltap_encoder_can_be_lossless(codec)))
+    if (config->lossless && (!has_rgb_bytes(pixels) || !gltap_encoder_can_be_lossless(codec)))
         return FAIL(GLTAP_ERR_UNSUPPORTED,
                     "%s cannot keep %s losslessly like this; use ffv1 in mkv, or the default",
                     codec->name, config->alpha ? "RGBA" : "RGB");
@@ -191,7 +194,8 @@ static void choose_passage(const gltap_record_config *config, struct choice *cho
         {AV_PIX_FMT_RGB24, GLTAP_FORMAT_RGB8, PASS_DIRECT},
         {AV_PIX_FMT_BGR24, GLTAP_FORMAT_BGR8, PASS_DIRECT},
     };
-    choice->passage = PASS_SWSCALE;
+    const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(choice->pixel_format);
+    choice->passage = has_rgb_bytes(pixels) ? PASS_REORDER : PASS_SWSCALE;
     wants->format = config->ten_bit ? GLTAP_FORMAT_RGBA16F : GLTAP_FORMAT_RGBA8;
     for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
         if (pairs[i].theirs == choice->pixel_format) {
@@ -201,9 +205,13 @@ static void choose_passage(const gltap_record_config *config, struct choice *cho
     wants->row_align = ROW_ALIGN;
     wants->frames_held =
         choice->passage == PASS_DIRECT ? gltap_encoder_frames_held(choice->codec) : 0;
-    /* JPEG has no limited range. */
-    wants->full_range = config->full_range || choice->codec->id == AV_CODEC_ID_MJPEG ||
-                        strncmp(av_get_pix_fmt_name(choice->pixel_format), "yuvj", 4) == 0;
+    /* JPEG and VP8 have one matrix and one range each, whatever the container says. */
+    if (choice->codec->id == AV_CODEC_ID_MJPEG || choice->codec->id == AV_CODEC_ID_VP8) {
+        wants->matrix = GLTAP_MATRIX_BT601;
+        wants->full_range = choice->codec->id == AV_CODEC_ID_MJPEG;
+    }
+    if (strncmp(pixels->name, "yuvj", 4) == 0)
+        wants->full_range = true;
 }
 
 gltap_status gltap_choose_encoder(const struct settings *settings, struct choice *choice,

@@ -12,7 +12,7 @@
 enum { ROW_ALIGN = 64 };
 
 /* How the tap's frames become the encoder's. */
-enum passage { PASS_DIRECT, PASS_UNPACK_P010, PASS_SWSCALE };
+enum passage { PASS_DIRECT, PASS_UNPACK_P010, PASS_REORDER, PASS_SWSCALE };
 
 struct choice {
     const AVCodec *codec;

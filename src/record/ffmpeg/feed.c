@@ -127,6 +127,7 @@ static gltap_status lend(struct feed *feed, struct picture *picture, AVFrame *fr
 static void scale(const struct feed *feed, const struct picture_plane *plane) {
     const uint8_t *from[4] = {plane->data};
     int strides[4] = {(int)plane->stride};
+    const bool to_yuv = feed->encoder->colorspace != AVCOL_SPC_RGB;
     if (feed->deep) {
         from[0] = feed->deep->data[0];
         strides[0] = feed->deep->linesize[0];
@@ -134,11 +135,29 @@ static void scale(const struct feed *feed, const struct picture_plane *plane) {
     for (size_t row = 0; feed->deep && row < (size_t)plane->rows; row++) {
         uint16_t *samples = (void *)(feed->deep->data[0] + row * (size_t)strides[0]);
         memcpy(samples, plane->data + row * plane->stride, plane->row_bytes);
-        for (size_t i = 0; i < plane->row_bytes / sizeof *samples; i++)
-            samples[i] = feed->integers[samples[i]];
+        for (size_t i = 0; i < plane->row_bytes / sizeof *samples; i++) {
+            const uint16_t value = feed->integers[samples[i]];
+            /* On the way to YUV, swscale takes 255 << 8 for white. */
+            samples[i] = to_yuv && i % 4 != 3 ? (uint16_t)(value - (value >> 8)) : value;
+        }
     }
     sws_scale(feed->scaler, from, strides, 0, plane->rows, feed->spare->data,
               feed->spare->linesize);
+}
+
+/* swscale can do this too, but not exactly for every order. */
+static void reorder(const struct picture_plane *rgba, AVFrame *to) {
+    const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(to->format);
+    const size_t width = (size_t)to->width;
+    for (size_t row = 0; row < (size_t)rgba->rows; row++)
+        for (size_t channel = 0; channel < pixels->nb_components; channel++) {
+            const AVComponentDescriptor place = pixels->comp[channel];
+            const uint8_t *in = rgba->data + row * rgba->stride + channel;
+            uint8_t *out =
+                to->data[place.plane] + row * (size_t)to->linesize[place.plane] + place.offset;
+            for (size_t x = 0; x < width; x++)
+                out[x * (size_t)place.step] = in[4 * x];
+        }
 }
 
 static gltap_status convert(struct feed *feed, const struct picture *picture, AVFrame *frame) {
@@ -150,6 +169,8 @@ static gltap_status convert(struct feed *feed, const struct picture *picture, AV
     }
     if (feed->passage == PASS_SWSCALE)
         scale(feed, &picture->planes[0]);
+    else if (feed->passage == PASS_REORDER)
+        reorder(&picture->planes[0], spare);
     else if (feed->passage == PASS_UNPACK_P010)
         gltap_picture_unpack_p010(picture, spare->data, spare->linesize);
     else

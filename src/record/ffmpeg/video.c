@@ -6,6 +6,8 @@
 
 #include <libavutil/pixdesc.h>
 
+#include <stdio.h>
+
 /* The usual rates' steps are whole numbers of these, and MPEG-4 allows no more than 65535. */
 enum { TICKS_A_SECOND = 60000 };
 
@@ -32,7 +34,7 @@ static void tag_colour(AVCodecContext *encoder, const struct sink *sink) {
     };
     const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(encoder->pix_fmt);
     const bool rgb = pixels->flags & AV_PIX_FMT_FLAG_RGB;
-    encoder->colorspace = rgb ? AVCOL_SPC_RGB : matrices[sink->settings.config.matrix];
+    encoder->colorspace = rgb ? AVCOL_SPC_RGB : matrices[sink->wants.matrix];
     encoder->color_range = rgb || sink->wants.full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
     encoder->color_primaries = AVCOL_PRI_BT709;
     encoder->color_trc = AVCOL_TRC_IEC61966_2_1;
@@ -51,7 +53,7 @@ static void run_opening(void *user) {
 }
 
 /* On a thread of ours, so that the encoder's threads inherit its deafness to signals. */
-static gltap_status start_encoder(AVCodecContext *encoder, bool has_options) {
+static gltap_status start_encoder(AVCodecContext *encoder, bool has_size, bool has_options) {
     const char *name = encoder->codec->name;
     struct opening opening = {encoder, 0};
     struct thread thread;
@@ -59,12 +61,15 @@ static gltap_status start_encoder(AVCodecContext *encoder, bool has_options) {
     gltap_thread_join(&thread);
     if (status != GLTAP_OK || opening.error >= 0)
         return status;
-    return FAIL(has_options && opening.error == AVERROR(EINVAL) ? GLTAP_ERR_ARGUMENT
-                                                                : status_of(opening.error),
-                "%s cannot start on %dx%d %s (%s); check %sthat this machine can run it at that "
-                "size, or choose another encoder",
-                name, encoder->width, encoder->height, av_get_pix_fmt_name(encoder->pix_fmt),
-                av_err2str(opening.error), has_options ? "its options, and " : "");
+    char size[32] = "";
+    if (has_size)
+        snprintf(size, sizeof size, "%dx%d ", encoder->width, encoder->height);
+    const bool their_fault = has_options && opening.error == AVERROR(EINVAL);
+    return FAIL(their_fault ? GLTAP_ERR_ARGUMENT : status_of(opening.error),
+                "%s cannot start on %s%s (%s); check %sthat this machine can run it, or choose "
+                "another encoder",
+                name, size, av_get_pix_fmt_name(encoder->pix_fmt), av_err2str(opening.error),
+                has_options ? "its options, and " : "");
 }
 
 /* 0 by 0 is a size that most encoders take. */
@@ -92,8 +97,9 @@ static gltap_status open_encoder(struct sink *sink, int width, int height) {
     encoder->log_level_offset = AV_LOG_INFO - AV_LOG_ERROR;
     tag_colour(encoder, sink);
     gltap_status status = gltap_tune_encoder(encoder, config, video->choice.options);
-    return status == GLTAP_OK ? start_encoder(encoder, av_dict_count(video->choice.options) > 0)
-                              : status;
+    return status == GLTAP_OK
+               ? start_encoder(encoder, known, av_dict_count(video->choice.options) > 0)
+               : status;
 }
 
 /* Only opening them shows whether the options suit the encoder, and the encoder the container. */

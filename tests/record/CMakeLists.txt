@@ -1,0 +1,19 @@
+if(NOT GLTAP_BUILD_PROGRAMS)
+    return()
+endif()
+
+add_library(gltap-test-judge STATIC clip.c judge.c)
+target_include_directories(gltap-test-judge PUBLIC ..)
+target_link_libraries(gltap-test-judge PUBLIC gltap::record gltap-test-child m)
+gltap_warnings(gltap-test-judge)
+
+foreach(part time pixels refusals failures)
+    gltap_add_test(record-${part} SOURCES ${part}.c LIBRARIES gltap-test-judge)
+endforeach()
+
+gltap_add_test(record-recorder SOURCES recorder.c LIBRARIES gltap-test-judge gltap::test-support
+               LABELS tsan)
+gltap_add_run(record-recorder-gpu COMMAND test-record-recorder ENVIRONMENT GLTAP_CONVERT=gpu)
+
+gltap_add_test(record-demo SOURCES demo.c LIBRARIES gltap-test-judge)
+add_dependencies(test-record-demo gltap-demo)

@@ -1,0 +1,93 @@
+#include "judge.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+const child *judge_probe(const char *path, const char *entries) {
+    return child_run(0, "ffprobe -v error -show_entries %s -of default=nw=1 'file:%s'", entries,
+                     path);
+}
+
+double judge_duration(const char *path) {
+    return strtod(child_said(judge_probe(path, "format=duration"), "duration="), NULL);
+}
+
+int64_t judge_file_size(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_size : -1;
+}
+
+decoded judge_decode(const char *path, const char *pixel_format, int bits_a_pixel) {
+    static uint8_t *bytes;
+    const child *run = judge_probe(path, "stream=width,height:stream_tags=alpha_mode");
+    decoded film = {.width = (int)strtol(child_said(run, "width="), NULL, 10),
+                    .height = (int)strtol(child_said(run, "height="), NULL, 10)};
+    /* FFmpeg's own VP9 decoder passes alpha over, and Y4M has no tag for the matrix. */
+    const char *decoder = strcasestr(run->output, "alpha_mode=1") ? "-c:v libvpx-vp9" : "";
+    const char *matrix = strstr(path, ".y4m") && strstr(pixel_format, "rgb") ? "bt709" : "auto";
+    run = child_run(0,
+                    "ffmpeg -nostdin -y -v error %s -i 'file:%s' -fps_mode passthrough -vf "
+                    "setpts=N/TB,scale=in_color_matrix=%s:flags=accurate_rnd+full_chroma_int "
+                    "-pix_fmt %s -f rawvideo decoded",
+                    decoder, path, matrix, pixel_format);
+    assert_string_equal(run->output, "");
+
+    film.size = (size_t)judge_file_size("decoded");
+    free(bytes);
+    film.bytes = bytes = malloc(film.size + 1);
+    FILE *file = fopen("decoded", "rb");
+    assert_int_equal(fread(bytes, 1, film.size, file), film.size);
+    fclose(file);
+    film.count = (int)(film.size * 8 / ((size_t)film.width * film.height * bits_a_pixel));
+    return film;
+}
+
+void judge_colour(int number, uint8_t rgba[4]) {
+    rgba[0] = (uint8_t)(16 + number % 8 * 30);
+    rgba[1] = (uint8_t)(16 + number / 8 % 8 * 30);
+    rgba[2] = (uint8_t)(200 - number / 64 % 4 * 40);
+    rgba[3] = 255;
+}
+
+void judge_pixel(const decoded *film, int frame, int x, int y, const uint8_t rgba[4], int error) {
+    assert_in_range(frame, 0, film->count - 1);
+    const uint8_t *got = film->bytes + 4 * (((size_t)frame * film->height + y) * film->width + x);
+    for (int channel = 0; channel < 4; channel++)
+        if (abs(got[channel] - rgba[channel]) > error)
+            fail_msg("frame %d at %d,%d is %d %d %d %d, not %d %d %d %d", frame, x, y, got[0],
+                     got[1], got[2], got[3], rgba[0], rgba[1], rgba[2], rgba[3]);
+}
+
+void judge_number(const decoded *film, int frame, int number) {
+    uint8_t rgba[4];
+    judge_colour(number, rgba);
+    judge_pixel(film, frame, film->width / 2, film->height / 2, rgba, 12);
+}
+
+void judge_error(gltap_status status, gltap_status wanted, const char *text) {
+    if (status != wanted || !strstr(gltap_last_error(), text))
+        fail_msg("wanted %s, with '%s'; got %s: %s", gltap_status_name(wanted), text,
+                 gltap_status_name(status), gltap_last_error());
+}
+
+bool judge_can_write(const char *path) {
+    static const char *const theirs[] = {".mp4", ".mov", ".mkv", ".webm"};
+    for (size_t i = 0; i < TEST_COUNT(theirs); i++)
+        if (strcasestr(path, theirs[i]))
+            return gltap_record_ffmpeg_version() != NULL;
+    return true;
+}
+
+void judge_skip_without_ffmpeg(void) {
+    if (!gltap_record_ffmpeg_version())
+        skip();
+}
+
+bool judge_has_encoder(const char *name) {
+    if (gltap_record_ffmpeg_version() &&
+        *child_run(0, "ffmpeg -v error -encoders | grep -F ' %s ' || true", name)->output)
+        return true;
+    print_message("skipping %s, which is not here\n", name);
+    return false;
+}

@@ -1,0 +1,47 @@
+/* What the programs ffmpeg and ffprobe make of a file. */
+#ifndef TEST_RECORD_JUDGE_H
+#define TEST_RECORD_JUDGE_H
+
+#include "demo/child.h"
+
+#include <gltap/record.h>
+
+typedef struct decoded {
+    int width, height, count;
+    size_t size;
+    const uint8_t *bytes;
+} decoded;
+
+/* Every frame once, in one of ffmpeg's pixel formats. Any complaint of ffmpeg's fails the test.
+ * The result lasts until the next call. */
+decoded judge_decode(const char *path, const char *pixel_format, int bits_a_pixel);
+static inline decoded judge_rgba(const char *path) {
+    return judge_decode(path, "rgba", 32);
+}
+
+/* `entries` is for -show_entries. The result is "name=value" lines. */
+const child *judge_probe(const char *path, const char *entries);
+double judge_duration(const char *path);
+
+/* Frame `number` of most tests has this colour all over. The numbers repeat after 256. */
+void judge_colour(int number, uint8_t rgba[4]);
+/* Fail the test unless the pixel, or the frame's centre, is within a lossy codec's error. */
+void judge_pixel(const decoded *film, int frame, int x, int y, const uint8_t rgba[4], int error);
+void judge_number(const decoded *film, int frame, int number);
+
+/* Fails the test unless `status` is `wanted` and the last error holds `text`. */
+void judge_error(gltap_status status, gltap_status wanted, const char *text);
+/* Prints the last error if it fails. */
+#define assert_ok(call) judge_error(call, GLTAP_OK, "")
+
+/* Whether this build can write the path. */
+bool judge_can_write(const char *path);
+void judge_skip_without_ffmpeg(void);
+/* Whether the build and the program both have it. Says so if not. */
+bool judge_has_encoder(const char *name);
+
+int64_t judge_file_size(const char *path);
+
+#define judge_run(tests) cmocka_run_group_tests(tests, child_enter_folder, child_leave_folder)
+
+#endif
