@@ -66,6 +66,15 @@ void gltap_buffer_delete(const struct guard *guard, GLuint *buffer) {
     *buffer = 0;
 }
 
+gltap_status gltap_buffer_fit(struct guard *guard, struct scratch_buffer *buffer, size_t size) {
+    if (!size || capacity_suits(buffer->capacity, size))
+        return GLTAP_OK;
+    gltap_buffer_delete(guard, &buffer->name);
+    gltap_status status = gltap_buffer_create(guard, BUFFER_DEVICE, size, &buffer->name);
+    buffer->capacity = status == GLTAP_OK ? size : 0;
+    return status;
+}
+
 gltap_status gltap_fence_create(const GladGLContext *gl, GLsync *fence) {
     *fence = gl->FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     /* No other context can flush this one, and an unflushed fence may never signal. */

@@ -5,10 +5,10 @@
 #include "gl/guard.h"
 
 enum buffer_use {
-    BUFFER_DEVICE,      /* only the GPU touches it */
-    BUFFER_STAGING,     /* likewise, and CUDA does not either; making one may wait for the GPU */
-    BUFFER_STREAMED,    /* mapped once for each frame */
-    BUFFER_MAPPED,      /* in host memory, to be mapped for good with gltap_buffer_map_for_good */
+    BUFFER_DEVICE,   /* only the GPU touches it */
+    BUFFER_STAGING,  /* likewise, unreachable, and not for CUDA; making one may wait for the GPU */
+    BUFFER_STREAMED, /* mapped once for each frame */
+    BUFFER_MAPPED,   /* in host memory, to be mapped for good with gltap_buffer_map_for_good */
     BUFFER_MAPPED_EDIT, /* likewise, and the CPU writes to it as well */
 };
 
@@ -27,6 +27,9 @@ void gltap_buffer_delete(const struct guard *guard, GLuint *buffer);
 static inline bool capacity_suits(size_t capacity, size_t size) {
     return size <= capacity && capacity / 2 <= size + (1 << 18);
 }
+
+/* Gives the buffer room for `size` bytes, unless it has it or that is 0. */
+gltap_status gltap_buffer_fit(struct guard *guard, struct scratch_buffer *buffer, size_t size);
 
 /* Fences the commands so far and flushes them. */
 gltap_status gltap_fence_create(const GladGLContext *gl, GLsync *fence);

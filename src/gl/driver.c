@@ -197,6 +197,8 @@ void gltap_driver_delete_shared(struct driver *driver) {
         return;
     driver->gl.DeleteRenderbuffers(
         2, (GLuint[]){driver->stamp_renderbuffer, driver->resolved.renderbuffer});
+    if (driver->relay.name)
+        driver->gl.DeleteBuffers(1, &driver->relay.name);
     driver->gl.DeleteShader(driver->marker);
     driver->marker = 0;
 }

@@ -24,6 +24,12 @@ struct features {
     bool subroutines, pipelines, tessellation, pausable_feedback;
 };
 
+/* A device buffer that follows the size of what passes through it. */
+struct scratch_buffer {
+    GLuint name;
+    size_t capacity;
+};
+
 struct driver {
     GladGLContext gl;
     struct context *context;
@@ -45,6 +51,7 @@ struct driver {
         GLenum format;
         int width, height;
     } resolved;
+    struct scratch_buffer relay; /* for reads into an unreachable target */
     uint8_t *probe_memory;
     int window_width, window_height; /* as last confirmed */
 };

@@ -142,16 +142,6 @@ static gltap_status check_sizes(const struct driver *driver, const struct recipe
     return GLTAP_OK;
 }
 
-static gltap_status fit_input(struct guard *guard, struct packer *packer, int index, size_t size) {
-    if (!size || capacity_suits(packer->inputs[index].capacity, size))
-        return GLTAP_OK;
-    gltap_buffer_delete(guard, &packer->inputs[index].name);
-    gltap_status status =
-        gltap_buffer_create(guard, BUFFER_DEVICE, size, &packer->inputs[index].name);
-    packer->inputs[index].capacity = status == GLTAP_OK ? size : 0;
-    return status;
-}
-
 gltap_status gltap_pack_prepare(struct guard *guard, struct packer *packer,
                                 const struct image *image, const struct recipe *recipe,
                                 struct pack_plan *plan) {
@@ -166,7 +156,7 @@ gltap_status gltap_pack_prepare(struct guard *guard, struct packer *packer,
             step_variant(packer, recipe, step, i + 1 < plan->count ? PASS_SCALE : PASS_PACK);
         status = gltap_program(guard, &packer->programs, &variant, &step->program);
         if (status == GLTAP_OK)
-            status = fit_input(guard, packer, i, (size_t)input_size(step, recipe));
+            status = gltap_buffer_fit(guard, &packer->inputs[i], (size_t)input_size(step, recipe));
     }
     if (status == GLTAP_OK && packer->delta)
         status = gltap_program(guard, &packer->programs, &(struct variant){.pass = PASS_TALLY},
@@ -258,7 +248,8 @@ void gltap_pack(struct guard *guard, const struct packer *packer, const struct i
     const GladGLContext *gl = guard->gl;
     struct parameters parameters = frame_parameters(recipe, output);
     if (image->access == ACCESS_BUFFER) {
-        gltap_read(guard, image, &recipe->source, (struct target){packer->inputs[0].name, 0});
+        gltap_read(guard, image, &recipe->source,
+                   (struct target){.buffer = packer->inputs[0].name});
     } else {
         /* For the application's image stores; llvmpipe needs it after a clear as well. */
         gl->MemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT);

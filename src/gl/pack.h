@@ -14,10 +14,8 @@ struct packer {
     GLuint sampler;
     GLuint spare; /* a tiny buffer, bound to make the driver let go of a frame's */
     bool delta;
-    struct {
-        GLuint name;
-        size_t capacity;
-    } inputs[PACK_MAX_STEPS]; /* one for each step that does not fetch from the texture */
+    /* One for each step that does not fetch from the texture. */
+    struct scratch_buffer inputs[PACK_MAX_STEPS];
 };
 
 struct pack_plan {

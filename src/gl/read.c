@@ -175,6 +175,21 @@ static void read_layer(struct guard *guard, const struct image *image, int layer
     }
 }
 
+/* Binds the buffer that reads for `target` go to, and returns where in it they begin. */
+static uintptr_t begin_reads(struct guard *guard, struct target target) {
+    gltap_guard_buffer(guard, GL_PIXEL_PACK_BUFFER,
+                       target.unreachable ? guard->driver->relay.name : target.buffer);
+    return target.unreachable ? 0 : target.offset;
+}
+
+static void end_reads(struct guard *guard, struct target target, size_t size) {
+    if (!target.unreachable)
+        return;
+    gltap_guard_buffer(guard, GL_COPY_WRITE_BUFFER, target.buffer);
+    guard->gl->CopyBufferSubData(GL_PIXEL_PACK_BUFFER, GL_COPY_WRITE_BUFFER, 0,
+                                 (GLintptr)target.offset, (GLsizeiptr)size);
+}
+
 void gltap_read(struct guard *guard, const struct image *image, const struct pixels *pixels,
                 struct target target) {
     /* The application may have written the source with image stores. */
@@ -184,11 +199,12 @@ void gltap_read(struct guard *guard, const struct image *image, const struct pix
     /* The defaults where they do, which spares changing them. */
     gltap_guard_plain_reads(guard, row_length == pixels->width ? 0 : row_length,
                             pixels->stride % 4 ? 1 : 4);
-    gltap_guard_buffer(guard, GL_PIXEL_PACK_BUFFER, target.buffer);
+    uintptr_t first = begin_reads(guard, target);
     size_t layer_bytes = pixels->stride * (size_t)pixels->height;
     for (int index = 0; index < image->layers; index++)
         read_layer(guard, image, image->layer + index, pixels->stride,
-                   target.offset + (size_t)index * layer_bytes);
+                   first + (size_t)index * layer_bytes);
+    end_reads(guard, target, layer_bytes * (size_t)image->layers);
 }
 
 /* Conditional rendering discards a clear just as it does a blit, and never a read. */
@@ -198,7 +214,8 @@ void gltap_read_stamp(struct guard *guard, struct target trailer, uint32_t seria
     gltap_guard_framebuffer(guard, GL_READ_FRAMEBUFFER, guard->driver->stamp_framebuffer);
     gl->ClearBufferuiv(GL_COLOR, 0, (GLuint[]){serial, serial, serial, serial});
     gltap_guard_plain_reads(guard, 0, 4);
-    gltap_guard_buffer(guard, GL_PIXEL_PACK_BUFFER, trailer.buffer);
+    trailer.offset += offsetof(struct trailer, resolved);
     gl->ReadPixels(0, 0, 1, 1, GL_RGBA_INTEGER, GL_UNSIGNED_INT,
-                   (void *)(trailer.offset + offsetof(struct trailer, resolved)));
+                   (void *)begin_reads(guard, trailer));
+    end_reads(guard, trailer, sizeof(GLuint[4]));
 }

@@ -22,7 +22,8 @@ bool gltap_attach(struct guard *guard, const struct image *image, GLenum attachm
 /* Takes every step of a read that can fail, and leaves the first layer ready to be read. */
 gltap_status gltap_read_prepare(struct guard *guard, struct image *image);
 
-/* Reads the crop of every layer, laid out as `pixels`. */
+/* Reads the crop of every layer, laid out as `pixels`. For an unreachable target, here and below,
+ * the driver's relay must have room. */
 void gltap_read(struct guard *guard, const struct image *image, const struct pixels *pixels,
                 struct target target);
 

@@ -10,6 +10,8 @@
 struct target {
     GLuint buffer;
     uintptr_t offset;
+    /* The CPU cannot reach this buffer. NVIDIA converts some reads there, and would crash. */
+    bool unreachable;
 };
 
 /* Conditional rendering discards a blit or a dispatch without a word, and the slot would deliver

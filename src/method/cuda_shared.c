@@ -27,6 +27,7 @@ static gltap_status import_memory(struct guard *guard, struct cargo *cargo, int 
                                   size_t size) {
     const GladGLContext *gl = guard->gl;
     GLuint *memory = &cargo->cuda->memory_object;
+    cargo->target.unreachable = true;
     gl->CreateMemoryObjectsEXT(1, memory);
     gl->ImportMemoryFdEXT(*memory, size, GL_HANDLE_TYPE_OPAQUE_FD_EXT, descriptor);
     gl->GenBuffers(1, &cargo->buffers[0]);

@@ -31,16 +31,19 @@ static gltap_status allocate(struct guard *guard, const struct link *link, struc
     uint8_t *data = align_pointer(mapping, link->alignment);
     cargo->arrived = data;
     cargo->editable = use == BUFFER_MAPPED_EDIT ? data : NULL;
-    cargo->host = (struct target){cargo->buffers[HOST], (uintptr_t)(data - mapping)};
+    cargo->host =
+        (struct target){.buffer = cargo->buffers[HOST], .offset = (uintptr_t)(data - mapping)};
     cargo->target = cargo->host;
 
     /* A software renderer has no bus, and a delta transfer is the shader's own work. */
     bool staged =
         link->second_context && !link->delta && !(guard->driver->software && link->converts_on_cpu);
     if (staged || link->delta)
-        status = gltap_buffer_create(guard, BUFFER_STAGING, size, &cargo->buffers[DEVICE]);
+        status = gltap_buffer_create(guard, link->converts_on_cpu ? BUFFER_DEVICE : BUFFER_STAGING,
+                                     size, &cargo->buffers[DEVICE]);
     if (staged)
-        cargo->target = (struct target){cargo->buffers[DEVICE], 0};
+        cargo->target = (struct target){.buffer = cargo->buffers[DEVICE],
+                                        .unreachable = !link->converts_on_cpu};
     else
         cargo->mirror = cargo->buffers[DEVICE];
     return status;

@@ -2,7 +2,6 @@
 #include "platform/system.h"
 
 #include <dlfcn.h>
-#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <time.h>
@@ -30,10 +29,6 @@ int64_t gltap_deadline(int64_t timeout_ns) {
 void gltap_sleep(int64_t duration_ns) {
     struct timespec duration = to_timespec(duration_ns);
     nanosleep(&duration, NULL);
-}
-
-void gltap_yield(void) {
-    sched_yield();
 }
 
 long gltap_process_id(void) {

@@ -49,8 +49,6 @@ void gltap_thread_join(struct thread *thread);
 /* The time `timeout_ns` from now: NEVER for GLTAP_FOREVER, and where the sum would overflow. */
 int64_t gltap_deadline(int64_t timeout_ns);
 void gltap_sleep(int64_t duration_ns);
-/* One step of a short busy wait. */
-void gltap_yield(void);
 
 long gltap_process_id(void);
 

@@ -238,11 +238,20 @@ void gltap_ring_in_flight(struct ring *ring, struct ring_queue *queue) {
 
 bool gltap_ring_await_work(struct ring *ring, int known, int64_t deadline) {
     gltap_lock(&ring->mutex);
-    while (!ring->stopping && ring->in_flight.count <= known && gltap_now_ns() < deadline)
+    while (!ring->stopping && !ring->nudged && ring->in_flight.count <= known &&
+           gltap_now_ns() < deadline)
         gltap_condition_wait(&ring->work, &ring->mutex, deadline);
+    ring->nudged = false;
     bool running = !ring->stopping;
     gltap_unlock(&ring->mutex);
     return running;
+}
+
+void gltap_ring_nudge(struct ring *ring) {
+    gltap_lock(&ring->mutex);
+    ring->nudged = true;
+    gltap_unlock(&ring->mutex);
+    gltap_condition_wake_all(&ring->work);
 }
 
 void gltap_ring_complete(struct ring *ring, int slot, const uint8_t *data,

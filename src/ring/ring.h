@@ -45,7 +45,7 @@ struct ring {
     uint64_t progress; /* goes up whenever a frame arrives or a slot comes free */
     gltap_stats counts;
 
-    bool finished, stopping;
+    bool nudged, finished, stopping;
     gltap_status fatal;
     char fatal_message[ERROR_SIZE];
 };
@@ -89,6 +89,8 @@ void gltap_ring_finish(struct ring *ring);
 void gltap_ring_in_flight(struct ring *ring, struct ring_queue *queue);
 /* Waits until more than `known` frames are in flight, or the deadline. False once stopped. */
 bool gltap_ring_await_work(struct ring *ring, int known, int64_t deadline);
+/* Ends that wait, or the next, for no reason. */
+void gltap_ring_nudge(struct ring *ring);
 /* The oldest frame in flight has arrived at `data`, or failed if that is NULL. Does nothing if the
  * stream ended first. */
 void gltap_ring_complete(struct ring *ring, int slot, const uint8_t *data,

@@ -77,6 +77,10 @@ static gltap_status fit_slots(struct guard *guard, gltap *tap, const struct plan
     for (; slots && status == GLTAP_OK; slots &= slots - 1)
         status = gltap_job_fit(guard, &tap->link, &tap->jobs[__builtin_ctzll(slots)], &plan->recipe,
                                plan->on_cpu);
+    if (status == GLTAP_OK && tap->jobs[slot].cargo.target.unreachable &&
+        (plan->on_cpu || image_needs_resolve(&plan->image)))
+        status = gltap_buffer_fit(guard, &tap->driver.relay,
+                                  plan->on_cpu ? payload : sizeof(struct trailer));
     return status;
 }
 
@@ -110,7 +114,9 @@ static gltap_status await_slot(struct guard *guard, gltap *tap, const gltap_sour
                                struct plan *plan, int *slot) {
     struct ring_pump pump;
     gltap_guard_end(guard);
+    gltap_worker_go(tap);
     gltap_status status = gltap_ring_reserve(&tap->ring, pump_unless_threaded(tap, &pump), slot);
+    gltap_worker_stand_by(tap);
     gltap_guard_begin(guard, &tap->driver);
     return status == GLTAP_OK ? make_plan(guard, tap, source, plan) : status;
 }
@@ -176,10 +182,14 @@ gltap_status gltap_submit(gltap *tap, const gltap_source *source) {
     struct plan plan;
     plan.strays = false;
     int slot = -1;
+    gltap_worker_stand_by(tap);
     struct guard guard;
     gltap_guard_begin(&guard, &tap->driver);
     status = capture(&guard, tap, source, &plan, &slot);
     gltap_guard_end(&guard);
+    if (status == GLTAP_OK)
+        commit(tap, slot, source, submit_ns);
+    gltap_worker_go(tap);
 
     if (status != GLTAP_OK) {
         if (slot >= 0)
@@ -188,7 +198,6 @@ gltap_status gltap_submit(gltap *tap, const gltap_source *source) {
             gltap_ring_count_skipped(&tap->ring);
         return status == GLTAP_ERR_CONTEXT ? gltap_fail(tap, status) : status;
     }
-    commit(tap, slot, source, submit_ns);
     if (plan.strays && !tap->told_of_cpu)
         tell_of_cpu(tap, &plan);
     if (!tap->threaded && tap->link.method->blocks)

@@ -50,6 +50,7 @@ struct worker {
     char error[ERROR_SIZE];
     enum parting parting;
     gltap *next_running;
+    _Atomic int64_t stand_by_until; /* set for the length of a submit */
 };
 
 struct gltap {
@@ -125,6 +126,10 @@ gltap_status gltap_fail(gltap *tap, gltap_status status);
 
 /* Starts the threads and sets tap->threaded, unless no second context can be had. */
 gltap_status gltap_start_threads(gltap *tap);
+/* Around the GL calls of a submit. The worker then wakes while they run rather than after them, and
+ * makes none of its own, which would contend for the driver's lock. */
+void gltap_worker_stand_by(gltap *tap);
+void gltap_worker_go(gltap *tap);
 /* May be repeated. */
 void gltap_stop_threads(gltap *tap, bool free_gl);
 

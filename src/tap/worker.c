@@ -5,6 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* Longer than a submit takes, unless it allocates or waits. */
+#define LONGEST_STAND_BY (250 * MICROSECOND)
+
 static bool wants_context(const gltap *tap) {
     return !tap->link.method->blocks;
 }
@@ -29,14 +32,29 @@ static void work(void *user) {
 
     int in_flight = 0;
     int64_t next_ns = NEVER;
-    while (gltap_ring_await_work(&tap->ring, in_flight, next_ns))
+    while (gltap_ring_await_work(&tap->ring, in_flight, next_ns)) {
+        while (gltap_now_ns() < tap->worker.stand_by_until)
+            continue;
         in_flight = gltap_pump(tap, &next_ns);
+    }
 
     if (wants_context(tap) && tap->worker.parting != TOUCH_NOTHING) {
         if (tap->worker.parting == FREE_SHARED)
             gltap_free_shared(tap);
         context->system->close_second(context);
     }
+}
+
+void gltap_worker_stand_by(gltap *tap) {
+    /* A software renderer needs the core that the worker would spin on. */
+    if (!tap->link.second_context || tap->driver.software)
+        return;
+    tap->worker.stand_by_until = gltap_deadline(LONGEST_STAND_BY);
+    gltap_ring_nudge(&tap->ring);
+}
+
+void gltap_worker_go(gltap *tap) {
+    tap->worker.stand_by_until = 0;
 }
 
 static void deliver(void *user) {
