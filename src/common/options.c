@@ -221,6 +221,22 @@ static const char *format_name(int format) {
 }
 
 bool option_format(const char *option, const char *text, gltap_format *format) {
+    /* The short names, and FFmpeg's. */
+    static const struct {
+        const char *name;
+        gltap_format format;
+    } aliases[] = {
+        {"rgba", GLTAP_FORMAT_RGBA8},   {"bgra", GLTAP_FORMAT_BGRA8},
+        {"rgb", GLTAP_FORMAT_RGB8},     {"bgr", GLTAP_FORMAT_BGR8},
+        {"rgb24", GLTAP_FORMAT_RGB8},   {"bgr24", GLTAP_FORMAT_BGR8},
+        {"yuv420p", GLTAP_FORMAT_I420}, {"yuv444p", GLTAP_FORMAT_I444},
+        {"p010le", GLTAP_FORMAT_P010},
+    };
+    for (size_t i = 0; i < sizeof aliases / sizeof *aliases; i++)
+        if (spells(text, aliases[i].name)) {
+            *format = aliases[i].format;
+            return true;
+        }
     int choice;
     if (!option_choice(option, text, format_name, &choice))
         return false;

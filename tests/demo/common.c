@@ -90,6 +90,10 @@ static void names(void **state) {
     assert_int_equal(method, GLTAP_METHOD_AUTO);
     assert_true(option_format("--format", "RAW", &format));
     assert_int_equal(format, GLTAP_FORMAT_RAW);
+    assert_true(option_format("--format", "RGBA", &format));
+    assert_int_equal(format, GLTAP_FORMAT_RGBA8);
+    assert_true(option_format("--format", "yuv420p", &format));
+    assert_int_equal(format, GLTAP_FORMAT_I420);
     static const char *const bad[] = {"", "unknown", "nv1", "nv122"};
     for (size_t i = 0; i < TEST_COUNT(bad); i++)
         assert_false(option_format("--format", bad[i], &format));
