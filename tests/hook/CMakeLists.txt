@@ -11,11 +11,72 @@ gltap_warnings(hook-picture)
 function(add_subject name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
     add_executable(${name} ${arg_SOURCES})
-    target_link_libraries(${name} PRIVATE hook-picture ${arg_LIBRARIES} ${CMAKE_DL_LIBS}
-                          $<$<BOOL:${GLTAP_SANITIZE}>:gltap-test-sanitized>)
+    target_link_libraries(${name} PRIVATE hook-picture ${arg_LIBRARIES} ${CMAKE_DL_LIBS})
+    if(GLTAP_SANITIZE)
+        target_link_libraries(${name} PRIVATE gltap-test-sanitized)
+    endif()
     gltap_warnings(${name})
     set(subjects ${subjects} ${name} PARENT_SCOPE)
 endfunction()
 
 add_subject(hook-glfw SOURCES glfw.c ${PROJECT_SOURCE_DIR}/src/common/timings.c
             LIBRARIES PkgConfig::glfw m)
+
+if(NOT GLTAP_HAVE_FFMPEG)
+    return()
+endif()
+
+pkg_check_modules(hook_system REQUIRED IMPORTED_TARGET gl egl x11)
+pkg_check_modules(hook_sdl IMPORTED_TARGET sdl2)
+
+add_subject(hook-loaded SOURCES subject.c stage.c)
+add_subject(hook-linked SOURCES subject.c stage.c LIBRARIES PkgConfig::hook_system)
+target_compile_definitions(hook-linked PRIVATE LINKED)
+add_subject(hook-lookups SOURCES lookups.c)
+add_subject(hook-vandal SOURCES vandal.c)
+target_include_directories(hook-vandal PRIVATE ${PROJECT_SOURCE_DIR}/include)
+if(hook_sdl_FOUND)
+    add_subject(hook-sdl2 SOURCES sdl2.c LIBRARIES PkgConfig::hook_sdl)
+endif()
+
+# add_module(NAME DEFINITION SOURCES ... [LIBRARIES ...]): something for a subject to load.
+function(add_module name definition)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;LIBRARIES")
+    add_library(${name} MODULE ${arg_SOURCES})
+    set_target_properties(${name} PROPERTIES PREFIX ""
+                          LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    target_compile_definitions(${name} PRIVATE ${definition})
+    target_compile_options(${name} PRIVATE -O2 -fno-sanitize=all)
+    target_link_options(${name} PRIVATE -fno-sanitize=all LINKER:--no-as-needed
+                        LINKER:-Bsymbolic-functions)
+    target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} ${CMAKE_DL_LIBS})
+    gltap_warnings(${name})
+    set(subjects ${subjects} ${name} PARENT_SCOPE)
+endfunction()
+
+add_module(hook-plug-in LINKED SOURCES subject.c stage.c picture.c LIBRARIES PkgConfig::hook_system)
+add_module(hook-lookups-plug-in PLUG_IN SOURCES lookups.c LIBRARIES PkgConfig::hook_system)
+foreach(kind next handle chained direct idle)
+    string(TOUPPER ${kind} value)
+    add_module(hook-rival-${kind} KIND=${value} SOURCES rival.c)
+endforeach()
+
+set(settings MODULES=${CMAKE_CURRENT_BINARY_DIR} HOOK=$<TARGET_FILE_DIR:gltap-hook>)
+if(GLTAP_SANITIZE MATCHES address)
+    # The capturing half is instrumented, so a program that is not needs the runtime preloaded.
+    execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
+                    OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+    list(APPEND settings "FOREIGN=env LD_PRELOAD=${runtime} ASAN_OPTIONS=detect_leaks=0")
+endif()
+
+add_library(hook-video STATIC video.c)
+target_link_libraries(hook-video PUBLIC hook-picture gltap-test-child)
+gltap_warnings(hook-video)
+foreach(suite swaps command programs)
+    gltap_add_test(hook-${suite} SOURCES ${suite}.c LIBRARIES hook-video WINDOW
+                   ENVIRONMENT ${settings})
+    add_dependencies(test-hook-${suite} gltap-program gltap-demo ${subjects})
+endforeach()
+if(hook_sdl_FOUND)
+    target_compile_definitions(test-hook-programs PRIVATE HAVE_SDL2)
+endif()

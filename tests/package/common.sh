@@ -62,4 +62,7 @@ run_programs() {
         fi
     done
     "$1/bin/gltap-demo" --headless --verify --size 64x48 --fps 0 --frames 3
+    env -u LD_LIBRARY_PATH xvfb-run -a "$1/bin/gltap" record --overwrite -o hooked.rgba --frames 2 \
+        --clock offline -- "$1/bin/gltap-demo" --source window --size 64x48 --frames 1000
+    (($(stat -c %s hooked.rgba) == 2 * 64 * 48 * 4)) || fail "gltap record did not write 2 frames"
 }

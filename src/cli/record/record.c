@@ -6,6 +6,7 @@
 
 #include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -127,11 +128,20 @@ static int run_program(recording *run, launch *plan) {
     return sound ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+/* Else the video could become descriptor 2, and get our messages. The program finds them closed. */
+static void occupy_closed_streams(void) {
+    for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++) {
+        if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", O_RDONLY | O_CLOEXEC) < 0)
+            err(EXIT_FAILURE, "cannot open /dev/null");
+    }
+}
+
 int record_main(int argc, char **argv) {
     static request asked;
     static launch plan;
     static recording run;
     request_parse(&asked, argc, argv);
+    occupy_closed_streams();
     int status = launch_prepare(&plan, asked.command);
     if (status != EXIT_SUCCESS)
         return status;

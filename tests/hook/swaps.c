@@ -1,0 +1,246 @@
+/* The hook finds every swap, once, and leaves the program as it was. */
+#include "video.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const systems[] = {GLX_SUBJECT, EGL_SUBJECT};
+
+static void expect_frames(int count, const char *program, const char *steps) {
+    child_run(0, RECORD "%s %s", program, steps);
+    video_expect_count(count);
+}
+
+static void ten_swaps_give_ten_frames_by_every_way(void **state) {
+    (void)state;
+    static const char *const programs[] = {
+        "hook-linked glXSwapBuffers usual",
+        "hook-linked glXSwapBuffers default",
+        "hook-linked glXSwapBuffers glXGetProcAddress",
+        "hook-linked glXSwapBuffers glXGetProcAddressARB",
+        "hook-loaded glXSwapBuffers usual",
+        "hook-loaded glXSwapBuffers glXGetProcAddress",
+        "hook-loaded glXSwapBuffers glXGetProcAddressARB",
+        "hook-linked eglSwapBuffers usual",
+        "hook-linked eglSwapBuffers default",
+        "hook-linked eglSwapBuffers eglGetProcAddress",
+        "hook-loaded eglSwapBuffers usual",
+        "hook-loaded eglSwapBuffers eglGetProcAddress",
+        "hook-linked eglSwapBuffersWithDamageKHR usual",
+        "hook-linked eglSwapBuffersWithDamageEXT usual",
+        "hook-linked eglSwapBuffersWithDamageKHR default",
+        "hook-linked eglSwapBuffersWithDamageEXT eglGetProcAddress",
+        "hook-loaded eglSwapBuffersWithDamageKHR eglGetProcAddress",
+        "hook-loaded $MODULES/hook-plug-in.so glXSwapBuffers usual",
+        "hook-loaded $MODULES/hook-plug-in.so eglSwapBuffers default",
+    };
+    for (size_t i = 0; i < TEST_COUNT(programs); i++)
+        expect_frames(10, programs[i], "swap=10");
+}
+
+static void every_method_and_conversion_records(void **state) {
+    (void)state;
+    static const char *const methods[] = {"readpixels", "pbo-copy", "persistent"};
+    for (size_t i = 0; i < TEST_COUNT(methods); i++) {
+        const child *run = child_run(0, "GLTAP_CONVERT=gpu " RECORD "--method %s %s swap=10",
+                                     methods[i], systems[i % 2]);
+        child_said(run, methods[i]);
+        video_expect_count(10);
+    }
+}
+
+static void beside_rival(const char *kind, bool rival_first, const char *program) {
+    const child *run =
+        rival_first ? child_run(0,
+                                RECORD "sh -c 'LD_PRELOAD=$MODULES/hook-rival-%s.so:$LD_PRELOAD %s "
+                                       "swap=10'",
+                                kind, program)
+                    : child_run(0,
+                                "ASAN_OPTIONS=verify_asan_link_order=0 "
+                                "LD_PRELOAD=$MODULES/hook-rival-%s.so " RECORD "%s swap=10",
+                                kind, program);
+    child_said(run, "the rival saw 10 swaps");
+    video_expect_count(10);
+}
+
+static void a_second_hook_works_in_either_order(void **state) {
+    (void)state;
+    for (int rival_first = 0; rival_first < 2; rival_first++) {
+        beside_rival("next", rival_first, "hook-linked glXSwapBuffers usual");
+        beside_rival("next", rival_first, "hook-linked eglSwapBuffers default");
+        beside_rival("handle", rival_first, "hook-linked glXSwapBuffers usual");
+        beside_rival("chained", rival_first, "hook-linked eglSwapBuffers usual");
+        beside_rival("chained", rival_first, "hook-loaded glXSwapBuffers usual");
+    }
+    beside_rival("direct", false, "hook-loaded eglSwapBuffers usual");
+    beside_rival("direct", false, "hook-linked glXSwapBuffers usual");
+}
+
+static void other_look_ups_are_unchanged(void **state) {
+    (void)state;
+#ifndef __SANITIZE_ADDRESS__ /* whose own dlopen changes the caller */
+    child_run(0, "hook-lookups $MODULES/hook-lookups-plug-in.so");
+#endif
+    child_said(child_run(0, RECORD "hook-lookups $MODULES/hook-lookups-plug-in.so"), "was right");
+}
+
+static void the_hook_brings_no_names_or_libraries(void **state) {
+    (void)state;
+    const char *list = "nm -D --defined-only $HOOK/gltap-%s.so | cut -d' ' -f3 | LC_ALL=C sort | "
+                       "tr '\\n' ' '";
+    assert_string_equal(
+        child_run(0, list, "hook")->output,
+        "XCloseDisplay XDestroyWindow XLockDisplay XUnlockDisplay dlsym eglDestroyContext "
+        "eglDestroySurface eglGetProcAddress eglSwapBuffers eglSwapBuffersWithDamageEXT "
+        "eglSwapBuffersWithDamageKHR eglTerminate glXDestroyContext glXDestroyWindow "
+        "glXGetProcAddress glXGetProcAddressARB glXSwapBuffers ");
+    assert_string_equal(child_run(0, list, "capture")->output, "gltap_capture_open ");
+    const child *run = child_run(1, "readelf -d $HOOK/*.so | grep NEEDED | "
+                                    "grep -vE '\\[(lib(c|m|dl|rt|pthread|asan|ubsan)\\.so|ld-)'");
+    assert_string_equal(run->output, "");
+}
+
+static void errno_gl_errors_signals_and_descriptors_stay(void **state) {
+    (void)state;
+    for (size_t i = 0; i < TEST_COUNT(systems); i++) {
+        child_run(0,
+                  RECORD "sh -c 'LD_PRELOAD=$LD_PRELOAD:$MODULES/hook-rival-idle.so hook-linked "
+                         "%sSwapBuffers usual careful swap=10'",
+                  i ? "egl" : "glX");
+        video_expect_count(10);
+    }
+}
+
+static void ungenerated_texture_names_draw_as_unhooked(void **state) {
+    (void)state;
+    child_run(0, GLX_SUBJECT "old-textures swap=10");
+    expect_frames(10, GLX_SUBJECT, "old-textures swap=10");
+    expect_frames(10, "env GLTAP_CONVERT=gpu " GLX_SUBJECT, "old-textures swap=10");
+}
+
+static void a_small_viewport_gives_the_whole_window(void **state) {
+    (void)state;
+    for (size_t i = 0; i < TEST_COUNT(systems); i++) {
+        child_run(0, RECORD "%s size=130x70 small-viewport swap=3", systems[i]);
+        const video *film = video_decode("out.mkv");
+        assert_true(film->width == 130 && film->height == 70);
+        assert_int_equal(video_number(film, 2), 2);
+    }
+}
+
+static void expect_colour(const video *film, int frame, int x, int y, int red, int green,
+                          int blue) {
+    assert_memory_equal(video_pixel(film, frame, x, y), ((uint8_t[]){red, green, blue}), 3);
+}
+
+static void a_resized_window_keeps_the_size_and_its_aspect(void **state) {
+    (void)state;
+    for (size_t i = 0; i < TEST_COUNT(systems); i++) {
+        child_run(0, RECORD "%s swap=3 size=128x48 swap=3 size=16x24 swap=3 size=64x48 swap=3",
+                  systems[i]);
+        const video *film = video_decode("out.mkv");
+        assert_true(film->width == 64 && film->height == 48 && film->frames == 12);
+        /* Halved to 64x24, in rows 12 to 35. */
+        expect_colour(film, 5, 0, 11, 0, 0, 0);
+        expect_colour(film, 5, 0, 12, 255, 0, 0);
+        expect_colour(film, 5, 63, 35, 5, 0, 200);
+        expect_colour(film, 5, 63, 36, 0, 0, 0);
+        /* Doubled to 32x48, in columns 16 to 47. */
+        expect_colour(film, 8, 15, 0, 0, 0, 0);
+        expect_colour(film, 8, 16, 0, 255, 0, 0);
+        expect_colour(film, 8, 47, 47, 8, 0, 200);
+        expect_colour(film, 8, 48, 47, 0, 0, 0);
+        assert_int_equal(video_number(film, 11), 11);
+    }
+}
+
+static void no_frame_is_lost_when_things_end(void **state) {
+    (void)state;
+    for (size_t i = 0; i < TEST_COUNT(systems); i++) {
+        expect_frames(25, systems[i],
+                      "swap=5 end-context swap=5 end-window swap=5 other-context swap=5 "
+                      "end-display swap=5 end-context quit=0");
+        expect_frames(10, systems[i], "swap=10 end-display quit=0");
+        expect_frames(10, systems[i], "swap=10 end-window quit=0");
+    }
+}
+
+static void a_locked_display_hangs_nothing(void **state) {
+    (void)state;
+    expect_frames(10, "timeout 60 " GLX_SUBJECT, "locking swap=5 end-locked swap=5 end-locked");
+    expect_frames(10, "timeout 60 hook-loaded glXSwapBuffers usual",
+                  "swap=5 end-locked swap=5 end-context");
+}
+
+static void the_first_window_is_recorded_until_it_stays_still(void **state) {
+    (void)state;
+    for (size_t i = 0; i < TEST_COUNT(systems); i++)
+        expect_frames(10, systems[i], "second swap=5 sleep=1200 swap=5");
+    child_run(0, RECORD GLX_SUBJECT "second swap=5 pause=50 swap-second=40");
+    const video *film = video_decode("out.mkv");
+    assert_int_equal(video_number(film, 4), 4);
+    assert_true(video_number(film, 5) >= 1014);
+    assert_int_equal(video_number(film, film->frames - 1), 1044);
+}
+
+static void contexts_that_take_turns_do_not_churn_taps(void **state) {
+    (void)state;
+    child_run(0, RECORD GLX_SUBJECT "swap=1 other-context swap=1 other-context swap=1 "
+                                    "other-context swap=1");
+    const video *film = video_decode("out.mkv");
+    assert_int_equal(film->frames, 3);
+    assert_int_equal(video_number(film, 2), 3);
+}
+
+static void several_processes_give_one_file(void **state) {
+    (void)state;
+    expect_frames(10, GLX_SUBJECT, "swap=5 fork swap=5");
+    expect_frames(10, EGL_SUBJECT, "close-all clear-environment swap=10");
+    expect_frames(10, GLX_SUBJECT, "detach=0 sleep=300 swap=10");
+    child_run(0, "printf '%%s\\n' 'exec 3>&- 4>&- 5>&- 6>&-; cd /' '" GLX_SUBJECT
+                 "swap=5 sleep=300 raise=9' '" EGL_SUBJECT "number=5 swap=5' >launcher && "
+                 "chmod +x launcher");
+    expect_frames(10, "./launcher", "");
+
+    child_run(0, RECORD "sh -c '" GLX_SUBJECT "pause=10 swap=30 say=started await=done | "
+                        "{ read line; " EGL_SUBJECT "number=5000 swap=9; touch done; }'");
+    const video *film = video_decode("out.mkv");
+    assert_true(film->frames >= 30);
+    for (int frame = 0; frame < film->frames; frame++)
+        assert_in_range(video_number(film, frame), frame, 4999);
+}
+
+static void what_cannot_be_captured_is_explained(void **state) {
+    (void)state;
+    const child *run =
+        child_run(1, "MESA_GL_VERSION_OVERRIDE=2.1 " RECORD GLX_SUBJECT "swap=10 say=survived");
+    child_said(run, "GL 3.3");
+    child_said(run, "survived");
+    child_said(run, "nothing was captured");
+    child_said(child_run(0, RECORD GLX_SUBJECT "swap=2 swap-unbound sleep=200 swap=2"),
+               "cannot be captured");
+    video_expect_count(4);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ten_swaps_give_ten_frames_by_every_way),
+        cmocka_unit_test(every_method_and_conversion_records),
+        cmocka_unit_test(a_second_hook_works_in_either_order),
+        cmocka_unit_test(other_look_ups_are_unchanged),
+        cmocka_unit_test(the_hook_brings_no_names_or_libraries),
+        cmocka_unit_test(errno_gl_errors_signals_and_descriptors_stay),
+        cmocka_unit_test(ungenerated_texture_names_draw_as_unhooked),
+        cmocka_unit_test(a_small_viewport_gives_the_whole_window),
+        cmocka_unit_test(a_resized_window_keeps_the_size_and_its_aspect),
+        cmocka_unit_test(no_frame_is_lost_when_things_end),
+        cmocka_unit_test(a_locked_display_hangs_nothing),
+        cmocka_unit_test(the_first_window_is_recorded_until_it_stays_still),
+        cmocka_unit_test(contexts_that_take_turns_do_not_churn_taps),
+        cmocka_unit_test(several_processes_give_one_file),
+        cmocka_unit_test(what_cannot_be_captured_is_explained),
+    };
+    cmocka_set_test_filter(getenv("GLTAP_TEST_ONLY"));
+    return cmocka_run_group_tests(tests, child_enter_folder, child_leave_folder);
+}
