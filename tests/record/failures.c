@@ -53,6 +53,19 @@ static void a_full_disk_is_named(void **state) {
     judge_error(clip_close(&film), GLTAP_ERR_IO, "the disk is full");
 }
 
+static void an_encoder_that_needs_an_end_gets_one(void **state) {
+    (void)state;
+    if (!judge_has_encoder("libsvtav1"))
+        skip();
+    const gltap_record_config config = {
+        .container = "mkv", .encoder = "libsvtav1", .width = 64, .height = 64};
+    clip film;
+    clip_open(&film, "/dev/full", config, 64, 64);
+    write_until_it_fails(&film, "the disk is full");
+    clip_open(&film, "a.mkv", config, 64, 64);
+    clip_fill(&film, 0);
+}
+
 /* A limit on file size stands in for a disk that fills part of the way through a write. */
 static void what_was_written_before_the_disk_filled_plays(void **state) {
     (void)state;
@@ -176,6 +189,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_missing_folder_is_named),
         cmocka_unit_test(a_full_disk_is_named),
+        cmocka_unit_test(an_encoder_that_needs_an_end_gets_one),
         cmocka_unit_test(what_was_written_before_the_disk_filled_plays),
         cmocka_unit_test(a_closed_pipe_raises_no_signal),
         cmocka_unit_test(every_container_streams_into_a_pipe),

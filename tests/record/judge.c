@@ -33,7 +33,8 @@ decoded judge_decode(const char *path, const char *pixel_format, int bits_a_pixe
                     decoder, path, matrix, pixel_format);
     assert_string_equal(run->output, "");
 
-    film.size = (size_t)judge_file_size("decoded");
+    const int64_t size = judge_file_size("decoded");
+    film.size = size > 0 ? (size_t)size : 0;
     free(bytes);
     film.bytes = bytes = malloc(film.size + 1);
     FILE *file = fopen("decoded", "rb");

@@ -20,7 +20,7 @@ static gltap_status no_memory(void) {
     return FAIL(GLTAP_ERR_MEMORY, "out of host memory for the encoder's frames");
 }
 
-static bool allocate(AVFrame *frame, const AVCodecContext *encoder, enum AVPixelFormat format) {
+bool gltap_feed_allocate(AVFrame *frame, const AVCodecContext *encoder, enum AVPixelFormat format) {
     frame->format = format;
     frame->width = encoder->width;
     frame->height = encoder->height;
@@ -31,7 +31,8 @@ static bool allocate(AVFrame *frame, const AVCodecContext *encoder, enum AVPixel
 static gltap_status open_deep(struct feed *feed) {
     feed->deep = av_frame_alloc();
     feed->integers = calloc(HALF_COUNT, sizeof *feed->integers);
-    if (!feed->deep || !feed->integers || !allocate(feed->deep, feed->encoder, AV_PIX_FMT_RGBA64))
+    if (!feed->deep || !feed->integers ||
+        !gltap_feed_allocate(feed->deep, feed->encoder, AV_PIX_FMT_RGBA64))
         return no_memory();
     for (int half = 0; half <= HALF_INFINITY; half++) {
         const int exponent = half >> 10, fraction = half & 1023;
@@ -164,7 +165,7 @@ static gltap_status convert(struct feed *feed, const struct picture *picture, AV
     AVFrame *spare = feed->spare;
     if (!av_frame_is_writable(spare)) {
         av_frame_unref(spare);
-        if (!allocate(spare, feed->encoder, feed->encoder->pix_fmt))
+        if (!gltap_feed_allocate(spare, feed->encoder, feed->encoder->pix_fmt))
             return no_memory();
     }
     if (feed->passage == PASS_SWSCALE)

@@ -26,6 +26,9 @@ gltap_status gltap_feed_open(struct feed *feed, const AVCodecContext *encoder, e
 gltap_status gltap_feed_frame(struct feed *feed, struct picture *picture, AVFrame *frame,
                               bool *copied);
 
+/* Gives an empty frame memory of the encoder's size. */
+bool gltap_feed_allocate(AVFrame *frame, const AVCodecContext *encoder, enum AVPixelFormat format);
+
 /* After the encoder is freed. */
 void gltap_feed_close(struct feed *feed);
 

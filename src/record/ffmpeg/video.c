@@ -102,6 +102,31 @@ static gltap_status open_encoder(struct sink *sink, int width, int height) {
                : status;
 }
 
+/* SVT-AV1 1.x hangs if it is freed before the end of a stream, and has none without a frame. */
+static void end_stream(AVCodecContext *encoder, int64_t pts) {
+    AVFrame *blank = av_frame_alloc();
+    AVPacket *packet = av_packet_alloc();
+    if (blank && packet && gltap_feed_allocate(blank, encoder, encoder->pix_fmt)) {
+        memset(blank->buf[0]->data, 0, blank->buf[0]->size);
+        blank->pts = pts;
+        const AVFrame *const last[] = {blank, NULL};
+        for (size_t i = 0; i < 2; i++) {
+            avcodec_send_frame(encoder, last[i]);
+            while (avcodec_receive_packet(encoder, packet) >= 0)
+                continue;
+        }
+    }
+    av_frame_free(&blank);
+    av_packet_free(&packet);
+}
+
+static void free_encoder(struct video *video) {
+    AVCodecContext *encoder = video->encoder;
+    if (encoder && avcodec_is_open(encoder) && strcmp(encoder->codec->name, "libsvtav1") == 0)
+        end_stream(encoder, video->next_pts);
+    avcodec_free_context(&video->encoder);
+}
+
 /* Only opening them shows whether the options suit the encoder, and the encoder the container. */
 static gltap_status try_out(struct sink *sink) {
     struct video *video = sink->state;
@@ -112,7 +137,7 @@ static gltap_status try_out(struct sink *sink) {
         status = gltap_muxer_finish(&trial);
         gltap_muxer_close(&trial);
     }
-    avcodec_free_context(&video->encoder);
+    free_encoder(video);
     return status;
 }
 
@@ -193,7 +218,7 @@ static gltap_status finish_video(struct sink *sink) {
 static void close_video(struct sink *sink) {
     struct video *video = sink->state;
     gltap_muxer_close(&video->muxer);
-    avcodec_free_context(&video->encoder);
+    free_encoder(video);
     gltap_feed_close(&video->feed);
     av_frame_free(&video->frame);
     av_packet_free(&video->packet);
