@@ -13,6 +13,10 @@ typedef struct text {
  * bytes past ASCII become '?'. */
 __attribute__((format(printf, 2, 3))) void text_add(text *to, const char *format, ...);
 
+/* Writes what text_add would make of it, in lines of up to 100 columns. It breaks at spaces, and
+ * indents the lines after the first. */
+__attribute__((format(printf, 2, 3))) void text_write_wrapped(FILE *out, const char *format, ...);
+
 /* For an element's content or a quoted attribute, in HTML or XML. */
 void text_write_markup(FILE *out, const char *bytes);
 

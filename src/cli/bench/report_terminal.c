@@ -4,24 +4,11 @@
 
 #include <string.h>
 
-enum { LINE_WIDTH = 100, GAP = 2 };
+enum { GAP = 2 };
 
 static int widest(int width, const char *words) {
     const int length = (int)strlen(words);
     return length > width ? length : width;
-}
-
-/* Breaks at spaces, and indents the lines after the first. */
-static void write_wrapped(FILE *out, const char *heading, const char *words) {
-    int used = fprintf(out, "%s:", heading);
-    while (*(words += strspn(words, " "))) {
-        const int length = (int)strcspn(words, " ");
-        if (used + 1 + length > LINE_WIDTH)
-            used = fprintf(out, "\n ") - 1;
-        used += fprintf(out, " %.*s", length, words);
-        words += length;
-    }
-    fputc('\n', out);
 }
 
 static int group_width(const int *widths, int span) {
@@ -85,10 +72,10 @@ void report_terminal(FILE *out, const results *all) {
     for (const row *at = all->rows; at < all->rows + all->row_count; at++) {
         const text remark = tables_remark(at);
         if (remark.bytes[0])
-            write_wrapped(out, at->name, remark.bytes);
+            text_write_wrapped(out, "%s: %s", at->name, remark.bytes);
     }
     for (int i = 0; i < all->warning_count; i++)
-        write_wrapped(out, "Warning", all->warnings[i].bytes);
+        text_write_wrapped(out, "Warning: %s", all->warnings[i].bytes);
     fputc('\n', out);
-    write_wrapped(out, "Recommendation", all->advice.bytes);
+    text_write_wrapped(out, "Recommendation: %s", all->advice.bytes);
 }

@@ -113,7 +113,7 @@ static double measure_transfers(report *self, gltap_meter *meter) {
     json_t *list = report_set(self, "transfers", json_array());
     for (int column = 0; column < COLUMN_COUNT; column++)
         json_array_append_new(list, finish_column(self, column, timings[column]));
-    report_say(self, "A column fills at the first size that has 90%% of its best.");
+    text_write_wrapped(self->out, "A column fills at the first size that has 90%% of its best.");
     report_faults(self, faults, COLUMN_COUNT);
     return pinned_rate;
 }
@@ -167,8 +167,9 @@ static void measure_readback(report *self, const gltap_device *device) {
     if (scene_open(&view, self, device, 3840, 2160) &&
         scene_measure(&view, self, READ_TAP, view.whole, &ours)) {
         const double rate = (double)region_bytes(view.whole) / ours.transfer_ms / 1e6;
-        report_say(self, "Through GL, gltap reads a 4K rgba8 frame back from %s at %.2f GB/s.",
-                   (const char *)glGetString(GL_RENDERER), rate);
+        text_write_wrapped(self->out,
+                           "Through GL, gltap reads a 4K rgba8 frame back from %s at %.2f GB/s.",
+                           (const char *)glGetString(GL_RENDERER), rate);
         report_set(self, "gl_readback_gb_per_s", json_of_figure(rate));
     }
     scene_close(&view);
@@ -205,8 +206,9 @@ static void measure_faces(report *self, gltap_meter *meter, json_t *list) {
         }
     }
     fputc('\n', self->out);
-    report_say(self, "Each copy that has a time matched the array byte for byte. A copy pays for "
-                     "every piece, so gather small pieces on the GPU first.");
+    text_write_wrapped(self->out,
+                       "Each copy that has a time matched the array byte for byte. A copy pays for "
+                       "every piece, so gather small pieces on the GPU first.");
     report_faults(self, faults, COLUMN_COUNT);
 }
 
@@ -220,8 +222,9 @@ static void measure_crop(report *self, const gltap_device *device) {
         scene_measure(&view, self, READ_TAP, part, &ours);
         scene_measure(&view, self, READ_ROWS, part, &rows);
         const char *renderer = (const char *)glGetString(GL_RENDERER);
-        report_say(self, "A %dx%d crop of a 4K rgba8 texture on %s, every byte checked", part.width,
-                   part.height, renderer);
+        text_write_wrapped(self->out,
+                           "A %dx%d crop of a 4K rgba8 texture on %s, every byte checked",
+                           part.width, part.height, renderer);
         fprintf(self->out, "  gltap crop            %8s ms\n  glReadPixels a row    %8s ms\n",
                 text_of_figure(ours.transfer_ms, 2).bytes,
                 text_of_figure(rows.transfer_ms, 2).bytes);
@@ -260,7 +263,7 @@ int bandwidth_main(int argc, char **argv) {
     const gltap_device *device = named || find_default(&self, &found) ? &found : NULL;
     report_set(&self, "device", device ? json_of_device(device) : json_null());
     if (device)
-        report_say(&self, "Device: %s", text_of_device(device).bytes);
+        text_write_wrapped(self.out, "Device: %s", text_of_device(device).bytes);
     gltap_meter *meter = NULL;
     const bool has_meter =
         report_check(&self, strided ? "the faces of an array" : "CUDA's copies",

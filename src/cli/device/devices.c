@@ -66,7 +66,7 @@ static void print_table(report *self, const gltap_device *devices, const gltap_l
                 text_of_lanes(links[i].max_generation, links[i].max_width).bytes, name.bytes);
     }
     if (any_at_rest)
-        report_say(self, "* At rest, when power saving may slow the link.");
+        text_write_wrapped(self->out, "* At rest, when power saving may slow the link.");
     fputc('\n', self->out);
 }
 
@@ -75,11 +75,11 @@ static json_t *name_best(report *self, const gltap_device *devices, int count, b
     if (gltap_device_rank(devices, count, &(gltap_criteria){.measured = measured}, &best) !=
         GLTAP_OK)
         return json_null();
-    report_say(self, "%s: %s.",
-               measured                      ? "Best by measurement"
-               : devices[best].peak_rate > 0 ? "Best by calculation"
-                                             : "Best, with no bandwidth to go by",
-               text_of_device(&devices[best]).bytes);
+    text_write_wrapped(self->out, "%s: %s.",
+                       measured                      ? "Best by measurement"
+                       : devices[best].peak_rate > 0 ? "Best by calculation"
+                                                     : "Best, with no bandwidth to go by",
+                       text_of_device(&devices[best]).bytes);
     return json_integer(best);
 }
 

@@ -66,10 +66,11 @@ static void tabulate_size(report *self, json_t *frames, int width, int height, d
 static void tabulate(report *self, region own, double rate, const char *basis, const char *words) {
     static const int sizes[][2] = {
         {1280, 720}, {1920, 1080}, {2560, 1440}, {3840, 2160}, {7680, 4320}};
-    report_say(self,
-               "Calculated from %s of %.2f GB/s (%.2f GiB/s): a frame's time, and the greatest of "
-               "30, 60 and 120 frames a second that fits",
-               words, rate / 1e9, rate / (1 << 30));
+    text_write_wrapped(
+        self->out,
+        "Calculated from %s of %.2f GB/s (%.2f GiB/s): a frame's time, and the greatest of "
+        "30, 60 and 120 frames a second that fits",
+        words, rate / 1e9, rate / (1 << 30));
     fprintf(self->out, "%13s", "");
     for (int i = 0; i < FORMAT_COUNT; i++)
         fprintf(self->out, " | %9s  fps", gltap_format_name(formats[i]));
@@ -93,13 +94,14 @@ static void introduce(visit *run) {
     report *self = &run->report;
     const char *renderer = (const char *)glGetString(GL_RENDERER);
     const char *version = (const char *)glGetString(GL_VERSION);
-    report_say(self, "Renderer: %s, OpenGL %s", renderer, version);
+    text_write_wrapped(self->out, "Renderer: %s, OpenGL %s", renderer, version);
     report_set(self, "renderer", json_of_text(renderer));
     report_set(self, "gl_version", json_of_text(version));
     gltap_stats stats;
     if (!run->view.tap || gltap_get_stats(run->view.tap, &stats) != GLTAP_OK)
         return;
-    report_say(self, "Method: auto picks %s. %s", gltap_method_name(stats.method), stats.reason);
+    text_write_wrapped(self->out, "Method: auto picks %s. %s", gltap_method_name(stats.method),
+                       stats.reason);
     report_set(self, "method", json_of_text(gltap_method_name(stats.method)));
     report_set(self, "reason", json_of_text(stats.reason));
 }
@@ -125,7 +127,7 @@ static void find_device(visit *run) {
         return;
     }
     run->seen.gl_device = run->has_gl ? &run->device : NULL;
-    report_say(self, "Device: %s", text_of_device(&run->device).bytes);
+    text_write_wrapped(self->out, "Device: %s", text_of_device(&run->device).bytes);
     report_set(self, "device", json_of_device(&run->device));
 }
 
@@ -137,8 +139,9 @@ static void measure_link(visit *run) {
         if (report_check(self, "the link's speed",
                          gltap_meter_transfer(meter, GLTAP_DIRECTION_TO_HOST, GLTAP_HOST_PINNED,
                                               32 << 20, &timing)))
-            report_say(self, "Speed: %.2f GB/s (%.2f GiB/s), from the device to pinned memory",
-                       timing.rate / 1e9, timing.rate / (1 << 30));
+            text_write_wrapped(self->out,
+                               "Speed: %.2f GB/s (%.2f GiB/s), from the device to pinned memory",
+                               timing.rate / 1e9, timing.rate / (1 << 30));
     }
     run->pinned_rate = timing.rate;
     report_set(self, "pinned_to_host", json_of_timing(&timing));
@@ -173,8 +176,9 @@ static void measure_readback(visit *run) {
     const double rate =
         measured ? run->pinned_rate : gltap_link_rate(run->link.generation, run->link.width);
     const double floor_ms = rate > 0 ? 1e3 * (double)bytes / rate : 0;
-    report_say(self, "One %dx%d rgba8 frame (%.1f MB) by glReadPixels to a PBO, map and memcpy",
-               run->frame.width, run->frame.height, (double)bytes / 1e6);
+    text_write_wrapped(self->out,
+                       "One %dx%d rgba8 frame (%.1f MB) by glReadPixels to a PBO, map and memcpy",
+                       run->frame.width, run->frame.height, (double)bytes / 1e6);
     print_time(self, "wait", usual->wait_ms, "for the drawing, which here is only a blit");
     print_time(self, "transfer", usual->transfer_ms, "from glReadPixels until it is mapped");
     print_time(self, "CPU copy", usual->copy_ms, "out of the mapping");
@@ -197,12 +201,13 @@ static void measure_readback(visit *run) {
                                       : rate > 0 ? "calculated"
                                                  : NULL),
                          "gltap_ms", json_of_figure(run->ours.transfer_ms)));
-    report_say(self,
-               "The CPU reads ordinary memory at %s GB/s, the PBO at %s, and gltap's frame at "
-               "%s.",
-               text_of_figure(run->seen.ordinary_read_rate / 1e9, 1).bytes,
-               text_of_figure(usual->read_rate / 1e9, 1).bytes,
-               text_of_figure(run->ours.read_rate / 1e9, 1).bytes);
+    text_write_wrapped(
+        self->out,
+        "The CPU reads ordinary memory at %s GB/s, the PBO at %s, and gltap's frame at "
+        "%s.",
+        text_of_figure(run->seen.ordinary_read_rate / 1e9, 1).bytes,
+        text_of_figure(usual->read_rate / 1e9, 1).bytes,
+        text_of_figure(run->ours.read_rate / 1e9, 1).bytes);
     report_set(self, "cpu_read_gb_per_s",
                json_pack("{so so so}", "ordinary",
                          json_of_figure(run->seen.ordinary_read_rate / 1e9), "pbo",
@@ -227,7 +232,7 @@ static void conclude(visit *run) {
     json_t *list = report_set(self, "findings", json_array());
     for (int i = 0; i < count; i++) {
         fputc('\n', self->out);
-        report_say(self, "Finding: %s", findings[i].words.bytes);
+        text_write_wrapped(self->out, "Finding: %s", findings[i].words.bytes);
         json_array_append_new(
             list, json_pack("{ss ss}", "kind", findings[i].kind, "text", findings[i].words.bytes));
     }

@@ -6,7 +6,6 @@
 #include <err.h>
 #include <errno.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -84,32 +83,10 @@ json_t *report_set(report *self, const char *key, json_t *value) {
     return value;
 }
 
-void report_say(report *self, const char *format, ...) {
-    enum { LINE_WIDTH = 100 };
-    text paragraph = {0};
-    char raw[sizeof paragraph.bytes];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(raw, sizeof raw, format, arguments);
-    va_end(arguments);
-    text_add(&paragraph, "%s", raw);
-
-    const char *rest = paragraph.bytes;
-    for (int indent = 0; *rest; indent = 2) {
-        size_t length = strlen(rest);
-        if (length + (size_t)indent > LINE_WIDTH) {
-            const char *space = memrchr(rest, ' ', (size_t)(LINE_WIDTH + 1 - indent));
-            length = space && space > rest ? (size_t)(space - rest) : strcspn(rest + 1, " ") + 1;
-        }
-        fprintf(self->out, "%*s%.*s\n", indent, "", (int)length, rest);
-        rest += length + strspn(rest + length, " ");
-    }
-}
-
 void report_missing(report *self, const char *what, gltap_status status, const char *reason) {
     const bool failed = status != GLTAP_ERR_UNSUPPORTED;
     self->failed |= failed;
-    report_say(self, "%s: %s: %s.", failed ? "Failed" : "Missing", what, reason);
+    text_write_wrapped(self->out, "%s: %s: %s.", failed ? "Failed" : "Missing", what, reason);
     json_array_append_new(json_object_get(self->root, "missing"),
                           json_pack("{so ss so}", "what", json_of_text(what), "status",
                                     gltap_status_name(status), "reason", json_of_text(reason)));
@@ -122,7 +99,8 @@ bool report_check(report *self, const char *what, gltap_status status) {
 }
 
 json_t *report_verdict(report *self, const gltap_verdict *verdict) {
-    report_say(self, "Verdict (%s): %s", gltap_grade_name(verdict->grade), verdict->text);
+    text_write_wrapped(self->out, "Verdict (%s): %s", gltap_grade_name(verdict->grade),
+                       verdict->text);
     return json_pack("{ss so so ss}", "grade", gltap_grade_name(verdict->grade),
                      "normal_least_gb_per_s", json_of_figure(verdict->normal_least / 1e9),
                      "normal_most_gb_per_s", json_of_figure(verdict->normal_most / 1e9), "text",
@@ -131,10 +109,11 @@ json_t *report_verdict(report *self, const gltap_verdict *verdict) {
 
 void report_link(report *self, gltap_status status, const gltap_link *link, double pinned_rate) {
     if (report_check(self, "the link's generation and width", status))
-        report_say(self, "Link: PCIe %s %s; the GPU offers %s (from %s).",
-                   text_of_lanes(link->generation, link->width).bytes,
-                   link->under_load ? "under load" : "at rest",
-                   text_of_lanes(link->max_generation, link->max_width).bytes, link->source);
+        text_write_wrapped(self->out, "Link: PCIe %s %s; the GPU offers %s (from %s).",
+                           text_of_lanes(link->generation, link->width).bytes,
+                           link->under_load ? "under load" : "at rest",
+                           text_of_lanes(link->max_generation, link->max_width).bytes,
+                           link->source);
     report_set(self, "link", json_of_link(link));
     gltap_verdict verdict;
     gltap_judge_link(link, pinned_rate, &verdict);

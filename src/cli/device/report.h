@@ -42,9 +42,6 @@ int report_end(report *self);
 /* Takes over `value`, and returns it. */
 json_t *report_set(report *self, const char *key, json_t *value);
 
-/* A paragraph, broken at spaces. */
-__attribute__((format(printf, 2, 3))) void report_say(report *self, const char *format, ...);
-
 /* Says that `what` was left out, and why. Unless the status is UNSUPPORTED the run has failed. */
 void report_missing(report *self, const char *what, gltap_status status, const char *reason);
 /* True for GLTAP_OK; else report_missing, with the library's last error. */
