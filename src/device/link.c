@@ -34,6 +34,9 @@ gltap_status gltap_device_link(const gltap_device *device, void (*load)(void *us
 
     const bool nvml_tells = (managed.generation && managed.width) || !has_figures(&listed);
     *link = nvml_tells ? managed : listed;
+    /* NVML's greatest stops at what the slot offers, which would hide a narrow slot. */
+    link->max_generation = greater(link->max_generation, listed.max_generation);
+    link->max_width = greater(link->max_width, listed.max_width);
     link->external = listed.external;
     link->under_load = load != NULL;
     if (has_figures(link))

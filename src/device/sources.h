@@ -49,6 +49,10 @@ struct symbol {
  * safely. Returns it, for gltap_library_close, or NULL with the cause in the last error. */
 void *gltap_library_load(const char *name, const struct symbol *symbols, size_t count);
 
+static inline int greater(int one, int other) {
+    return one > other ? one : other;
+}
+
 static inline bool has_uuid(const gltap_device *device) {
     uint8_t bits = 0;
     for (size_t i = 0; i < sizeof device->uuid; i++)

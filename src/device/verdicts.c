@@ -112,10 +112,6 @@ static void judge_lanes(gltap_verdict *verdict, struct lanes now, struct lanes b
     }
 }
 
-static int greater(int one, int other) {
-    return one > other ? one : other;
-}
-
 gltap_status gltap_judge_link(const gltap_link *link, double pinned_rate, gltap_verdict *verdict) {
     if (!link || !verdict || !is_rate(pinned_rate))
         return FAIL(GLTAP_ERR_ARGUMENT,

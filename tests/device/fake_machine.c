@@ -72,7 +72,7 @@ static int max_generation(const void *handle, unsigned *figure) {
 }
 
 static int max_width(const void *handle, unsigned *figure) {
-    return answer(handle, figure, 16);
+    return answer(handle, figure, fake_has("x8-slot") ? 8 : 16);
 }
 
 /* ---- EGL ---- */

@@ -101,6 +101,15 @@ static void nvml_reads_the_link_under_load(void **state) {
     assert_true(link.under_load && !fake_link_busy);
 }
 
+static void a_narrow_slot_does_not_hide_the_gpus_lanes(void **state) {
+    (void)state;
+    gltap_link link;
+    list_with("x8-slot");
+    assert_int_equal(gltap_device_link(&devices[GTX_770], NULL, NULL, &link), GLTAP_OK);
+    assert_link(&link, "nvml", 1, 8);
+    assert_true(link.max_generation == 4 && link.max_width == 16);
+}
+
 static void sysfs_tells_the_slowest_hop(void **state) {
     (void)state;
     static const char *const faults[] = {"no-nvml", "shy-nvml"};
@@ -191,6 +200,7 @@ int main(void) {
         cmocka_unit_test(devices_are_matched_by_identity),
         cmocka_unit_test(one_call_picks_the_best),
         cmocka_unit_test(nvml_reads_the_link_under_load),
+        cmocka_unit_test(a_narrow_slot_does_not_hide_the_gpus_lanes),
         cmocka_unit_test(sysfs_tells_the_slowest_hop),
         cmocka_unit_test(a_meter_checks_its_copies_and_leaves_the_context),
         cmocka_unit_test(a_meter_refuses_bad_arguments),
