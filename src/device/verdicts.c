@@ -39,13 +39,12 @@ static double rate_of(struct lanes lanes) {
     return gltap_link_rate(lanes.generation, lanes.width);
 }
 
-static void state_normal(gltap_verdict *verdict, struct lanes lanes) {
-    verdict->normal_least = LINK_NORMAL_LEAST * rate_of(lanes);
-    verdict->normal_most = LINK_NORMAL_MOST * rate_of(lanes);
-    const int decimals = verdict->normal_least < 10e9;
+static void say_normal(gltap_verdict *verdict, struct lanes lanes) {
+    const double least = LINK_NORMAL_LEAST * rate_of(lanes) / 1e9;
+    const int decimals = least < 10;
     say(verdict, "For PCIe %d x%d, %.*f to %.*f GB/s is normal, and some systems do more. ",
-        lanes.generation, lanes.width, decimals, verdict->normal_least / 1e9, decimals,
-        verdict->normal_most / 1e9);
+        lanes.generation, lanes.width, decimals, least, decimals,
+        LINK_NORMAL_MOST * rate_of(lanes) / 1e9);
 }
 
 static bool is_like_thunderbolt(const gltap_link *link, double rate) {
@@ -68,13 +67,17 @@ static void explain_thunderbolt(gltap_verdict *verdict, const gltap_link *link, 
         THUNDERBOLT_LEAST / 1e9, THUNDERBOLT_MOST / 1e9);
     if (rate > 0)
         say(verdict, ", and this one %.1f GB/s", rate / 1e9);
+    if (rate > 0 && rate < THUNDERBOLT_LEAST)
+        say(verdict, ", which is slow even so: check the cable and the port, and take other "
+                     "devices off it");
+    if (!link->external)
+        say(verdict, ". If the GPU is inside the machine, check the slot and the BIOS");
     say(verdict, ". Send fewer bytes (nv12, a smaller size, delta transfer), and plug the monitor "
                  "into the GPU itself.");
 }
 
 static void explain_slow(gltap_verdict *verdict, struct lanes lanes, double rate) {
     const double share = rate / ((LINK_NORMAL_LEAST + LINK_NORMAL_MOST) / 2 * rate_of(lanes));
-    verdict->grade = GLTAP_GRADE_SLOW;
     if (share >= 0.4 && share <= 0.62 && lanes.width > 1 && lanes.generation > 1)
         say(verdict,
             "%.1f GB/s is about half of that, which points to x%d or generation %d somewhere on "
@@ -88,28 +91,41 @@ static void explain_slow(gltap_verdict *verdict, struct lanes lanes, double rate
                  "it.");
 }
 
-static void judge_lanes(gltap_verdict *verdict, struct lanes now, struct lanes best, double rate) {
-    state_normal(verdict, best);
-    if (rate > 1.05 * rate_of(best)) {
+static gltap_grade explain_rate(gltap_verdict *verdict, struct lanes lanes, double rate) {
+    say_normal(verdict, lanes);
+    if (rate == 0) {
+        say(verdict, "Its speed was not measured.");
+        return GLTAP_GRADE_UNKNOWN;
+    }
+    if (rate > 1.05 * rate_of(lanes)) {
         say(verdict, "%.1f GB/s is more than those lanes carry, so the data takes another way.",
             rate / 1e9);
-    } else if (rate_of(now) < rate_of(best) && rate <= rate_of(now)) {
-        verdict->grade = GLTAP_GRADE_REDUCED;
-        say(verdict,
-            "Under load the link runs at only PCIe %d x%d: check the slot and the BIOS. An older "
-            "board, or a slot that shares its lanes, may offer no more.",
-            now.generation, now.width);
-        if (rate > 0)
-            say(verdict, " For the link as it runs, %.1f GB/s is %s.", rate / 1e9,
-                rate < LINK_SLOW * rate_of(now) ? "still slow" : "right");
-    } else if (rate == 0) {
-        say(verdict, "Its speed was not measured.");
-    } else if (rate < LINK_SLOW * rate_of(best)) {
-        explain_slow(verdict, best, rate);
-    } else {
-        verdict->grade = GLTAP_GRADE_NORMAL;
-        say(verdict, "%.1f GB/s is as it should be.", rate / 1e9);
+        return GLTAP_GRADE_UNKNOWN;
     }
+    if (rate < LINK_SLOW * rate_of(lanes)) {
+        explain_slow(verdict, lanes, rate);
+        return GLTAP_GRADE_SLOW;
+    }
+    say(verdict, "%.1f GB/s is %s.", rate / 1e9,
+        rate < (LINK_NORMAL_LEAST - 0.01) * rate_of(lanes) ? "a little under that, but no fault"
+                                                           : "as it should be");
+    return GLTAP_GRADE_NORMAL;
+}
+
+static void judge_lanes(gltap_verdict *verdict, struct lanes now, struct lanes best, double rate) {
+    verdict->normal_least = LINK_NORMAL_LEAST * rate_of(best);
+    verdict->normal_most = LINK_NORMAL_MOST * rate_of(best);
+    if (rate_of(now) >= rate_of(best) || rate > rate_of(now)) {
+        verdict->grade = explain_rate(verdict, best, rate);
+        return;
+    }
+    verdict->grade = GLTAP_GRADE_REDUCED;
+    say_normal(verdict, best);
+    say(verdict,
+        "Under load the link runs at only PCIe %d x%d: check the slot and the BIOS. An older "
+        "board, a laptop, or a slot that shares its lanes may offer no more. ",
+        now.generation, now.width);
+    explain_rate(verdict, now, rate);
 }
 
 gltap_status gltap_judge_link(const gltap_link *link, double pinned_rate, gltap_verdict *verdict) {
