@@ -74,8 +74,17 @@ static int list(PFNEGLGETPROCADDRESSPROC find, gltap_device *devices) {
     return used;
 }
 
+static const char library_name[] = "libEGL.so.1";
+
+bool gltap_egl_is_loaded(void) {
+    void *library = gltap_library_find(library_name);
+    const bool loaded = library != NULL;
+    gltap_library_close(library);
+    return loaded;
+}
+
 int gltap_egl_devices(gltap_device *devices) {
-    void *library = gltap_library_find("libEGL.so.1");
+    void *library = gltap_library_find(library_name);
     const procedure find = library ? gltap_library_symbol(library, "eglGetProcAddress") : NULL;
     const int count = find ? list((PFNEGLGETPROCADDRESSPROC)find, devices) : 0;
     gltap_library_close(library);

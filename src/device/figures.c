@@ -61,8 +61,8 @@ gltap_status gltap_device_rank(const gltap_device *devices, int count,
     }
     if (*best >= 0)
         return GLTAP_OK;
-    return FAIL(GLTAP_ERR_UNSUPPORTED, "%s sees no device%s; `gltap devices` shows what there is",
-                criteria->needs_egl ? "EGL" : "CUDA or EGL",
+    return FAIL(GLTAP_ERR_UNSUPPORTED, "%s device%s; `gltap devices` shows what there is",
+                criteria->needs_egl ? "EGL sees no" : "neither CUDA nor EGL sees a",
                 criteria->measured ? " that has been measured" : "");
 }
 

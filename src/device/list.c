@@ -11,14 +11,18 @@ struct list {
     gltap_device sighted[MAX_DEVICES]; /* what one source knows */
 };
 
-typedef enum identity { BY_UUID, BY_CUDA_NUMBER, BY_ADDRESS, IDENTITY_COUNT } identity;
+typedef enum identity { BY_UUID, BY_ADDRESS, BY_CUDA_NUMBER, IDENTITY_COUNT } identity;
 
 static bool is_same(const gltap_device *one, const gltap_device *other, identity by) {
+    const bool have_uuids = has_uuid(one) && has_uuid(other);
+    const bool have_addresses = one->pci_address[0] && other->pci_address[0];
     if (by == BY_UUID)
-        return has_uuid(one) && memcmp(one->uuid, other->uuid, sizeof one->uuid) == 0;
-    if (by == BY_CUDA_NUMBER)
-        return one->cuda_index >= 0 && one->cuda_index == other->cuda_index;
-    return one->pci_address[0] && strcmp(one->pci_address, other->pci_address) == 0;
+        return have_uuids && memcmp(one->uuid, other->uuid, sizeof one->uuid) == 0;
+    if (by == BY_ADDRESS)
+        return have_addresses && strcmp(one->pci_address, other->pci_address) == 0;
+    /* A number is only a position, which CUDA_VISIBLE_DEVICES moves: it overrules no identity. */
+    return !have_uuids && !have_addresses && one->cuda_index >= 0 &&
+           one->cuda_index == other->cuda_index;
 }
 
 static gltap_device *find_same(struct list *list, const gltap_device *sighted) {
@@ -147,5 +151,9 @@ gltap_status gltap_device_best(const gltap_criteria *criteria, gltap_device *bes
     if (status == GLTAP_OK)
         *best = list->devices[position];
     free(list);
+    if (status == GLTAP_ERR_UNSUPPORTED && !(criteria && criteria->measured) &&
+        !gltap_egl_is_loaded())
+        return FAIL(status, "no device qualifies, and EGL was not asked, because this process has "
+                            "not loaded libEGL.so.1; link it, or load it first");
     return status;
 }

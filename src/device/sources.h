@@ -17,6 +17,8 @@ int gltap_cuda_devices(gltap_device *devices);
 int gltap_egl_devices(gltap_device *devices);
 int gltap_sysfs_devices(gltap_device *devices);
 
+bool gltap_egl_is_loaded(void);
+
 /* Sets the device's PCI address from a node such as /dev/dri/card0, if sysfs tells. */
 void gltap_sysfs_locate(const char *node, gltap_device *device);
 /* These two leave alone the figures that they cannot tell. */

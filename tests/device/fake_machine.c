@@ -93,6 +93,8 @@ static EGLBoolean query_devices(EGLint room, EGLDeviceEXT *devices, EGLint *coun
 static const char *query_string(EGLDeviceEXT device, EGLint name) {
     if (device == &mesa_double)
         return name == EGL_EXTENSIONS ? "EGL_EXT_device_drm" : "/dev/dri/card7";
+    if (device == &gtx_770 && fake_has("stranger")) /* has the 770's number, and another UUID */
+        return "EGL_NV_device_cuda EGL_EXT_device_persistent_id";
     if (device == &gtx_770)
         return "EGL_NV_device_cuda";
     if (device == &gtx_960)
@@ -109,8 +111,8 @@ static EGLBoolean query_attribute(EGLDeviceEXT device, EGLint name, EGLAttrib *v
 
 static EGLBoolean query_binary(EGLDeviceEXT device, EGLint name, EGLint room, void *value,
                                EGLint *size) {
-    memset(value, FAKE_UUID_BYTE, (size_t)(*size = room));
-    return device == &gtx_960 && name == EGL_DEVICE_UUID_EXT;
+    memset(value, device == &gtx_960 ? FAKE_UUID_BYTE : 0x55, (size_t)(*size = room));
+    return name == EGL_DEVICE_UUID_EXT;
 }
 
 static procedure find(const char *name) {

@@ -59,6 +59,14 @@ static void devices_are_matched_by_identity(void **state) {
     assert_int_equal(gltap_device_list(NULL, 1, &count), GLTAP_ERR_ARGUMENT);
 }
 
+static void a_number_does_not_overrule_a_uuid(void **state) {
+    (void)state;
+    assert_int_equal(list_with("stranger"), DEVICE_COUNT + 1);
+    assert_true(devices[0].egl_index == 1 && devices[0].cuda_index == -1);
+    assert_string_equal(devices[1].name, "GTX 770");
+    assert_int_not_equal(devices[1].egl_index, 1);
+}
+
 static void one_call_picks_the_best(void **state) {
     (void)state;
     const gltap_criteria measured = {.measured = true};
@@ -198,6 +206,7 @@ static void a_meter_refuses_bad_arguments(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(devices_are_matched_by_identity),
+        cmocka_unit_test(a_number_does_not_overrule_a_uuid),
         cmocka_unit_test(one_call_picks_the_best),
         cmocka_unit_test(nvml_reads_the_link_under_load),
         cmocka_unit_test(a_narrow_slot_does_not_hide_the_gpus_lanes),
