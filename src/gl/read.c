@@ -27,6 +27,10 @@ bool gltap_attach(struct guard *guard, const struct image *image, GLenum attachm
 }
 
 static bool open_layer(struct guard *guard, const struct image *image, int layer) {
+    /* NVIDIA reads an uploaded texture a thousand times slower while the draw framebuffer is
+     * incomplete, as it is on a context with no surface. */
+    if (guard->driver->nvidia)
+        gltap_guard_framebuffer(guard, GL_DRAW_FRAMEBUFFER, guard->driver->stamp_framebuffer);
     if (image->kind == IMAGE_TEXTURE || image->kind == IMAGE_RENDERBUFFER)
         return gltap_attach(guard, image, texel_attachment(&image->texel), layer);
     if (texel_is_colour(&image->texel))
