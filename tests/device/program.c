@@ -19,20 +19,28 @@ static void a_stated_link_gives_a_calculated_table(void **state) {
 
 static void doctor_reports_what_gl_can_tell(void **state) {
     (void)state;
-    const child *run = run_for_report(0, "gltap doctor --size 321x181 --device best");
+    const child *run = run_for_report(0, "gltap doctor --size 1281x721 --device best");
     child_said(run, "Method: auto picks ");
     child_said(run, "Missing: the link's speed: ");
     assert_true(json_string_length(field("renderer")) > 0 && json_string_length(field("reason")));
     assert_unknown("pinned_to_host");
     assert_words("missing.0.status", "unsupported");
     assert_words("fits.basis", "gltap");
-    assert_figure("readback.bytes", 321 * 181 * 4);
+    assert_figure("readback.bytes", 1281 * 721 * 4);
     assert_true(json_number_value(field("readback.total_ms")) >
                 json_number_value(field("readback.transfer_ms")));
     if (json_is_true(field("device.software"))) {
         assert_words("findings.0.kind", "software-renderer");
         assert_unknown("readback.floor_ms");
     }
+}
+
+static void a_tiny_frame_stands_for_no_speed(void **state) {
+    (void)state;
+    child_said(run_for_report(0, "gltap doctor --size 8x8"), "Missing: what fits");
+    assert_figure("readback.bytes", 8 * 8 * 4);
+    assert_unknown("fits");
+    assert_unknown("cpu_read_gb_per_s");
 }
 
 static void bandwidth_and_devices_invent_nothing(void **state) {
@@ -119,6 +127,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stated_link_gives_a_calculated_table),
         cmocka_unit_test(doctor_reports_what_gl_can_tell),
+        cmocka_unit_test(a_tiny_frame_stands_for_no_speed),
         cmocka_unit_test(bandwidth_and_devices_invent_nothing),
         cmocka_unit_test(json_goes_where_it_is_asked_to),
         cmocka_unit_test(bad_command_lines_name_their_cause),

@@ -22,6 +22,7 @@ static void devices_names_the_best_both_ways(void **state) {
     child_said(run_for_report(0, "fake-gltap devices --no-measure"), "1 x16*");
     assert_unknown("devices.1.measured_gb_per_s");
     assert_true(json_is_false(field("devices.1.link.under_load")));
+    child_said(run_for_report(0, "FAKE=no-cuda fake-gltap devices"), "was not compared");
 }
 
 static void a_drivers_words_stay_text(void **state) {

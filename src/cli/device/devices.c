@@ -83,6 +83,14 @@ static json_t *name_best(report *self, const gltap_device *devices, int count, b
     return json_integer(best);
 }
 
+static void name_uncompared(report *self, const gltap_device *devices, int count) {
+    for (const gltap_device *at = devices; count > 1 && at < devices + count; at++) {
+        if (!at->software && at->peak_rate == 0)
+            text_write_wrapped(self->out, "The bandwidth of %s is unknown, and was not compared.",
+                               text_of_device(at).bytes);
+    }
+}
+
 int devices_main(int argc, char **argv) {
     report self = {.command = "devices"};
     bool measure = true;
@@ -112,5 +120,6 @@ int devices_main(int argc, char **argv) {
         print_table(&self, devices, links, count);
     report_set(&self, "best_calculated", name_best(&self, devices, count, false));
     report_set(&self, "best_measured", name_best(&self, devices, count, true));
+    name_uncompared(&self, devices, count);
     return report_end(&self);
 }

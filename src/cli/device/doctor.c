@@ -90,6 +90,11 @@ static void tabulate(report *self, region own, double rate, const char *basis, c
 
 /* ---- Measuring ---- */
 
+/* A smaller frame's time is mostly overhead, and its reading speed the cache's. */
+static bool shows_rates(region frame) {
+    return region_bytes(frame) >= region_bytes((region){.width = 1280, .height = 720});
+}
+
 static void introduce(visit *run) {
     report *self = &run->report;
     const char *renderer = (const char *)glGetString(GL_RENDERER);
@@ -165,16 +170,11 @@ static void measure_readback(visit *run) {
     fputc('\n', self->out);
     scene_measure(&run->view, self, READ_PBO, run->frame, &run->usual);
     scene_measure(&run->view, self, READ_TAP, run->frame, &run->ours);
-    for (int i = 0; i < 3; i++)
-        run->seen.ordinary_read_rate =
-            fmax(run->seen.ordinary_read_rate,
-                 1e9 * machine_read_gigabytes_per_second(run->view.expected, bytes));
-    run->seen.pbo_read_rate = usual->read_rate;
-    run->seen.tap_read_rate = run->ours.read_rate;
 
     const bool measured = run->pinned_rate > 0;
-    const double rate =
-        measured ? run->pinned_rate : gltap_link_rate(run->link.generation, run->link.width);
+    const double lanes_rate =
+        run->link.under_load ? gltap_link_rate(run->link.generation, run->link.width) : 0;
+    const double rate = measured ? run->pinned_rate : lanes_rate;
     const double floor_ms = rate > 0 ? 1e3 * (double)bytes / rate : 0;
     text_write_wrapped(self->out,
                        "One %dx%d rgba8 frame (%.1f MB) by glReadPixels to a PBO, map and memcpy",
@@ -201,6 +201,18 @@ static void measure_readback(visit *run) {
                                       : rate > 0 ? "calculated"
                                                  : NULL),
                          "gltap_ms", json_of_figure(run->ours.transfer_ms)));
+}
+
+static void report_read_rates(visit *run) {
+    report *self = &run->report;
+    const size_t bytes = region_bytes(run->frame);
+    const reading *usual = &run->usual;
+    for (int i = 0; i < 3; i++)
+        run->seen.ordinary_read_rate =
+            fmax(run->seen.ordinary_read_rate,
+                 1e9 * machine_read_gigabytes_per_second(run->view.expected, bytes));
+    run->seen.pbo_read_rate = usual->read_rate;
+    run->seen.tap_read_rate = run->ours.read_rate;
     text_write_wrapped(
         self->out,
         "The CPU reads ordinary memory at %s GB/s, the PBO at %s, and gltap's frame at "
@@ -220,12 +232,14 @@ static void conclude(visit *run) {
     fputc('\n', self->out);
     if (run->pinned_rate > 0)
         tabulate(self, run->frame, run->pinned_rate, "cuda", "the link's measured speed");
-    else if (run->ours.transfer_ms > 0)
+    else if (run->ours.transfer_ms > 0 && shows_rates(run->frame))
         tabulate(self, run->frame, 1e3 * (double)region_bytes(run->frame) / run->ours.transfer_ms,
                  "gltap", "gltap's measured readback");
     else
         report_missing(self, "what fits", GLTAP_ERR_UNSUPPORTED,
-                       "no speed was measured; state one with --link");
+                       run->ours.transfer_ms > 0
+                           ? "so small a frame shows no speed; use a --size of 720p or more"
+                           : "no speed was measured; state one with --link");
 
     finding findings[MAX_FINDINGS];
     const int count = judge_symptoms(&run->seen, findings);
@@ -257,6 +271,11 @@ static void examine(visit *run) {
     }
     if (run->has_gl)
         measure_readback(run);
+    if (run->has_gl && shows_rates(run->frame))
+        report_read_rates(run);
+    else if (run->has_gl)
+        report_missing(self, "how fast the CPU reads a frame", GLTAP_ERR_UNSUPPORTED,
+                       "this one is too small to tell; use a --size of 720p or more");
     conclude(run);
     scene_close(&run->view);
 }
