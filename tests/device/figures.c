@@ -204,6 +204,10 @@ static void rates_are_read_as_people_write_them(void **state) {
                  {"infGB/s", 0},
                  {"1e99GB/s", 0},
                  {"99TB/s", 0},
+                 {"2 5GB/s", 0},
+                 {"6 GB / s", 6e9},
+                 {"22 Gbits/sec", 2.75e9},
+                 {"6 Gbytes/s", 6e9},
                  {"6G", 0}};
     for (size_t i = 0; i < TEST_COUNT(cases); i++) {
         double rate = 0;

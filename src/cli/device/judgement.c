@@ -83,29 +83,35 @@ const char *read_link_rate(const char *words, double *rate) {
     static const char usage[] =
         "is not a rate with a unit; write it as 2.5GiB/s, 6GB/s or 22Gbit/s";
     static const char prefixes[] = "kmgt";
-    char packed[64] = "";
-    for (size_t used = 0; *words; words++) {
+    words += strspn(words, " ");
+    char *end;
+    double value = strtod(words, &end);
+    if (end == words || end != words + strspn(words, "0123456789."))
+        return usage;
+    char packed[16] = "";
+    for (size_t used = 0; *end; end++) {
         if (used + 1 == sizeof packed)
             return usage;
-        if (*words != ' ')
-            packed[used++] = *words;
+        if (*end != ' ')
+            packed[used++] = *end;
     }
-    char *unit;
-    double value = strtod(packed, &unit);
+    const char *unit = packed;
     const char *prefix = *unit ? strchr(prefixes, tolower((unsigned char)*unit)) : NULL;
-    if (unit == packed || unit != packed + strspn(packed, "0123456789.") || !prefix)
+    if (!prefix)
         return usage;
     const bool binary = tolower((unsigned char)unit[1]) == 'i';
     const bool capital_prefix = isupper((unsigned char)*unit);
     value *= pow(binary ? 1024 : 1000, (double)(prefix - prefixes + 1));
     unit += binary ? 2 : 1;
 
-    if (is_one_of(unit, (const char *[]){"bit/s", "bits/s", "bitps", "bit", NULL}) ||
+    if (is_one_of(unit, (const char *[]){"bit/s", "bits/s", "bit/sec", "bits/sec", "bitps", "bit",
+                                         NULL}) ||
         strcmp(unit, "bps") == 0)
         value /= 8;
-    else if (!is_one_of(unit, (const char *[]){"B/s", "B/sec", "Bps", "B", NULL}))
+    else if (!is_one_of(unit,
+                        (const char *[]){"B/s", "B/sec", "byte/s", "bytes/s", "Bps", "B", NULL}))
         return usage;
-    else if (*unit == 'b' && capital_prefix)
+    else if (*unit == 'b' && unit[1] != 'y' && capital_prefix)
         return "could be bits or bytes; write Gbit/s or GB/s";
     if (value < 1e6 || value > 1e13)
         return "is out of range; a link may be from 1 MB/s to 10 TB/s";
