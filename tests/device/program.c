@@ -40,7 +40,7 @@ static void a_tiny_frame_stands_for_no_speed(void **state) {
     child_said(run_for_report(0, "gltap doctor --size 8x8"), "Missing: what fits");
     assert_figure("readback.bytes", 8 * 8 * 4);
     assert_unknown("fits");
-    assert_unknown("cpu_read_gb_per_s");
+    assert_unknown("cpu_read_gigabytes_per_second");
 }
 
 static void bandwidth_and_devices_invent_nothing(void **state) {
@@ -48,7 +48,7 @@ static void bandwidth_and_devices_invent_nothing(void **state) {
     child_said(run_for_report(0, "gltap bandwidth"), "Missing: CUDA's copies: ");
     assert_int_equal(json_array_size(field("transfers")), 0);
     assert_unknown("copies");
-    assert_true(json_number_value(field("gl_readback_gb_per_s")) > 0);
+    assert_true(json_number_value(field("gl_readback_gigabytes_per_second")) > 0);
 
     child_said(run_for_report(0, "gltap bandwidth --strided"), "Missing: the faces");
     assert_int_equal(json_array_size(field("faces")), 0);
@@ -57,8 +57,8 @@ static void bandwidth_and_devices_invent_nothing(void **state) {
 
     child_said(run_for_report(0, "gltap devices"), "Missing: memory bandwidth");
     assert_true(json_is_integer(field("devices.0.egl_index")));
-    assert_unknown("devices.0.calculated_gb_per_s");
-    assert_unknown("devices.0.measured_gb_per_s");
+    assert_unknown("devices.0.calculated_gigabytes_per_second");
+    assert_unknown("devices.0.measured_gigabytes_per_second");
     assert_unknown("best_measured");
 }
 

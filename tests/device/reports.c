@@ -13,14 +13,15 @@ static void devices_names_the_best_both_ways(void **state) {
     child_said(run_for_report(0, "FAKE=throttled fake-gltap devices"),
                "Best by calculation: GTX 770");
     assert_words("devices.1.name", "GTX 770");
-    assert_figure("devices.1.calculated_gb_per_s", 224.32);
-    assert_figure("devices.1.measured_gb_per_s", 2 * gigabytes_per_second(32 << 20, 35));
+    assert_figure("devices.1.calculated_gigabytes_per_second", 224.32);
+    assert_figure("devices.1.measured_gigabytes_per_second",
+                  2 * gigabytes_per_second(32 << 20, 35));
     assert_figure("devices.1.link.generation", 3);
     assert_figure("best_calculated", 1);
     assert_figure("best_measured", 2);
 
     child_said(run_for_report(0, "fake-gltap devices --no-measure"), "1 x16*");
-    assert_unknown("devices.1.measured_gb_per_s");
+    assert_unknown("devices.1.measured_gigabytes_per_second");
     assert_true(json_is_false(field("devices.1.link.under_load")));
     child_said(run_for_report(0, "FAKE=no-cuda fake-gltap devices"), "was not compared");
 }
@@ -39,7 +40,7 @@ static void doctor_finds_the_narrow_slot(void **state) {
     assert_words("device.name", "GTX 770");
     assert_words("link_verdict.grade", "reduced");
     assert_words("fits.basis", "cuda");
-    assert_figure("fits.gb_per_s", gigabytes_per_second(32 << 20, 6));
+    assert_figure("fits.gigabytes_per_second", gigabytes_per_second(32 << 20, 6));
 }
 
 static void bandwidth_fills_its_table(void **state) {
@@ -48,12 +49,12 @@ static void bandwidth_fills_its_table(void **state) {
     assert_int_equal(json_array_size(field("transfers")), 6);
     assert_words("transfers.4.direction", "to-host");
     assert_words("transfers.4.memory", "pinned");
-    assert_figure("transfers.4.sizes.0.gb_per_s", gigabytes_per_second(4096, 12));
+    assert_figure("transfers.4.sizes.0.gigabytes_per_second", gigabytes_per_second(4096, 12));
     assert_figure("transfers.4.sizes.16.bytes", 256 << 20);
     assert_figure("transfers.4.fills_at_bytes", 2 << 20);
-    assert_figure("transfers.0.sizes.16.gb_per_s", 4);
+    assert_figure("transfers.0.sizes.16.gigabytes_per_second", 4);
     assert_words("link_verdict.grade", "normal");
-    assert_figure("copies.kernel.gb_per_s", 70);
+    assert_figure("copies.kernel.gigabytes_per_second", 70);
     assert_words("copy_verdict.grade", "slow");
 }
 

@@ -170,7 +170,7 @@ static void measure_readback(report *self, const gltap_device *device) {
         text_write_wrapped(self->out,
                            "Through GL, gltap reads a 4K rgba8 frame back from %s at %.2f GB/s.",
                            (const char *)glGetString(GL_RENDERER), rate);
-        report_set(self, "gl_readback_gb_per_s", json_of_figure(rate));
+        report_set(self, "gl_readback_gigabytes_per_second", json_of_figure(rate));
     }
     scene_close(&view);
 }
@@ -277,7 +277,7 @@ int bandwidth_main(int argc, char **argv) {
             measure_faces(&self, meter, faces);
     } else {
         measure_contiguous(&self, meter, device);
-        report_set(&self, "gl_readback_gb_per_s", json_null());
+        report_set(&self, "gl_readback_gigabytes_per_second", json_null());
     }
     gltap_meter_close(meter);
     if (strided)

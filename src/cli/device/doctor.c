@@ -84,8 +84,8 @@ static void tabulate(report *self, region own, double rate, const char *basis, c
     if (!listed)
         tabulate_size(self, frames, own.width, own.height, rate);
     report_set(self, "fits",
-               json_pack("{sb ss sf so}", "calculated", true, "basis", basis, "gb_per_s",
-                         rate / 1e9, "frames", frames));
+               json_pack("{sb ss sf so}", "calculated", true, "basis", basis,
+                         "gigabytes_per_second", rate / 1e9, "frames", frames));
 }
 
 /* ---- Measuring ---- */
@@ -220,7 +220,7 @@ static void report_read_rates(visit *run) {
         text_of_figure(run->seen.ordinary_read_rate / 1e9, 1).bytes,
         text_of_figure(usual->read_rate / 1e9, 1).bytes,
         text_of_figure(run->ours.read_rate / 1e9, 1).bytes);
-    report_set(self, "cpu_read_gb_per_s",
+    report_set(self, "cpu_read_gigabytes_per_second",
                json_pack("{so so so}", "ordinary",
                          json_of_figure(run->seen.ordinary_read_rate / 1e9), "pbo",
                          json_of_figure(usual->read_rate / 1e9), "gltap",
@@ -253,9 +253,12 @@ static void conclude(visit *run) {
 }
 
 static void examine(visit *run) {
-    static const char *const fields[] = {"renderer", "gl_version",        "method", "reason",
-                                         "device",   "pinned_to_host",    "link",   "link_verdict",
-                                         "readback", "cpu_read_gb_per_s", "fits"};
+    static const char *const fields[] = {"renderer", "gl_version",
+                                         "method",   "reason",
+                                         "device",   "pinned_to_host",
+                                         "link",     "link_verdict",
+                                         "readback", "cpu_read_gigabytes_per_second",
+                                         "fits"};
     report *self = &run->report;
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
         report_set(self, fields[i], json_null());

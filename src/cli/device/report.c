@@ -48,8 +48,8 @@ void report_begin(report *self) {
         output_abandon(&file);
     }
     setvbuf(self->out, NULL, _IOLBF, 0);
-    self->root =
-        json_pack("{ss ss s[]}", "version", gltap_version(), "command", self->command, "missing");
+    self->root = json_pack("{ss ss s[]}", "gltap_version", gltap_version(), "command",
+                           self->command, "missing");
     if (!self->root)
         errx(EXIT_FAILURE, "out of memory");
 }
@@ -102,9 +102,10 @@ json_t *report_verdict(report *self, const gltap_verdict *verdict) {
     text_write_wrapped(self->out, "Verdict (%s): %s", gltap_grade_name(verdict->grade),
                        verdict->text);
     return json_pack("{ss so so ss}", "grade", gltap_grade_name(verdict->grade),
-                     "normal_least_gb_per_s", json_of_figure(verdict->normal_least / 1e9),
-                     "normal_most_gb_per_s", json_of_figure(verdict->normal_most / 1e9), "text",
-                     verdict->text);
+                     "normal_least_gigabytes_per_second",
+                     json_of_figure(verdict->normal_least / 1e9),
+                     "normal_most_gigabytes_per_second", json_of_figure(verdict->normal_most / 1e9),
+                     "text", verdict->text);
 }
 
 void report_link(report *self, gltap_status status, const gltap_link *link, double pinned_rate) {
@@ -141,7 +142,7 @@ json_t *json_of_timing(const gltap_timing *timing) {
     return json_pack("{sI si sf sf sf sf so}", "bytes", (json_int_t)timing->bytes, "repeats",
                      timing->repeats, "median_ms", (double)timing->median_ns / 1e6, "least_ms",
                      (double)timing->least_ns / 1e6, "most_ms", (double)timing->most_ns / 1e6,
-                     "call_ms", (double)timing->call_ns / 1e6, "gb_per_s",
+                     "call_ms", (double)timing->call_ns / 1e6, "gigabytes_per_second",
                      json_of_figure(timing->rate / 1e9));
 }
 
@@ -166,9 +167,9 @@ json_t *json_of_device(const gltap_device *device) {
                      json_of_whole(device->egl_index, 0), "software", device->software,
                      "memory_bytes", json_of_whole((json_int_t)device->memory_bytes, 1), "bus_bits",
                      json_of_whole(device->bus_bits, 1), "memory_clock_mhz",
-                     json_of_figure(device->memory_clock_khz / 1e3), "calculated_gb_per_s",
-                     json_of_figure(device->peak_rate / 1e9), "measured_gb_per_s",
-                     json_of_figure(device->measured_rate / 1e9));
+                     json_of_figure(device->memory_clock_khz / 1e3),
+                     "calculated_gigabytes_per_second", json_of_figure(device->peak_rate / 1e9),
+                     "measured_gigabytes_per_second", json_of_figure(device->measured_rate / 1e9));
 }
 
 text text_of_figure(double figure, int decimals) {
