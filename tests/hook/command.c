@@ -48,6 +48,16 @@ static void a_program_without_gl_runs_unchanged(void **state) {
                  "gltap record -o none.mp4 --csv none.csv sh look >hooked && diff plain hooked");
 }
 
+static void with_no_frame_no_file_is_left_or_lost(void **state) {
+    (void)state;
+    child_run(0, "mkdir idle && cd idle && echo old >old.csv && "
+                 "gltap record -o own.png sh -c 'echo png >own.png' && "
+                 "gltap record -o own.mp4 sh -c 'echo mp4 >own.mp4' && "
+                 "gltap record --overwrite --csv old.csv true");
+    assert_string_equal(child_run(0, "ls idle; cat idle/*")->output,
+                        "old.csv\nown.mp4\nown.png\nold\nmp4\npng\n");
+}
+
 static void bad_command_lines_are_refused_before_the_program_runs(void **state) {
     (void)state;
     static const struct {
@@ -318,6 +328,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_exit_status_is_the_programs),
         cmocka_unit_test(a_program_without_gl_runs_unchanged),
+        cmocka_unit_test(with_no_frame_no_file_is_left_or_lost),
         cmocka_unit_test(bad_command_lines_are_refused_before_the_program_runs),
         cmocka_unit_test(frames_finishes_the_file_and_ends_the_program),
         cmocka_unit_test(duration_counts_from_the_first_frame),

@@ -82,6 +82,7 @@ static int open_writer(recording *run, struct channel_order *order) {
         warnx("%s%s", why, kept ? " (--overwrite)" : "");
         return result == GLTAP_ERR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
     }
+    run->numbered = strcmp(stats.container, "png") == 0;
     run->by_steps = is_live(run) && !has_timestamps(stats.container);
     order->slots_bytes = UINT64_C(4) << 30;
     order->least_slots = held + 4;
@@ -113,10 +114,15 @@ static void set_frame_limit(recording *run) {
         run->frame_limit = steps;
 }
 
-/* An empty file would only stand in the way of the next try. */
+/* An empty file would only stand in the way of the next try. One that is not empty is the
+ * program's. Only the writer knows the first PNG's name, and closing it replaces nothing. */
 static void remove_new_file(const recording *run) {
-    if (run->file_is_new)
-        unlink(run->asked->video_path);
+    const char *path = run->asked->video_path;
+    struct stat status;
+    if (run->numbered)
+        gltap_writer_close(run->file.writer, NULL);
+    else if (run->file_is_new && lstat(path, &status) == 0 && status.st_size == 0)
+        unlink(path);
 }
 
 int recording_open(recording *run, const request *asked) {
@@ -131,7 +137,7 @@ int recording_open(recording *run, const request *asked) {
     run->has_file = run->file.writer != NULL;
     set_frame_limit(run);
     if (status == EXIT_SUCCESS &&
-        (!receiver_open(&run->end, &order) || (run->csv.file && !output_begin(&run->csv)) ||
+        (!receiver_open(&run->end, &order) ||
          (run->has_file && !encoder_start(&run->file, run->frame_limit, &run->end))))
         status = EXIT_FAILURE;
     if (status != EXIT_SUCCESS) {
@@ -142,11 +148,8 @@ int recording_open(recording *run, const request *asked) {
     }
     const char *slash = strrchr(asked->command[0], '/');
     run->book.program = slash ? slash + 1 : asked->command[0];
-    run->book.csv = run->csv.file;
     run->book.format = order.tap.format;
     run->book.start_ns = run->end.opened_ns;
-    if (run->csv.file)
-        frame_csv_write_header(run->csv.file);
     run->line = progress_start();
     return EXIT_SUCCESS;
 }
@@ -173,7 +176,20 @@ static int64_t place_in_time(recording *run, int64_t submit_ns) {
     return time_ns;
 }
 
+/* An old CSV stays until there is a line to put in its place. */
+static void begin_csv(recording *run) {
+    if (!run->csv.file || run->book.csv)
+        return;
+    if (output_begin(&run->csv)) {
+        run->book.csv = run->csv.file;
+        frame_csv_write_header(run->csv.file);
+    } else {
+        output_abandon(&run->csv);
+    }
+}
+
 static void take(recording *run, struct channel_report *report, parcel *pixels) {
+    begin_csv(run);
     /* A window's last frame may arrive after its successor's first. */
     report->dropped |= report->submit_ns < run->last_ns;
     const int64_t time_ns = report->dropped ? 0 : place_in_time(run, report->submit_ns);
@@ -311,8 +327,8 @@ bool recording_close(recording *run, bool ran) {
         remove_new_file(run);
     if (!run->book.frames && !run->book.dropped)
         output_abandon(&run->csv);
-    if (run->csv.file)
-        sound = output_end(&run->csv) && sound;
+    else if (run->asked->csv_path)
+        sound = run->book.csv && output_end(&run->csv) && sound;
     if (ran)
         summarise(run);
     receiver_close(&run->end);

@@ -16,6 +16,7 @@ typedef struct recording {
     ledger book;
     progress line;
     bool has_file, file_is_new, has_standard_output;
+    bool numbered; /* each frame is a file */
     bool by_steps; /* the file's frames are the steps of a rate, not the swaps */
 
     int64_t frame_limit;       /* of the file's frames; or 0 */
