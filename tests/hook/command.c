@@ -111,7 +111,12 @@ static void duration_counts_from_the_first_frame(void **state) {
     const video *film = expect_rising(2);
     assert_true(film->seconds > 0.4 && film->seconds < 0.803);
     child_run(0, RECORD "--duration 0:01 " GLX_SUBJECT "swap=3 sleep=600000");
-    video_expect_count(3);
+    film = video_decode("out.mkv");
+    assert_int_equal(film->frames, 4);
+    assert_int_equal(video_number(film, 3), 2);
+    assert_true(film->seconds > 0.98 && film->seconds < 0.99); /* 59/60 */
+    child_run(0, "gltap record -o still.y4m --duration 1 " GLX_SUBJECT "swap=3 sleep=600000");
+    assert_int_equal(video_decode("still.y4m")->frames, 60);
     child_run(0, RECORD "--duration 2s --clock offline --fps 25 " GLX_SUBJECT "swap=60000");
     video_expect_count(50);
 }

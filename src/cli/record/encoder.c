@@ -31,16 +31,33 @@ static bool is_full(const encoder *file) {
            stats.written + stats.repeated >= (uint64_t)file->frame_limit;
 }
 
+static void write_parcel(encoder *file, parcel *pixels) {
+    /* The release may come first, and the parcel then be filled again. */
+    const gltap_frame frame = pixels->frame;
+    if (is_full(file))
+        receiver_release(pixels);
+    else
+        check(file, gltap_writer_write(file->writer, &frame, receiver_release, pixels));
+}
+
 static void *run(void *user) {
     encoder *file = user;
     bool empty = true;
+    parcel *last = NULL;
     for (parcel *pixels; (pixels = await_parcel(file)); empty = false) {
-        /* The release may come first, and the parcel then be filled again. */
-        const gltap_frame frame = pixels->frame;
-        if (is_full(file))
-            receiver_release(pixels);
-        else
-            check(file, gltap_writer_write(file->writer, &frame, receiver_release, pixels));
+        if (last)
+            receiver_release(last);
+        if (file->may_repeat) {
+            last = pixels;
+            last->held++;
+        }
+        write_parcel(file, pixels);
+    }
+    if (last && file->repeat_ns > last->frame.submit_ns) {
+        last->frame.submit_ns = file->repeat_ns;
+        write_parcel(file, last);
+    } else if (last) {
+        receiver_release(last);
     }
     /* Closing would put an empty video in the place of an old one. */
     if (!empty)

@@ -11,6 +11,7 @@
 typedef struct encoder {
     gltap_writer *writer;
     int64_t frame_limit;
+    bool may_repeat; /* so the last frame is kept */
     receiver *to_wake;
     pthread_t thread;
     pthread_mutex_t mutex;
@@ -18,12 +19,13 @@ typedef struct encoder {
     parcel *queue[CHANNEL_MOST_SLOTS];
     int first, count;
     bool ending;
+    _Atomic int64_t repeat_ns; /* when to show the last frame again, or 0; set before the end */
     _Atomic bool done, failed;
     text error;               /* to be read once `failed` */
     gltap_record_stats stats; /* to be read once `done` */
 } encoder;
 
-/* Zeroed but for its writer. `frame_limit` may be 0. Says why it fails. */
+/* Zeroed but for `writer` and `may_repeat`. `frame_limit` may be 0. Says why it fails. */
 bool encoder_start(encoder *file, int64_t frame_limit, receiver *to_wake);
 void encoder_add(encoder *file, parcel *pixels);
 /* No more will come: `done` follows when the file is complete. */

@@ -138,7 +138,7 @@ static parcel *unpack(receiver *end, const struct channel_report *report) {
         report->slot >= end->layout.count || end->parcels[report->slot].held)
         return NULL;
     parcel *pixels = &end->parcels[report->slot];
-    pixels->held = true;
+    pixels->held = 1;
     pixels->from = end;
     pixels->slot = report->slot;
     pixels->frame = end->shape;
@@ -151,8 +151,8 @@ static parcel *unpack(receiver *end, const struct channel_report *report) {
 void receiver_release(void *pixels) {
     parcel *done = pixels;
     _Atomic uint32_t *taken = &done->from->channel->slot_taken[done->slot];
-    done->held = false;
-    *taken = 0;
+    if (--done->held == 0)
+        *taken = 0;
 }
 
 /* A time in the future would have a Y4M file filled with repeats until then. */

@@ -13,7 +13,7 @@ typedef struct parcel {
     gltap_frame frame;
     receiver *from;
     int slot;
-    _Atomic bool held;
+    _Atomic int held; /* the releases to come */
 } parcel;
 
 struct receiver {

@@ -83,6 +83,7 @@ static int open_writer(recording *run, struct channel_order *order) {
         return result == GLTAP_ERR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
     }
     run->numbered = strcmp(stats.container, "png") == 0;
+    run->file.may_repeat = is_live(run) && run->asked->duration_ns && !run->numbered;
     run->by_steps = is_live(run) && !has_timestamps(stats.container);
     order->slots_bytes = UINT64_C(4) << 30;
     order->least_slots = held + 4;
@@ -156,12 +157,23 @@ int recording_open(recording *run, const request *asked) {
 
 /* ---- Running ---- */
 
+/* A window that stands still is on show all the same, so its last frame, which was at `shown_ns`,
+ * comes again as the file's last step. A shortfall that nobody would notice is left. */
+static void end_at_duration(recording *run, int64_t shown_ns) {
+    const int64_t last_step_ns = run->by_steps
+                                     ? llround((double)(run->frame_limit - 1) * step_ns(run))
+                                     : run->asked->duration_ns - llround(step_ns(run));
+    run->full = true;
+    if (run->by_steps || last_step_ns - shown_ns > SECOND / 10)
+        run->file.repeat_ns = last_step_ns;
+}
+
 /* A frame's time in the file, or -1 if it is past the end. */
 static int64_t place_in_time(recording *run, int64_t submit_ns) {
     if (!run->first_ns)
         run->first_ns = submit_ns;
+    const int64_t time_ns = submit_ns - run->first_ns, before_ns = run->last_ns - run->first_ns;
     run->last_ns = submit_ns;
-    const int64_t time_ns = submit_ns - run->first_ns;
     if (run->by_steps && run->frame_limit) {
         /* The writer fills the steps before this frame, so the count comes out exact. */
         const double last_step_ns = (double)(run->frame_limit - 1) * step_ns(run);
@@ -169,7 +181,7 @@ static int64_t place_in_time(recording *run, int64_t submit_ns) {
         return run->full ? (int64_t)last_step_ns : time_ns;
     }
     if (is_live(run) && run->asked->duration_ns && time_ns >= run->asked->duration_ns) {
-        run->full = true;
+        end_at_duration(run, before_ns);
         return -1;
     }
     run->full = run->book.frames + 1 == (uint64_t)run->frame_limit;
@@ -255,7 +267,8 @@ static bool is_overdue(const recording *run) {
 void recording_update(recording *run) {
     if (!run->stopped) {
         take_reports(run, false);
-        run->full |= is_overdue(run);
+        if (!run->full && is_overdue(run))
+            end_at_duration(run, run->last_ns - run->first_ns);
     }
     tell_of_trouble(run);
     /* After a failure the frames are still counted if that is how the program ends. */
