@@ -154,17 +154,26 @@ gltap_status gltap_output_write(struct output *output, int64_t offset, const voi
     return write_quietly(output, offset, &(struct iovec){(void *)bytes, size}, 1);
 }
 
+/* The application may have changed its folder, or put another file in this one's place. */
+static bool is_at_its_path(const struct output *output) {
+    struct stat named, held;
+    return lstat(output->path, &named) == 0 && fstat(output->descriptor, &held) == 0 &&
+           named.st_dev == held.st_dev && named.st_ino == held.st_ino;
+}
+
 gltap_status gltap_output_close(struct output *output, bool keep_empty) {
     if (!output->path)
         return GLTAP_OK;
     if (output->seekable && output->size > output->whole_size &&
         ftruncate(output->descriptor, output->whole_size) == 0)
         output->total -= (uint64_t)(output->size - output->whole_size);
+    const bool unwanted =
+        output->created && !output->whole_size && !keep_empty && is_at_its_path(output);
     /* A network file system may report a full disk only now. */
     gltap_status status = GLTAP_OK;
     if (!output->borrowed && close(output->descriptor) != 0 && errno != EINTR)
         status = fail(output->path, errno);
-    if (output->created && !output->whole_size && !keep_empty)
+    if (unwanted)
         unlink(output->path);
     free(output->path);
     *output = (struct output){.total = output->total};

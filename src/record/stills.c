@@ -3,13 +3,16 @@
 #include "record/png.h"
 #include "record/sink.h"
 
+#include <dirent.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* stb_image_write counts bytes in an int. */
-enum { MAX_SIDE_IF_SQUARE = 16384, DEFAULT_DIGITS = 6 };
+enum { MAX_SIDE_IF_SQUARE = 16384, DEFAULT_DIGITS = 6, NAME_SIZE = 2 * PATH_MAX + 32 };
 
 struct stills {
     char before[PATH_MAX], after[PATH_MAX]; /* the number */
@@ -56,11 +59,40 @@ static gltap_status split_path(struct stills *stills, const char *path) {
     return GLTAP_OK;
 }
 
+static void name_frame(const struct stills *stills, uint64_t number, char path[NAME_SIZE]) {
+    snprintf(path, NAME_SIZE, "%s%0*" PRIu64 "%s", stills->before, stills->digits, number,
+             stills->after);
+}
+
+/* A later frame's file would otherwise end the recording half way. `before` has a slash. */
+static gltap_status refuse_existing(const struct stills *stills) {
+    const char *stem = strrchr(stills->before, '/') + 1;
+    const size_t folder_length = (size_t)(stem - stills->before), stem_length = strlen(stem);
+    char path[NAME_SIZE];
+    snprintf(path, sizeof path, "%.*s", (int)folder_length, stills->before);
+    DIR *folder = opendir(path);
+    if (!folder)
+        return GLTAP_OK; /* opening the first file says why, if it matters */
+    bool found = false;
+    for (const struct dirent *entry; !found && (entry = readdir(folder));) {
+        if (strncmp(entry->d_name, stem, stem_length) != 0 ||
+            (entry->d_type != DT_REG && entry->d_type != DT_UNKNOWN))
+            continue;
+        name_frame(stills, strtoull(entry->d_name + stem_length, NULL, 10), path);
+        found = strcmp(path + folder_length, entry->d_name) == 0;
+    }
+    closedir(folder);
+    if (!found)
+        return GLTAP_OK;
+    return FAIL(GLTAP_ERR_IO,
+                "cannot write '%.800s': File exists; choose another name, or ask to overwrite it",
+                path);
+}
+
 static gltap_status open_next(struct sink *sink) {
     const struct stills *stills = sink->state;
-    char path[2 * PATH_MAX + 32];
-    snprintf(path, sizeof path, "%s%0*" PRIu64 "%s", stills->before, stills->digits,
-             sink->stats.written, stills->after);
+    char path[NAME_SIZE];
+    name_frame(stills, sink->stats.written, path);
     return gltap_output_open(&sink->output, stills->streams ? "-" : path,
                              sink->settings.config.overwrite);
 }
@@ -71,7 +103,16 @@ static gltap_status open_stills(struct sink *sink, const char *path) {
     sink->wants.format = alpha ? GLTAP_FORMAT_RGBA8 : GLTAP_FORMAT_RGB8;
     gltap_sink_describe(sink, "png", alpha ? "rgba" : "rgb24");
     stills->streams = strcmp(path, "-") == 0;
-    gltap_status status = split_path(stills, path);
+    if (stills->streams)
+        return open_next(sink);
+    /* The files stay together if the application changes its folder. */
+    char folder[PATH_MAX] = "", whole[NAME_SIZE];
+    if (*path != '/' && !getcwd(folder, sizeof folder))
+        snprintf(folder, sizeof folder, ".");
+    snprintf(whole, sizeof whole, "%s%s%s", folder, *folder ? "/" : "", path);
+    gltap_status status = split_path(stills, whole);
+    if (status == GLTAP_OK && !sink->settings.config.overwrite)
+        status = refuse_existing(stills);
     return status == GLTAP_OK ? open_next(sink) : status;
 }
 

@@ -81,16 +81,17 @@ static void bad_command_lines_are_refused_before_the_program_runs(void **state) 
         {2, "-o - --csv -", "both write"},
         {1, "-o no/folder.mp4 --csv a.csv", "No such file"},
         {1, "-o kept.mp4", "--overwrite"},
+        {1, "-o kept%d.png", "kept7.png"},
         {1, "-o a.mp4 --csv kept.mp4", "--overwrite"},
     };
-    child_run(0, "mkdir refusals && echo precious >refusals/kept.mp4");
+    child_run(0, "mkdir refusals && echo precious >refusals/kept.mp4 && touch refusals/kept7.png");
     for (size_t i = 0; i < TEST_COUNT(cases); i++)
         child_said(child_run(cases[i].status, "cd refusals && gltap record %s -- touch ran",
                              cases[i].options),
                    cases[i].message);
     child_said(child_run(2, "gltap record -o a.mp4"), "name the program");
-    assert_string_equal(child_run(0, "ls refusals; cat refusals/*")->output,
-                        "kept.mp4\nprecious\n");
+    assert_string_equal(child_run(0, "LC_ALL=C ls refusals; cat refusals/*")->output,
+                        "kept.mp4\nkept7.png\nprecious\n");
 }
 
 static void frames_finishes_the_file_and_ends_the_program(void **state) {

@@ -1,6 +1,7 @@
 /* Bad requests get their cause, and cost no file. Odd ones work. */
 #include "clip.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -102,12 +103,16 @@ static void an_existing_file_is_kept_unless_overwritten(void **state) {
         assert_int_equal(judge_rgba(paths[i][1]).count, 1);
     }
 
-    child_run(0, "rm a0.png && echo precious > a1.png");
+    child_run(0, "rm a0.png && echo precious > a1.png && touch a01.png a1.png.old");
+    gltap_writer *refused;
+    judge_error(gltap_writer_open("a%d.png", NULL, &refused), GLTAP_ERR_IO, "a1.png': File exists");
+    assert_int_equal(rename("a1.png", "later"), 0);
     clip film = {.paint = clip_flat};
     assert_ok(gltap_writer_open("a%d.png", NULL, &film.writer));
+    assert_int_equal(rename("later", "a1.png"), 0);
     assert_ok(gltap_writer_configure(film.writer, 4, 4, &film.wanted, NULL));
     assert_ok(clip_write(&film, 0, 0));
-    judge_error(clip_write(&film, 1, 1), GLTAP_ERR_IO, "'a1.png': File exists");
+    judge_error(clip_write(&film, 1, 1), GLTAP_ERR_IO, "/a1.png': File exists");
     judge_error(clip_close(&film), GLTAP_ERR_IO, "a1.png");
     assert_int_equal(judge_file_size("a1.png"), 9);
 }
@@ -194,6 +199,21 @@ static void bad_calls_are_refused(void **state) {
     assert_ok(gltap_writer_close(writer, NULL));
 }
 
+static void a_changed_folder_or_a_replaced_file_costs_nothing(void **state) {
+    (void)state;
+    clip film;
+    child_run(0, "mkdir moved");
+    clip_open(&film, "home%d.png", (gltap_record_config){0}, 8, 8);
+    assert_int_equal(chdir("moved"), 0);
+    clip_fill(&film, 2);
+    gltap_writer *empty;
+    assert_ok(gltap_writer_open("own%d.png", NULL, &empty));
+    child_run(0, "echo precious > new && mv new own0.png");
+    assert_ok(gltap_writer_close(empty, NULL));
+    assert_int_equal(chdir(".."), 0);
+    child_run(0, "test -s home1.png && test -s moved/own0.png && rm -r moved home*");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_settings_are_refused),
@@ -202,6 +222,7 @@ int main(void) {
         cmocka_unit_test(paths_are_taken_as_they_are_typed),
         cmocka_unit_test(a_wrong_frame_is_released_and_the_writer_goes_on),
         cmocka_unit_test(bad_calls_are_refused),
+        cmocka_unit_test(a_changed_folder_or_a_replaced_file_costs_nothing),
     };
     return judge_run(tests);
 }
