@@ -27,11 +27,14 @@ bool gltap_attach(struct guard *guard, const struct image *image, GLenum attachm
 }
 
 static bool open_layer(struct guard *guard, const struct image *image, int layer) {
-    /* NVIDIA reads an uploaded texture a thousand times slower while the draw framebuffer is
-     * incomplete, as it is on a context with no surface. */
+    bool own = image->kind == IMAGE_TEXTURE || image->kind == IMAGE_RENDERBUFFER;
+    /* NVIDIA minds the draw framebuffer. While that is incomplete, as on a context with no surface,
+     * it reads an uploaded texture a thousand times slower; and unless it is the window, it reads
+     * black from a multisampled one. */
     if (guard->driver->nvidia)
-        gltap_guard_framebuffer(guard, GL_DRAW_FRAMEBUFFER, guard->driver->stamp_framebuffer);
-    if (image->kind == IMAGE_TEXTURE || image->kind == IMAGE_RENDERBUFFER)
+        gltap_guard_framebuffer(guard, GL_DRAW_FRAMEBUFFER,
+                                own ? guard->driver->stamp_framebuffer : image->name);
+    if (own)
         return gltap_attach(guard, image, texel_attachment(&image->texel), layer);
     if (texel_is_colour(&image->texel))
         gltap_guard_read_buffer(guard, image->name, image->target);
