@@ -33,7 +33,8 @@ static void spoil(const gltap_frame *frame, void *user) {
     }
 }
 
-gltap_status __wrap_gltap_create(const gltap_config *config, gltap **tap) {
+/* Visible, since the linker wraps the shared recording library's reference too. */
+GLTAP_API gltap_status __wrap_gltap_create(const gltap_config *config, gltap **tap) {
     gltap_config changed = *config;
     deliver = config->on_frame;
     changed.on_frame = spoil;
