@@ -54,8 +54,11 @@ bool output_end(output *out) {
 void output_abandon(output *out) {
     if (!out->file || out->file == stdout)
         return;
+    /* A recorded program may have written a file of that name since. */
+    struct stat status;
+    const bool empty = stat(out->path, &status) == 0 && status.st_size == 0;
     fclose(out->file);
     out->file = NULL;
-    if (out->created)
+    if (out->created && empty)
         unlink(out->path);
 }

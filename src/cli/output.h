@@ -23,7 +23,8 @@ bool output_begin(output *out);
 /* Closes it, and returns whether all that was written reached it. */
 bool output_end(output *out);
 
-/* Closes it unwritten, and removes it if output_open made it. Does nothing if it is not open. */
+/* Closes it unwritten, and removes it if output_open made it and it is empty. Does nothing if it is
+ * not open. */
 void output_abandon(output *out);
 
 #endif
