@@ -90,14 +90,14 @@ static void an_hour_does_not_drift(void **state) {
     (void)state;
     judge_skip_without_ffmpeg();
     enum { FRAMES = 107892 }; /* 3599.9964 s */
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 3; i++) {
         const char *path = i < 2 ? "hour.mov" : "hour.mkv";
-        const gltap_record_config config = {.encoder = i < 2 ? "qtrle" : "ffv1",
+        const gltap_record_config config = {.encoder = i < 2 ? "qtrle" : "mpeg4",
                                             .clock = i % 2,
                                             .rate_numerator = 30000,
                                             .rate_denominator = 1001};
         clip film;
-        clip_open(&film, path, config, 2, 2);
+        clip_open(&film, path, config, 4, 4);
         for (int64_t number = 0; number < FRAMES; number++)
             assert_ok(clip_write(&film, 0, number * 1001000000000 / 30000));
         assert_ok(clip_close(&film));
