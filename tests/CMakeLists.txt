@@ -2,8 +2,11 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 find_program(GLTAP_XVFB_RUN xvfb-run REQUIRED DOC "Runs the tests that open a window")
 
+# GCC 12's LeakSanitizer guesses where a loaded library's thread-local data lies, and now and then
+# crashes on its guess.
+set(leak_options print_suppressions=0:intercept_tls_get_addr=0)
 set(test_environment
-    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp:print_suppressions=0
+    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp:${leak_options}
     TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/races.supp:halt_on_error=1
     UBSAN_OPTIONS=print_stacktrace=1)
 

@@ -104,9 +104,11 @@ static void the_hook_brings_no_names_or_libraries(void **state) {
 static void errno_gl_errors_signals_and_descriptors_stay(void **state) {
     (void)state;
     for (size_t i = 0; i < TEST_COUNT(systems); i++) {
+        /* Mesa's shader cache opens files on a thread of its own. */
         child_run(0,
-                  RECORD "sh -c 'LD_PRELOAD=$LD_PRELOAD:$MODULES/hook-rival-idle.so hook-linked "
-                         "%sSwapBuffers usual careful swap=10'",
+                  "MESA_SHADER_CACHE_DISABLE=true " RECORD
+                  "sh -c 'LD_PRELOAD=$LD_PRELOAD:$MODULES/hook-rival-idle.so hook-linked "
+                  "%sSwapBuffers usual careful swap=10'",
                   i ? "egl" : "glX");
         video_expect_count(10);
     }
