@@ -1,7 +1,7 @@
 #include "arguments.h"
 #include "choice.h"
 
-#include "common/options.h"
+#include "tools/common/options.h"
 
 #include <err.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef GLTAP_DEMO_ARGUMENTS_H
 #define GLTAP_DEMO_ARGUMENTS_H
 
-#include "common/options.h"
+#include "tools/common/options.h"
 
 typedef enum capture_source { SOURCE_TEXTURE, SOURCE_WINDOW } capture_source;
 

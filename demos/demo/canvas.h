@@ -2,7 +2,7 @@
 #ifndef GLTAP_DEMO_CANVAS_H
 #define GLTAP_DEMO_CANVAS_H
 
-#include "common/graphics.h"
+#include "tools/common/graphics.h"
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 #include "choice.h"
 
-#include "common/options.h"
+#include "tools/common/options.h"
 
 #include <ctype.h>
 #include <err.h>

@@ -4,7 +4,7 @@
 
 #include "pattern.h"
 
-#include "common/timings.h"
+#include "tools/common/timings.h"
 
 #include <stdatomic.h>
 

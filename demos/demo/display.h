@@ -5,7 +5,7 @@
 #include "arguments.h"
 #include "canvas.h"
 
-#include "common/headless.h"
+#include "tools/common/headless.h"
 
 typedef struct display {
     struct GLFWwindow *window; /* NULL when headless */

@@ -7,7 +7,7 @@
 #include "picture.h"
 #include "recording.h"
 
-#include "common/progress.h"
+#include "tools/common/progress.h"
 
 #include <err.h>
 #include <inttypes.h>

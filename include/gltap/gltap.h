@@ -204,7 +204,8 @@ typedef struct gltap_stats {
     gltap_method method;        /* the one in use, never AUTO */
     bool threaded;              /* false: frames advance only as gltap_poll describes */
     const char *reason; /* why that one, and why not a faster one; lives as long as the tap */
-    uint64_t reserved[16];
+    uint64_t converted_on_cpu; /* of the frames submitted, those that no shader made */
+    uint64_t reserved[15];
 } gltap_stats;
 
 /* ---- Calls made with the application's context current. ----
@@ -275,6 +276,13 @@ GLTAP_API gltap_status gltap_cancel(gltap *tap);
 
 /* Fills `stats` with one consistent snapshot. */
 GLTAP_API gltap_status gltap_get_stats(gltap *tap, gltap_stats *stats);
+
+/* Describes the frame that a tap with this config makes of a source of this size. Its pointers are
+ * laid over `memory`, or are all NULL if that is NULL. `config` may be NULL. No tap is needed.
+ * Errors: ARGUMENT for a config that gltap_create would refuse, a size past the limits, and
+ *   GLTAP_FORMAT_RAW, whose layout depends on the source. `*frame` is then zeroed. */
+GLTAP_API gltap_status gltap_frame_layout(const gltap_config *config, int width, int height,
+                                          void *memory, gltap_frame *frame);
 
 /* This thread's last failure: the cause and what to do. Empty if there was none, never NULL.
  * Lifetime: until this thread's next call into the library. */

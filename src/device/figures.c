@@ -1,6 +1,5 @@
 /* Arithmetic, ranking and names: all pure. */
 #include "device/sources.h"
-#include "ring/layout.h"
 
 #include <string.h>
 
@@ -18,14 +17,12 @@ double gltap_link_rate(int generation, int width) {
 }
 
 gltap_status gltap_frame_bytes(gltap_format format, int width, int height, size_t *bytes) {
-    if (!bytes || (unsigned)format >= GLTAP_FORMAT_RAW || width < 1 || height < 1)
-        return FAIL(GLTAP_ERR_ARGUMENT, "gltap_frame_bytes needs `bytes`, a format other than raw, "
-                                        "and sides of 1 or more");
-    struct recipe recipe = {
-        .source = {.width = width, .height = height, .channels = 4, .sample_bytes = 1}};
+    if (!bytes)
+        return FAIL(GLTAP_ERR_ARGUMENT, "gltap_frame_bytes needs `bytes`");
+    gltap_frame frame;
     const gltap_status status =
-        gltap_layout(&recipe, &(gltap_config){.format = format}, 1, &(struct raw_samples){0});
-    *bytes = status == GLTAP_OK ? recipe.frame.size : 0;
+        gltap_frame_layout(&(gltap_config){.format = format}, width, height, NULL, &frame);
+    *bytes = frame.size;
     return status;
 }
 

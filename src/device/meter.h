@@ -3,7 +3,7 @@
 #define GLTAP_DEVICE_METER_H
 
 #include "device/sources.h"
-#include "method/cuda.h"
+#include "platform/cuda.h"
 
 enum { STAGING_BYTES = 8 << 20 };
 

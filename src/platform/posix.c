@@ -15,12 +15,6 @@ static struct timespec to_timespec(int64_t time_ns) {
                              .tv_nsec = (long)(time_ns % SECOND)};
 }
 
-int64_t gltap_now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * SECOND + now.tv_nsec;
-}
-
 int64_t gltap_deadline(int64_t timeout_ns) {
     int64_t now = gltap_now_ns();
     return timeout_ns == GLTAP_FOREVER || timeout_ns > NEVER - now ? NEVER : now + timeout_ns;

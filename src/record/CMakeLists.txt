@@ -44,7 +44,7 @@ endif()
 # An archive finds these in the core's.
 get_target_property(kind gltap-record TYPE)
 if(kind STREQUAL SHARED_LIBRARY)
-    target_sources(gltap-record PRIVATE ../platform/posix.c shared_error.c)
+    target_sources(gltap-record PRIVATE $<TARGET_OBJECTS:gltap_platform>)
     target_link_options(gltap-record PRIVATE
                         LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 endif()

@@ -4,7 +4,7 @@
  *   lost         the third frame never comes
  *   stalled      no frame comes unless the bench waits long for it
  *   slow         each submit takes 50 ms longer */
-#include "cli/commands.h"
+#include "tools/commands.h"
 
 #include <gltap/gltap.h>
 

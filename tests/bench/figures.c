@@ -1,7 +1,7 @@
 /* From samples to figures, warnings and advice. */
 #include "fixture.h"
 
-#include "cli/bench/statistics.h"
+#include "tools/bench/statistics.h"
 
 #include <string.h>
 

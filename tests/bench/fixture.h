@@ -2,8 +2,8 @@
 #ifndef TEST_BENCH_FIXTURE_H
 #define TEST_BENCH_FIXTURE_H
 
-#include "cli/bench/results.h"
 #include "support/unit.h"
+#include "tools/bench/results.h"
 
 #include <math.h>
 

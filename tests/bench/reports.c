@@ -1,7 +1,7 @@
 /* The reports, read back with other people's parsers. */
 #include "fixture.h"
 
-#include "cli/bench/reports.h"
+#include "tools/bench/reports.h"
 
 #include <jansson.h>
 #include <libxml/parser.h>

@@ -1,7 +1,7 @@
 /* Every kernel of every level against its plain twin, at all alignments and with all tails. */
 #include "support.h"
 
-#include "cpu/kernels.h"
+#include "core/cpu/kernels.h"
 
 enum { MARGIN = 64, LONGEST = 100 };
 

@@ -2,7 +2,7 @@
 #ifndef GLTAP_TESTS_CPU_RECIPES_H
 #define GLTAP_TESTS_CPU_RECIPES_H
 
-#include "cpu/cpu.h"
+#include "core/cpu/cpu.h"
 
 /* Zero means the default, as in gltap_config. */
 struct wish {

@@ -1,9 +1,9 @@
 /* The code that our programs share. */
 #include "support/unit.h"
 
-#include "common/headless.h"
-#include "common/options.h"
-#include "common/timings.h"
+#include "tools/common/headless.h"
+#include "tools/common/options.h"
+#include "tools/common/timings.h"
 
 #include <stdlib.h>
 

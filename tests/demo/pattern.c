@@ -4,7 +4,7 @@
 #include "canvas.h"
 #include "pattern.h"
 
-#include "common/headless.h"
+#include "tools/common/headless.h"
 
 #include <stdlib.h>
 #include <string.h>

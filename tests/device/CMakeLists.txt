@@ -26,8 +26,7 @@ set(wrapped dlopen gltap_library_symbol gltap_sysfs_root cudaDeviceGetAttribute
     cudaStreamSynchronize cudaThreadExchangeStreamCaptureMode)
 list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 add_library(gltap-test-fake OBJECT fake_cuda.c fake_machine.c)
-target_sources(gltap-test-fake INTERFACE $<TARGET_OBJECTS:gltap> $<TARGET_OBJECTS:gltap_cpu>
-               $<TARGET_OBJECTS:gltap_glad>)
+target_sources(gltap-test-fake INTERFACE ${GLTAP_LIBRARY_OBJECTS})
 target_include_directories(gltap-test-fake INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(gltap-test-fake PUBLIC CUDA::cudart_static PkgConfig::egl m)
 target_link_options(gltap-test-fake INTERFACE ${wrapped})

@@ -1,5 +1,5 @@
 /* The three commands, on fake.h's machine. */
-#include "cli/commands.h"
+#include "tools/commands.h"
 
 #include <string.h>
 

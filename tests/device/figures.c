@@ -1,6 +1,6 @@
 /* Verdicts, ranking and arithmetic, on the figures that users have reported. */
-#include "cli/device/judgement.h"
 #include "support/unit.h"
+#include "tools/device/judgement.h"
 
 #include <math.h>
 #include <string.h>

@@ -13,7 +13,7 @@ add_dependencies(test-faults-drivers test-old-driver)
 set(wrapped malloc calloc aligned_alloc free pthread_create pthread_join dlsym cudaMalloc
     cudaHostAlloc cudaFree cudaFreeHost)
 list(TRANSFORM wrapped PREPEND --wrap=)
-set(objects $<TARGET_OBJECTS:gltap> $<TARGET_OBJECTS:gltap_cpu> $<TARGET_OBJECTS:gltap_glad>)
+set(objects ${GLTAP_LIBRARY_OBJECTS})
 add_custom_command(OUTPUT gltap-wrapped.o DEPENDS gltap ${objects}
                    COMMAND ${CMAKE_LINKER} -r ${wrapped} ${objects} -o gltap-wrapped.o
                    COMMAND_EXPAND_LISTS VERBATIM)

@@ -19,7 +19,7 @@ function(add_subject name)
     set(subjects ${subjects} ${name} PARENT_SCOPE)
 endfunction()
 
-add_subject(hook-glfw SOURCES glfw.c ${PROJECT_SOURCE_DIR}/src/common/timings.c
+add_subject(hook-glfw SOURCES glfw.c ${PROJECT_SOURCE_DIR}/src/tools/common/timings.c
             LIBRARIES PkgConfig::glfw m)
 
 if(NOT GLTAP_HAVE_FFMPEG)

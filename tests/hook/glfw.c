@@ -2,8 +2,8 @@
  *
  *     hook-glfw WIDTH HEIGHT FRAMES [egl] [paced]    paced: 60 frames a second, sleep not counted
  *     hook-glfw WIDTH HEIGHT check                   checks RGBA frames from standard input */
-#include "common/timings.h"
 #include "picture.h"
+#include "tools/common/timings.h"
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>

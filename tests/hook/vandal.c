@@ -1,6 +1,6 @@
 /* A program whose wild pointers have found the shared memory. `hook-vandal SEED` sends one true
  * frame of 64x48 RGBA, all bytes 99, then false reports, and then writes noise over the header. */
-#include "hook/channel.h"
+#include "tools/hook/channel.h"
 
 #include <err.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* Random calls on one thread, against a model that keeps nothing but the fate of each frame. */
-#include "ring/ring.h"
+#include "core/ring/ring.h"
 #include "support/random.h"
 #include "support/unit.h"
 

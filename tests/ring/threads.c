@@ -1,6 +1,6 @@
 /* A submitter, a fake method that completes late, consumers and an observer, all at once. Slot
  * memory is plain, so that ThreadSanitizer sees whether the ring alone orders its users. */
-#include "ring/ring.h"
+#include "core/ring/ring.h"
 #include "support/random.h"
 #include "support/unit.h"
 

@@ -1,0 +1,157 @@
+#include "core/frame/layout.h"
+#include "platform/error.h"
+
+#include <inttypes.h>
+
+/* With sides and layers inside their limits a product has at most 46 bits, so 64 cannot overflow.
+ * A 32-bit process gets a lower limit, which leaves room for alignment in a size_t. */
+#define MAX_BYTES (SIZE_MAX / 4 < (UINT64_C(8) << 30) ? SIZE_MAX / 4 : (UINT64_C(8) << 30))
+
+/* side * to / from, rounded, and at least 1. */
+static int scale_side(int side, int to, int from) {
+    int64_t scaled = (2 * (int64_t)side * to + from) / (2 * (int64_t)from);
+    return scaled < 1 ? 1 : (int)scaled;
+}
+
+static void place_picture(struct recipe *recipe, const gltap_config *config) {
+    int width = recipe->source.width;
+    int height = recipe->source.height;
+    gltap_frame *frame = &recipe->frame;
+    frame->width = config->width    ? config->width
+                   : config->height ? scale_side(width, config->height, height)
+                                    : width;
+    frame->height = config->height  ? config->height
+                    : config->width ? scale_side(height, config->width, width)
+                                    : height;
+
+    struct rectangle *picture = &recipe->picture;
+    *picture = (struct rectangle){.width = frame->width, .height = frame->height};
+    if (!config->width || !config->height || config->stretch)
+        return;
+    if ((int64_t)width * frame->height > (int64_t)height * frame->width)
+        picture->height = scale_side(height, frame->width, width);
+    else
+        picture->width = scale_side(width, frame->height, height);
+    picture->x = (frame->width - picture->width) / 2;
+    picture->y = (frame->height - picture->height) / 2;
+}
+
+static uint64_t place_planes(struct recipe *recipe, struct samples samples, int row_align) {
+    const struct format *format = recipe_format(recipe);
+    gltap_frame *frame = &recipe->frame;
+    uint64_t size = 0;
+    frame->plane_count = 1 + format->chroma_planes;
+    for (int index = 0; index < frame->plane_count; index++) {
+        int shift = index > 0 && format->subsampled;
+        gltap_plane *plane = &frame->planes[index];
+        plane->channels = index > 0 ? 2 / format->chroma_planes : samples.channels;
+        plane->sample_bytes = samples.bytes;
+        plane->sample = samples.type;
+        plane->rows = ((frame->height + shift) >> shift) * frame->layers;
+        plane->row_bytes = (size_t)((frame->width + shift) >> shift) * (size_t)plane->channels *
+                           (size_t)plane->sample_bytes;
+        plane->stride = round_up(plane->row_bytes, row_align ? (size_t)row_align : 1);
+        recipe->plane_offsets[index] = (size_t)size;
+        size += (uint64_t)plane->stride * (uint64_t)plane->rows;
+    }
+    return size;
+}
+
+/* Where the read pixels can have the frame's own stride, they can be converted where they lie. */
+static size_t choose_read_stride(const struct recipe *recipe) {
+    const gltap_plane *plane = &recipe->frame.planes[0];
+    size_t pixel_bytes = (size_t)recipe->source.channels * (size_t)recipe->source.sample_bytes;
+    size_t row_bytes = pixel_bytes * (size_t)recipe->source.width;
+    bool alike = recipe->frame.plane_count == 1 && !recipe_resizes(recipe) &&
+                 plane->row_bytes == row_bytes && plane->stride % pixel_bytes == 0;
+    return alike ? plane->stride : row_bytes;
+}
+
+static void set_yuv_weights(struct recipe *recipe) {
+    static const double luma_weights[][2] = {
+        [GLTAP_MATRIX_BT709] = {0.2126, 0.0722},
+        [GLTAP_MATRIX_BT601] = {0.299, 0.114},
+        [GLTAP_MATRIX_BT2020] = {0.2627, 0.0593},
+    };
+    double red = luma_weights[recipe->frame.matrix][0];
+    double blue = luma_weights[recipe->frame.matrix][1];
+    double luma[3] = {red, 1 - red - blue, blue};
+
+    bool full = recipe->frame.full_range;
+    double step = 1 << (recipe_format(recipe)->code_bits - 8);
+    double luma_range = full ? 256 * step - 1 : 219 * step;
+    double chroma_range = full ? 256 * step - 1 : 224 * step;
+    for (int channel = 0; channel < 3; channel++) {
+        double weight = luma[channel];
+        recipe->yuv[0][channel] = (float)(luma_range * weight);
+        recipe->yuv[1][channel] =
+            (float)(chroma_range * ((channel == 2) - weight) / (2 - 2 * blue));
+        recipe->yuv[2][channel] = (float)(chroma_range * ((channel == 0) - weight) / (2 - 2 * red));
+    }
+    recipe->yuv[0][3] = (float)(full ? 0 : 16 * step);
+    recipe->yuv[1][3] = recipe->yuv[2][3] = (float)(128 * step);
+}
+
+static gltap_status check_sides(const char *what, int width, int height, int layers) {
+    if (width > MAX_SIDE || height > MAX_SIDE || layers > MAX_LAYERS)
+        return FAIL(GLTAP_ERR_ARGUMENT,
+                    "the %s is %dx%d with %d layers, past the limit of %d a side and %d layers; "
+                    "capture it in parts",
+                    what, width, height, layers, MAX_SIDE, MAX_LAYERS);
+    return GLTAP_OK;
+}
+
+gltap_status gltap_layout(struct recipe *recipe, const gltap_config *config, int layers,
+                          struct samples raw) {
+    const struct format *format = gltap_format_find(config->format);
+    struct pixels *source = &recipe->source;
+    gltap_frame *frame = &recipe->frame;
+    *frame = (gltap_frame){.layers = layers,
+                           .format = config->format,
+                           .matrix = config->matrix,
+                           .full_range = config->full_range,
+                           .bottom_up = config->bottom_up,
+                           .memory = config->memory};
+    recipe->opaque = !config->keep_alpha;
+    if (format->model == MODEL_YUV)
+        set_yuv_weights(recipe);
+
+    gltap_status status = check_sides("source", source->width, source->height, layers);
+    if (status != GLTAP_OK)
+        return status;
+    place_picture(recipe, config);
+    status = check_sides("scaled frame", frame->width, frame->height, layers);
+    if (status != GLTAP_OK)
+        return status;
+
+    uint64_t size =
+        place_planes(recipe, format->model == MODEL_RAW ? raw : format->samples, config->row_align);
+    source->stride = choose_read_stride(recipe);
+    uint64_t read_size = (uint64_t)source->stride * (uint64_t)source->height * (uint64_t)layers;
+    if (size > MAX_BYTES || read_size > MAX_BYTES)
+        return FAIL(GLTAP_ERR_ARGUMENT,
+                    "this frame takes %" PRIu64 " bytes, past the limit of %" PRIu64
+                    "; crop it, or take fewer layers at a time",
+                    size > read_size ? size : read_size, (uint64_t)MAX_BYTES);
+    frame->size = (size_t)size;
+    return GLTAP_OK;
+}
+
+gltap_status gltap_layout_plain(struct recipe *recipe, const gltap_config *config, int width,
+                                int height) {
+    *recipe = (struct recipe){.source = {.encoding = ENCODING_UNORM8,
+                                         .width = width,
+                                         .height = height,
+                                         .channels = 4,
+                                         .sample_bytes = 1}};
+    return gltap_layout(recipe, config, 1, (struct samples){4, 1, GLTAP_SAMPLE_UINT});
+}
+
+void gltap_point_planes(gltap_frame *frame, const uint8_t *data) {
+    frame->data = data;
+    for (int index = 0; index < frame->plane_count; index++) {
+        gltap_plane *plane = &frame->planes[index];
+        plane->data = data;
+        data += plane->stride * (size_t)plane->rows;
+    }
+}

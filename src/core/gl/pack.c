@@ -1,0 +1,282 @@
+#include "core/gl/pack.h"
+#include "core/gl/buffer.h"
+#include "core/gl/read.h"
+
+#include <string.h>
+
+/* These agree with parameters.glsl. */
+enum { BINDING_INPUT, BINDING_OUTPUT, BINDING_MIRROR };
+enum { GROUP_WIDTH = 32, GROUP_HEIGHT = 4, WORD_BYTES = 16 };
+struct parameters {
+    GLint origin[3], top_down;
+    GLint source_size[2], source_stride, last_channel_mask;
+    GLint bits[4];
+    GLint picture[4];
+    GLint frame_size[3], bottom_up;
+    GLint planes[3][4];
+    GLfloat yuv[3][4];
+    GLint first_word, trailer_word, serial, opaque;
+    GLint mirrored, unused[3];
+};
+
+/* The least that GL allows in each dimension. */
+enum { MAX_GROUPS = 65535 };
+/* Past this many source pixels to one, scaling each axis by itself keeps more of the GPU busy. */
+enum { LARGEST_BOX = 256 };
+/* A method may put the frame this far into its buffer, to align it. */
+enum { TARGET_SLACK = 4096 };
+
+static bool averages(const struct recipe *recipe) {
+    return recipe->frame.format != GLTAP_FORMAT_DEPTH32F &&
+           recipe->frame.format != GLTAP_FORMAT_RAW &&
+           (recipe->picture.width != recipe->source.width ||
+            recipe->picture.height != recipe->source.height);
+}
+
+static struct variant step_variant(const struct packer *packer, const struct recipe *recipe,
+                                   const struct pack_step *step, enum pass pass) {
+    struct variant variant = {.pass = (int)pass,
+                              .access = (int)step->access,
+                              .encoding = (int)step->input.encoding,
+                              .read_channels = step->input.channels,
+                              .read_bytes = step->input.sample_bytes};
+    if (pass == PASS_PACK) {
+        variant.format = (int)recipe->frame.format;
+        variant.channels = recipe->frame.planes[0].channels;
+        variant.sample_bytes = recipe->frame.planes[0].sample_bytes;
+        variant.resized = recipe_resizes(recipe);
+        variant.delta = packer->delta;
+    }
+    return variant;
+}
+
+gltap_status gltap_packer_open(struct guard *guard, struct packer *packer,
+                               const gltap_config *config) {
+    const GladGLContext *gl = guard->gl;
+    if (!guard->driver->has.compute)
+        return FAIL(GLTAP_ERR_UNSUPPORTED, "the context has no compute shaders");
+
+    /* The likeliest program: it tries the compiler, and usually spares the first submit. */
+    bool colour = config->format != GLTAP_FORMAT_DEPTH32F && config->format != GLTAP_FORMAT_RAW;
+    struct recipe recipe;
+    gltap_status status =
+        gltap_layout_plain(&recipe, &(gltap_config){.format = colour ? config->format : 0}, 1, 1);
+    struct pack_step step = {.access = ACCESS_2D, .input = recipe.source};
+    struct variant variant = step_variant(packer, &recipe, &step, PASS_PACK);
+    if (status == GLTAP_OK)
+        status = gltap_program(guard, &packer->programs, &variant, &step.program);
+    if (status != GLTAP_OK)
+        return status;
+
+    gl->GenSamplers(1, &packer->sampler);
+    gl->SamplerParameteri(packer->sampler, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    gl->SamplerParameteri(packer->sampler, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    /* A rectangle texture that repeats is incomplete. */
+    gl->SamplerParameteri(packer->sampler, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    gl->SamplerParameteri(packer->sampler, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    return gltap_buffer_create(guard, BUFFER_DEVICE, WORD_BYTES, &packer->spare);
+}
+
+void gltap_packer_close(const struct guard *guard, struct packer *packer) {
+    gltap_programs_delete(guard, &packer->programs);
+    for (int i = 0; i < PACK_MAX_STEPS; i++)
+        gltap_buffer_delete(guard, &packer->inputs[i].name);
+    gltap_buffer_delete(guard, &packer->spare);
+    if (packer->sampler)
+        guard->gl->DeleteSamplers(1, &packer->sampler);
+    packer->sampler = 0;
+}
+
+/* ---- Planning ---- */
+
+static void add_scaled_step(struct pack_plan *plan, int width, int height) {
+    plan->steps[plan->count++] =
+        (struct pack_step){.access = ACCESS_BUFFER,
+                           .input = {.encoding = ENCODING_FLOAT,
+                                     .width = width,
+                                     .height = height,
+                                     .channels = 4,
+                                     .sample_bytes = 4,
+                                     .stride = (size_t)width * sizeof(float[4]),
+                                     .top_down = true}};
+}
+
+static void choose_steps(const struct image *image, const struct recipe *recipe,
+                         struct pack_plan *plan) {
+    const struct pixels *source = &recipe->source;
+    const struct rectangle *picture = &recipe->picture;
+    *plan = (struct pack_plan){.count = 1, .steps = {{.access = image->access, .input = *source}}};
+    if (!averages(recipe))
+        return;
+    int across = source->width / picture->width;
+    int down = source->height / picture->height;
+    if (across > 1 && down > 1 && across * down > LARGEST_BOX)
+        add_scaled_step(plan, picture->width, source->height);
+    add_scaled_step(plan, picture->width, picture->height);
+}
+
+static uint64_t input_size(const struct pack_step *step, const struct recipe *recipe) {
+    if (step->access != ACCESS_BUFFER)
+        return 0;
+    return (uint64_t)step->input.stride * (uint64_t)step->input.height *
+               (uint64_t)recipe->frame.layers +
+           WORD_BYTES;
+}
+
+static gltap_status check_sizes(const struct driver *driver, const struct recipe *recipe,
+                                const struct pack_plan *plan) {
+    uint64_t largest = with_trailer(recipe->frame.size) + TARGET_SLACK;
+    for (int i = 0; i < plan->count; i++) {
+        uint64_t size = input_size(&plan->steps[i], recipe);
+        largest = size > largest ? size : largest;
+    }
+    if (largest > driver->storage_limit)
+        return FAIL(GLTAP_ERR_UNSUPPORTED,
+                    "the frame needs a larger buffer than the %zu bytes that a shader can address",
+                    driver->storage_limit);
+    return GLTAP_OK;
+}
+
+gltap_status gltap_pack_prepare(struct guard *guard, struct packer *packer,
+                                const struct image *image, const struct recipe *recipe,
+                                struct pack_plan *plan) {
+    const char *obstacle = gltap_guard_program_obstacle(guard);
+    if (obstacle)
+        return FAIL(GLTAP_ERR_UNSUPPORTED, "%s; call glUseProgram(0) before the submit", obstacle);
+    choose_steps(image, recipe, plan);
+    gltap_status status = check_sizes(guard->driver, recipe, plan);
+    for (int i = 0; i < plan->count && status == GLTAP_OK; i++) {
+        struct pack_step *step = &plan->steps[i];
+        struct variant variant =
+            step_variant(packer, recipe, step, i + 1 < plan->count ? PASS_SCALE : PASS_PACK);
+        status = gltap_program(guard, &packer->programs, &variant, &step->program);
+        if (status == GLTAP_OK)
+            status = gltap_buffer_fit(guard, &packer->inputs[i], (size_t)input_size(step, recipe));
+    }
+    if (status == GLTAP_OK && packer->delta)
+        status = gltap_program(guard, &packer->programs, &(struct variant){.pass = PASS_TALLY},
+                               &plan->tally);
+    return status;
+}
+
+/* ---- Running ---- */
+
+static struct parameters frame_parameters(const struct recipe *recipe,
+                                          const struct pack_output *output) {
+    const gltap_frame *frame = &recipe->frame;
+    const struct rectangle *picture = &recipe->picture;
+    struct parameters parameters = {
+        .picture = {picture->x, picture->y, picture->width, picture->height},
+        .frame_size = {frame->width, frame->height, frame->layers},
+        .bottom_up = frame->bottom_up,
+        .first_word = (GLint)(output->target.offset / WORD_BYTES),
+        .trailer_word = (GLint)(trailer_offset(frame->size) / WORD_BYTES),
+        .serial = (GLint)output->serial,
+        .opaque = recipe->opaque,
+        .mirrored = output->mirrored,
+    };
+    for (int index = 0; index < frame->plane_count; index++) {
+        const gltap_plane *plane = &frame->planes[index];
+        memcpy(parameters.planes[index],
+               (GLint[]){(GLint)recipe->plane_offsets[index], (GLint)plane->stride,
+                         (GLint)plane->row_bytes, plane->rows},
+               sizeof parameters.planes[index]);
+    }
+    memcpy(parameters.yuv, recipe->yuv, sizeof parameters.yuv);
+    return parameters;
+}
+
+static void set_input(struct parameters *parameters, const struct pixels *input) {
+    parameters->top_down = input->top_down;
+    parameters->source_size[0] = input->width;
+    parameters->source_size[1] = input->height;
+    parameters->source_stride = (GLint)input->stride;
+    parameters->last_channel_mask = (GLint)input->last_channel_mask;
+    /* A channel that the source lacks reads as 0 or 1, which one bit holds. */
+    for (int channel = 0; channel < 4; channel++)
+        parameters->bits[channel] = input->bits[channel] ? input->bits[channel] : 1;
+}
+
+static void dispatch(struct guard *guard, GLuint program, const struct parameters *parameters,
+                     size_t columns, size_t rows) {
+    GLint words[sizeof *parameters / sizeof(GLint)];
+    memcpy(words, parameters, sizeof words);
+    gltap_guard_program(guard, program);
+    guard->gl->Uniform4iv(0, sizeof words / sizeof *words / 4, words);
+    size_t bands = (rows + GROUP_HEIGHT - 1) / GROUP_HEIGHT;
+    size_t stacks = bands / MAX_GROUPS + 1;
+    guard->gl->DispatchCompute((GLuint)((columns + GROUP_WIDTH - 1) / GROUP_WIDTH),
+                               (GLuint)((bands + stacks - 1) / stacks), (GLuint)stacks);
+}
+
+static void run_scale(struct guard *guard, GLuint program, struct parameters parameters,
+                      const struct pixels *scaled) {
+    parameters.picture[2] = scaled->width;
+    parameters.picture[3] = scaled->height;
+    dispatch(guard, program, &parameters, (size_t)scaled->width,
+             (size_t)scaled->height * (size_t)parameters.frame_size[2]);
+    guard->gl->MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+}
+
+static void run_pack(struct guard *guard, GLuint program, const struct parameters *parameters,
+                     const gltap_frame *frame) {
+    size_t rows = 0;
+    size_t stride = 0;
+    for (int index = 0; index < frame->plane_count; index++) {
+        rows += (size_t)frame->planes[index].rows;
+        stride = frame->planes[index].stride > stride ? frame->planes[index].stride : stride;
+    }
+    dispatch(guard, program, parameters, (stride + WORD_BYTES - 1) / WORD_BYTES, rows);
+}
+
+/* NVIDIA counts a storage buffer as in use until a dispatch runs without it. Were that the
+ * application's next one, the transfer would wait for its next frame, and lock its GL calls out
+ * meanwhile. So one follows at once, with no rows to write. */
+static void let_go_of_target(struct guard *guard, const struct packer *packer, GLuint program) {
+    gltap_guard_storage(guard, BINDING_OUTPUT, packer->spare);
+    dispatch(guard, program, &(struct parameters){0}, 1, 1);
+}
+
+void gltap_pack(struct guard *guard, const struct packer *packer, const struct image *image,
+                const struct recipe *recipe, const struct pack_plan *plan,
+                const struct pack_output *output) {
+    const GladGLContext *gl = guard->gl;
+    struct parameters parameters = frame_parameters(recipe, output);
+    if (image->access == ACCESS_BUFFER) {
+        gltap_read(guard, image, &recipe->source,
+                   (struct target){.buffer = packer->inputs[0].name});
+    } else {
+        /* For the application's image stores; llvmpipe needs it after a clear as well. */
+        gl->MemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT);
+        gltap_guard_sampler(guard, packer->sampler);
+        memcpy(parameters.origin, (GLint[]){image->crop.x, image->crop.y, image->layer},
+               sizeof parameters.origin);
+    }
+
+    for (int i = 0; i < plan->count; i++) {
+        const struct pack_step *step = &plan->steps[i];
+        set_input(&parameters, &step->input);
+        if (step->access == ACCESS_BUFFER)
+            gltap_guard_storage(guard, BINDING_INPUT, packer->inputs[i].name);
+        if (i + 1 < plan->count) {
+            gltap_guard_storage(guard, BINDING_OUTPUT, packer->inputs[i + 1].name);
+            run_scale(guard, step->program, parameters, &step[1].input);
+        }
+    }
+    gltap_guard_storage(guard, BINDING_OUTPUT, output->target.buffer);
+    if (packer->delta)
+        gltap_guard_storage(guard, BINDING_MIRROR, output->mirror);
+    run_pack(guard, plan->steps[plan->count - 1].program, &parameters, &recipe->frame);
+    if (packer->delta) {
+        gl->MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+        dispatch(guard, plan->tally, &parameters, 1, 1);
+    } else {
+        let_go_of_target(guard, packer, plan->steps[plan->count - 1].program);
+    }
+
+    /* For whoever reads the target, our next frame, and the application's next image stores. */
+    gl->MemoryBarrier(
+        GL_BUFFER_UPDATE_BARRIER_BIT | GL_PIXEL_BUFFER_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT |
+        GL_SHADER_IMAGE_ACCESS_BARRIER_BIT |
+        (guard->driver->has.buffer_storage ? GL_CLIENT_MAPPED_BUFFER_BARRIER_BIT : 0));
+}

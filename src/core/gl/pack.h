@@ -1,0 +1,53 @@
+/* Turns an image into a frame's bytes on the GPU:
+ *
+ *   texture, or a read into a buffer -> up to two scaling passes -> the packing pass */
+#ifndef GLTAP_GL_PACK_H
+#define GLTAP_GL_PACK_H
+
+#include "core/gl/programs.h"
+#include "core/gl/target.h"
+
+enum { PACK_MAX_STEPS = 3 };
+
+struct packer {
+    struct programs programs;
+    GLuint sampler;
+    GLuint spare; /* a tiny buffer, bound to make the driver let go of a frame's */
+    bool delta;
+    /* One for each step that does not fetch from the texture. */
+    struct scratch_buffer inputs[PACK_MAX_STEPS];
+};
+
+struct pack_plan {
+    int count; /* the last step packs; those before it scale */
+    struct pack_step {
+        GLuint program;
+        enum access access;
+        struct pixels input;
+    } steps[PACK_MAX_STEPS];
+    GLuint tally;
+};
+
+struct pack_output {
+    struct target target; /* at a multiple of 16 bytes */
+    uint32_t serial;
+    /* For a delta transfer: a copy of the target on the device, and whether the two are equal. */
+    GLuint mirror;
+    bool mirrored;
+};
+
+/* GLTAP_ERR_UNSUPPORTED if the context cannot run the shaders. */
+gltap_status gltap_packer_open(struct guard *guard, struct packer *packer,
+                               const gltap_config *config);
+void gltap_packer_close(const struct guard *guard, struct packer *packer);
+
+/* Takes every step that can fail, but for gltap_read_prepare, which is due if image->access is
+ * ACCESS_BUFFER. GLTAP_ERR_UNSUPPORTED if this frame has to be converted on the CPU. */
+gltap_status gltap_pack_prepare(struct guard *guard, struct packer *packer,
+                                const struct image *image, const struct recipe *recipe,
+                                struct pack_plan *plan);
+void gltap_pack(struct guard *guard, const struct packer *packer, const struct image *image,
+                const struct recipe *recipe, const struct pack_plan *plan,
+                const struct pack_output *output);
+
+#endif

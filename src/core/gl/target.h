@@ -1,0 +1,34 @@
+/* Where a snapshot goes, and the proof that it got there. */
+#ifndef GLTAP_GL_TARGET_H
+#define GLTAP_GL_TARGET_H
+
+#include "core/frame/layout.h"
+
+#include <glad/gl.h>
+
+/* An offset into a buffer or, with buffer 0, an address. */
+struct target {
+    GLuint buffer;
+    uintptr_t offset;
+    /* The CPU cannot reach this buffer. NVIDIA converts some reads there, and would crash. */
+    bool unreachable;
+};
+
+/* Conditional rendering discards a blit or a dispatch without a word, and the slot would deliver
+ * an older frame. So each of them writes the frame's serial number here, behind the pixels. */
+struct trailer {
+    uint32_t packed;
+    uint32_t changed_words; /* of 16 bytes, in a delta transfer */
+    uint32_t unused[2];
+    uint32_t resolved[4];
+};
+
+static inline size_t trailer_offset(size_t payload) {
+    return round_up(payload, 64);
+}
+
+static inline size_t with_trailer(size_t payload) {
+    return trailer_offset(payload) + sizeof(struct trailer);
+}
+
+#endif

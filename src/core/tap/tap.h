@@ -1,0 +1,161 @@
+/* A tap, and the parts that the public calls are made of.
+ *
+ * The application's thread takes snapshots (submit.c). The pump (pump.c) sees each one across the
+ * bus and into the ring, on the worker's thread or, without one, inside the application's calls.
+ * A job belongs to whichever of them has its slot; the ring's lock hands it over. */
+#ifndef GLTAP_TAP_TAP_H
+#define GLTAP_TAP_TAP_H
+
+#include "core/gl/pack.h"
+#include "core/method/method.h"
+#include "core/ring/ring.h"
+#include "core/tap/pace.h"
+
+enum stage { STAGE_SNAPSHOT, STAGE_TRANSFER, STAGE_COUNT };
+
+struct block {
+    void *data;
+    size_t capacity;
+};
+
+/* One slot's memory, and the frame that is in it. */
+struct job {
+    struct cargo cargo;
+    struct block home; /* for a frame that cannot stay where it arrives */
+    struct block scratch;
+    size_t mirrored; /* how many bytes the cargo and its mirror have in common: a frame's, or 0 */
+
+    struct recipe recipe;
+    bool on_cpu, resolved, rewritten;
+    uint32_t serial;
+    GLsync fence;
+    enum stage stage;
+    int64_t since_ns; /* when the stage began */
+    bool failed;
+};
+
+/* What the worker does with GL's objects when it stops. */
+enum parting {
+    LEAVE_SHARED, /* the application's context frees them */
+    FREE_SHARED,
+    TOUCH_NOTHING, /* the process is ending */
+};
+
+struct worker {
+    struct thread thread;
+    struct mutex mutex;
+    struct condition started;
+    bool reported;
+    gltap_status status;
+    char error[ERROR_SIZE];
+    enum parting parting;
+    gltap *next_running;
+    _Atomic int64_t stand_by_until; /* set for the length of a submit */
+};
+
+struct gltap {
+    gltap_config config; /* with the defaults filled in */
+    long process;
+    struct driver driver;
+    struct packer packer;
+    struct link link;
+    struct ring ring;
+    char reason[ERROR_SIZE];
+    bool threaded;
+
+    /* The submitting thread's. */
+    uint32_t serial;
+    size_t last_payload;
+    _Atomic uint64_t converted_on_cpu; /* any thread reads it */
+    bool told_of_cpu;
+    bool gl_freed;
+
+    /* The pump's. */
+    struct pace paces[STAGE_COUNT];
+    int64_t last_arrival_ns;
+    bool told_of_failure;
+
+    struct worker worker;
+    struct thread deliverer;
+    struct job jobs[];
+};
+
+/* The bytes that the GPU writes for the job's frame. */
+static inline size_t job_payload(const struct job *job) {
+    return job->on_cpu ? recipe_read_size(&job->recipe) : job->recipe.frame.size;
+}
+
+/* ---- config.c ---- */
+
+enum preference { PREFER_NEITHER, PREFER_GPU, PREFER_CPU };
+struct settings {
+    gltap_config config;
+    bool method_from_environment;
+    enum preference conversion;
+};
+/* Checks the config and the environment, and fills in the defaults. `config` may be NULL. */
+gltap_status gltap_read_settings(const gltap_config *config, struct settings *settings);
+
+/* ---- choose.c ---- */
+
+/* Opens tap->link and, if frames are converted on the GPU, tap->packer. Writes tap->reason. */
+gltap_status gltap_choose_method(gltap *tap, const struct settings *settings);
+void gltap_add_reason(gltap *tap, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* ---- job.c ---- */
+
+/* Gives a job the memory for a frame of this recipe, unless it has it. */
+gltap_status gltap_job_fit(struct guard *guard, const struct link *link, struct job *job,
+                           const struct recipe *recipe, bool on_cpu);
+/* Turns the bytes that have arrived into the frame, and returns where that is. */
+const uint8_t *gltap_job_convert(const struct link *link, struct job *job);
+void gltap_job_free_memory(const struct link *link, struct job *job);
+/* Deletes every GL object that the tap's contexts share. Any of them may be current. */
+void gltap_free_shared(gltap *tap);
+
+/* ---- pump.c ---- */
+
+/* Moves frames along without waiting. Returns how many are still in flight, and when to look at
+ * them again. */
+int gltap_pump(gltap *tap, int64_t *next_ns);
+/* For a tap with no thread, whose context is current: pumps, and calls on_frame. */
+void gltap_pump_inline(void *tap);
+/* Makes this thread's last error the end of the stream. */
+gltap_status gltap_fail(gltap *tap, gltap_status status);
+
+/* ---- worker.c ---- */
+
+/* Starts the threads and sets tap->threaded, unless no second context can be had. */
+gltap_status gltap_start_threads(gltap *tap);
+/* Around the GL calls of a submit. The worker then wakes while they run rather than after them, and
+ * makes none of its own, which would contend for the driver's lock. */
+void gltap_worker_stand_by(gltap *tap);
+void gltap_worker_go(gltap *tap);
+/* May be repeated. */
+void gltap_stop_threads(gltap *tap, bool free_gl);
+
+/* ---- callbacks.c ---- */
+
+void gltap_log(gltap *tap, gltap_log_level level, const char *message);
+/* Gives on_frame one frame. False if there was none or, with `wait`, once the tap stops. */
+bool gltap_deliver(gltap *tap, bool wait);
+
+enum entry {
+    ENTER_ANYWHERE,
+    ENTER_OUTSIDE_CALLBACKS, /* a call that might wait for the callback that it is made from */
+};
+/* The checks with which every public call begins. */
+gltap_status gltap_enter(const gltap *tap, enum entry entry);
+
+/* ---- submit.c ---- */
+
+/* As gltap_enter, for a call that needs the tap's context to be current and alive. */
+gltap_status gltap_enter_context(gltap *tap);
+
+/* What a wait in the ring must do meanwhile, on a thread where the tap's context is current. */
+static inline const struct ring_pump *pump_unless_threaded(gltap *tap, struct ring_pump *pump) {
+    *pump = (struct ring_pump){gltap_pump_inline, tap};
+    return tap->threaded ? NULL : pump;
+}
+
+#endif

@@ -1,0 +1,176 @@
+/* The tap's threads. One pumps, with the second context current. Another calls on_frame, so that a
+ * slow consumer holds no transfer up. */
+#include "core/tap/tap.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Longer than a submit takes, unless it allocates or waits. */
+#define LONGEST_STAND_BY (250 * MICROSECOND)
+
+static bool wants_context(const gltap *tap) {
+    return !tap->link.method->blocks;
+}
+
+static void report(struct worker *worker, gltap_status status) {
+    gltap_lock(&worker->mutex);
+    worker->status = status;
+    snprintf(worker->error, sizeof worker->error, "%s", gltap_last_error());
+    worker->reported = true;
+    gltap_condition_wake_all(&worker->started);
+    gltap_unlock(&worker->mutex);
+}
+
+static void work(void *user) {
+    gltap *tap = user;
+    struct context *context = tap->driver.context;
+    gltap_status status =
+        wants_context(tap) ? context->system->open_second(context, &tap->driver.traits) : GLTAP_OK;
+    report(&tap->worker, status);
+    if (status != GLTAP_OK)
+        return;
+
+    int in_flight = 0;
+    int64_t next_ns = NEVER;
+    while (gltap_ring_await_work(&tap->ring, in_flight, next_ns)) {
+        while (gltap_now_ns() < tap->worker.stand_by_until)
+            continue;
+        in_flight = gltap_pump(tap, &next_ns);
+    }
+
+    if (wants_context(tap) && tap->worker.parting != TOUCH_NOTHING) {
+        if (tap->worker.parting == FREE_SHARED)
+            gltap_free_shared(tap);
+        context->system->close_second(context);
+    }
+}
+
+void gltap_worker_stand_by(gltap *tap) {
+    /* A software renderer needs the core that the worker would spin on. */
+    if (!tap->link.second_context || tap->driver.software)
+        return;
+    tap->worker.stand_by_until = gltap_deadline(LONGEST_STAND_BY);
+    gltap_ring_nudge(&tap->ring);
+}
+
+void gltap_worker_go(gltap *tap) {
+    tap->worker.stand_by_until = 0;
+}
+
+static void deliver(void *user) {
+    while (gltap_deliver(user, true))
+        continue;
+}
+
+static gltap_status start_worker(gltap *tap) {
+    struct worker *worker = &tap->worker;
+    gltap_status status = gltap_thread_start(&worker->thread, "gltap-transfer", work, tap);
+    if (status != GLTAP_OK)
+        return status;
+    gltap_lock(&worker->mutex);
+    while (!worker->reported)
+        gltap_condition_wait(&worker->started, &worker->mutex, NEVER);
+    gltap_unlock(&worker->mutex);
+    return GLTAP_OK;
+}
+
+/* ---- When the driver goes before the tap: what is on its way gets a moment to arrive. ---- */
+
+/* Frames that have arrived can still be acquired, unless `drop_waiting`. */
+static void stop_early(gltap *tap, bool drop_waiting, enum parting parting) {
+    gltap_ring_finish(&tap->ring);
+    if (drop_waiting || tap->config.on_frame)
+        gltap_ring_cancel(&tap->ring);
+    int64_t deadline = gltap_deadline(SECOND);
+    while (drop_waiting && gltap_ring_check_idle(&tap->ring, true) != GLTAP_OK &&
+           gltap_now_ns() < deadline)
+        gltap_sleep(MILLISECOND);
+    tap->worker.parting = parting;
+    gltap_ring_stop(&tap->ring);
+    gltap_thread_join(&tap->worker.thread);
+}
+
+/* The display takes the second context and every mapping with it. */
+static void on_display_closing(void *user) {
+    gltap *tap = user;
+    if (tap->process != gltap_process_id())
+        return;
+    gltap_ring_flush(&tap->ring, NULL);
+    stop_early(tap, tap->link.method->in_gl_memory, FREE_SHARED);
+}
+
+/* Exit handlers take no argument, hence these. */
+static struct mutex running_mutex = MUTEX_INITIALIZER;
+static gltap *running;
+static _Atomic long running_process;
+
+/* NVIDIA's exit handlers free what a worker's next call would use. */
+static void on_process_exit(void) {
+    /* In the child of a fork, the lock may be held for ever. */
+    if (running_process != gltap_process_id())
+        return;
+    int64_t deadline = gltap_deadline(SECOND);
+    gltap_lock(&running_mutex);
+    for (gltap *tap = running; tap; tap = tap->worker.next_running) {
+        gltap_ring_flush_until(&tap->ring, deadline);
+        stop_early(tap, false, TOUCH_NOTHING);
+    }
+    gltap_unlock(&running_mutex);
+}
+
+static void watch_exit(gltap *tap, bool watch) {
+    static bool registered[GLTAP_METHOD_CUDA_SHARED + 1];
+    gltap_lock(&running_mutex);
+    if (running_process != tap->process)
+        running = NULL;
+    running_process = tap->process;
+    gltap **link = &running;
+    while (*link && *link != tap)
+        link = &(*link)->worker.next_running;
+    if (watch)
+        *link = tap;
+    else if (*link)
+        *link = tap->worker.next_running;
+    /* Handlers run newest first, and a method's first tap may have brought in new ones. */
+    if (watch && !registered[tap->link.method->id])
+        registered[tap->link.method->id] = atexit(on_process_exit) == 0;
+    gltap_unlock(&running_mutex);
+}
+
+static void watch_driver(gltap *tap, bool watch) {
+    struct context *context = tap->driver.context;
+    if (!tap->threaded)
+        return;
+    watch_exit(tap, watch);
+    if (!tap->link.second_context || !context->system->watch_display)
+        return;
+    context->on_display_closing = on_display_closing;
+    context->user = tap;
+    context->system->watch_display(context, watch);
+}
+
+gltap_status gltap_start_threads(gltap *tap) {
+    gltap_status status = start_worker(tap);
+    if (status != GLTAP_OK)
+        return status;
+    if (tap->worker.status != GLTAP_OK) {
+        gltap_thread_join(&tap->worker.thread);
+        gltap_add_reason(tap, " No thread, so frames advance only as gltap_poll describes: %s.",
+                         tap->worker.error);
+        return GLTAP_OK;
+    }
+    tap->threaded = true;
+    tap->link.second_context = wants_context(tap);
+    watch_driver(tap, true);
+    return tap->config.on_frame ? gltap_thread_start(&tap->deliverer, "gltap-deliver", deliver, tap)
+                                : GLTAP_OK;
+}
+
+void gltap_stop_threads(gltap *tap, bool free_gl) {
+    watch_driver(tap, false);
+    /* The ring's lock carries this to the worker. */
+    tap->worker.parting = free_gl ? FREE_SHARED : LEAVE_SHARED;
+    gltap_ring_stop(&tap->ring);
+    gltap_thread_join(&tap->deliverer);
+    gltap_thread_join(&tap->worker.thread);
+}

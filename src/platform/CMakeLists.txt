@@ -1,0 +1,22 @@
+# What every library and program may link.
+gltap_add_part(gltap_platform error.c posix.c renderer.c)
+
+# Headers only: the library links none of these.
+foreach(header EGL/egl.h GL/glx.h X11/Xlibint.h)
+    string(MAKE_C_IDENTIFIER "GLTAP_${header}" folder)
+    find_path(${folder} ${header})
+    mark_as_advanced(${folder})
+    if(NOT ${folder})
+        message(FATAL_ERROR "gltap needs ${header}. Install libegl-dev, libgl-dev, libglx-dev and "
+                            "libx11-dev, or your system's equivalents.")
+    endif()
+    list(APPEND header_folders ${${folder}})
+endforeach()
+
+# What libgltap alone has: public calls, window systems and CUDA.
+gltap_add_part(gltap_platform_core clock.c context.c egl.c glx.c last_error.c)
+target_include_directories(gltap_platform_core SYSTEM PRIVATE ${header_folders})
+if(GLTAP_HAVE_CUDA)
+    target_sources(gltap_platform_core PRIVATE cuda.c)
+    target_link_libraries(gltap_platform_core PRIVATE CUDA::cudart_static)
+endif()

@@ -1,0 +1,127 @@
+#include "tools/bench/machine.h"
+
+#include "tools/common/graphics.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define SECOND_NS INT64_C(1000000000)
+
+int64_t machine_cpu_ns(void) {
+    struct timespec time = {0};
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return time.tv_sec * SECOND_NS + time.tv_nsec;
+}
+
+/* clock_getres claims a nanosecond even where the clock moves in ticks. */
+int64_t machine_cpu_step_ns(void) {
+    const int64_t give_up_ns = gltap_now_ns() + SECOND_NS / 10;
+    int64_t step_ns = SECOND_NS / 10, last_ns = machine_cpu_ns();
+    for (int steps = 0; steps < 3 && gltap_now_ns() < give_up_ns;) {
+        const int64_t moved_ns = machine_cpu_ns() - last_ns;
+        if (moved_ns > 0) {
+            step_ns = moved_ns < step_ns ? moved_ns : step_ns;
+            last_ns += moved_ns;
+            steps++;
+        }
+    }
+    return step_ns;
+}
+
+void machine_sleep_until(int64_t due_ns) {
+    const int64_t left_ns = due_ns - gltap_now_ns();
+    if (left_ns > 0)
+        nanosleep(&(struct timespec){left_ns / SECOND_NS, left_ns % SECOND_NS}, NULL);
+}
+
+/* The number after `name`, if the line starts with that; else NAN. */
+static double field(const char *line, const char *name) {
+    return strncmp(line, name, strlen(name)) == 0 ? strtod(line + strlen(name), NULL) : NAN;
+}
+
+/* The kernel leaves what NVIDIA's driver maps out of the resident size, so that counts whole. */
+static double host_mib(void) {
+    FILE *maps = fopen("/proc/self/smaps", "re");
+    if (!maps)
+        return NAN;
+    double total_kib = 0;
+    bool drivers = false;
+    for (char line[4352]; fgets(line, sizeof line, maps);) {
+        const bool heading = line[strspn(line, "0123456789abcdef")] == '-';
+        if (heading)
+            drivers = strstr(line, " rw-s ") && strstr(line, " /dev/nvidia");
+        total_kib += fmax(field(line, drivers ? "Size:" : "Rss:"), 0);
+    }
+    fclose(maps);
+    return total_kib / 1024;
+}
+
+static double device_mib(void) {
+    enum { GPU_MEMORY_INFO_CURRENT_AVAILABLE_VIDMEM_NVX = 0x9049 };
+    GLint count = 0, free_kib = 0;
+    glGetIntegerv(GL_NUM_EXTENSIONS, &count);
+    for (GLuint i = 0; i < (GLuint)count && !graphics_is_software(); i++) {
+        if (strcmp((const char *)glGetStringi(GL_EXTENSIONS, i), "GL_NVX_gpu_memory_info") == 0) {
+            glFinish();
+            glGetIntegerv(GPU_MEMORY_INFO_CURRENT_AVAILABLE_VIDMEM_NVX, &free_kib);
+            return -free_kib / 1024.0;
+        }
+    }
+    return NAN;
+}
+
+footprint machine_memory(void) {
+    return (footprint){.host_mib = host_mib(), .device_mib = device_mib()};
+}
+
+footprint machine_footprint(footprint before, int64_t start_ns, int64_t end_ns) {
+    const footprint now = machine_memory();
+    return (footprint){(double)(end_ns - start_ns) / 1e6, now.host_mib - before.host_mib,
+                       now.device_mib - before.device_mib};
+}
+
+bool machine_has_room(double bytes) {
+    FILE *information = fopen("/proc/meminfo", "re");
+    if (!information)
+        return true;
+    double available_kib = NAN;
+    for (char line[256]; isnan(available_kib) && fgets(line, sizeof line, information);)
+        available_kib = field(line, "MemAvailable:");
+    fclose(information);
+    return !(available_kib * 1024 < bytes);
+}
+
+uint8_t *machine_allocate(size_t size) {
+    void *memory;
+    return posix_memalign(&memory, 4096, size) == 0 ? memset(memory, 1, size) : NULL;
+}
+
+/* A loop of fixed length is vectorized at -O2 too, where GCC would otherwise go byte by byte. */
+static void read_bytes(const uint8_t *data, size_t size) {
+    enum { BLOCK = 4096 };
+    uint8_t folded = 0;
+    size_t done = 0;
+    for (; size - done >= BLOCK; done += BLOCK) {
+        for (size_t i = 0; i < BLOCK; i++)
+            folded ^= data[done + i];
+    }
+    for (; done < size; done++)
+        folded ^= data[done];
+    __asm__ volatile("" : : "r"(folded)); /* or the compiler would not read at all */
+}
+
+double machine_read_gigabytes_per_second(const uint8_t *data, size_t size) {
+    enum { CHUNK = 1 << 20, LONGEST_NS = 20000000 };
+    const int64_t start_ns = gltap_now_ns();
+    int64_t elapsed_ns = 0;
+    size_t done = 0;
+    while (done < size && elapsed_ns < LONGEST_NS) {
+        const size_t length = size - done < CHUNK ? size - done : CHUNK;
+        read_bytes(data + done, length);
+        done += length;
+        elapsed_ns = gltap_now_ns() - start_ns;
+    }
+    return elapsed_ns > 0 ? (double)done / (double)elapsed_ns : NAN;
+}

@@ -1,0 +1,30 @@
+/* What the bench asks of the operating system and the driver: clocks and memory. */
+#ifndef GLTAP_BENCH_MACHINE_H
+#define GLTAP_BENCH_MACHINE_H
+
+#include "tools/bench/results.h"
+
+/* The CPU time of all this process's threads, and the smallest step that it moves by. */
+int64_t machine_cpu_ns(void);
+int64_t machine_cpu_step_ns(void);
+
+/* `due_ns` is a gltap_now_ns() time. */
+void machine_sleep_until(int64_t due_ns);
+
+/* The memory in use now, in `host_mib` and `device_mib`. Only differences mean anything. Needs a
+ * current context. */
+footprint machine_memory(void);
+
+/* The time between the two, and the memory taken since `before`. */
+footprint machine_footprint(footprint before, int64_t start_ns, int64_t end_ns);
+
+/* False only if the system says that it lacks so many bytes. */
+bool machine_has_room(double bytes);
+
+/* Page-aligned, with every page touched; free() it. NULL if memory runs out. */
+uint8_t *machine_allocate(size_t size);
+
+/* How fast one core reads this memory. Gives up early on memory that is very slow. */
+double machine_read_gigabytes_per_second(const uint8_t *data, size_t size);
+
+#endif

@@ -1,0 +1,13 @@
+/* Concluded results, written out. Errors of writing are left in the stream. */
+#ifndef GLTAP_BENCH_REPORTS_H
+#define GLTAP_BENCH_REPORTS_H
+
+#include "tools/bench/results.h"
+
+void report_terminal(FILE *out, const results *all);
+void report_json(FILE *out, const results *all);
+void report_csv(FILE *out, const results *all);
+void report_html(FILE *out, const results *all);
+void report_svg(FILE *out, const results *all);
+
+#endif

@@ -1,0 +1,227 @@
+#include "tools/bench/settings.h"
+
+#include "tools/common/options.h"
+
+#include "choice.h"
+
+#include <err.h>
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const char help[] =
+    "Usage: gltap bench [OPTION]...\n"
+    "Measures what each way of reading frames back costs on this machine, and recommends one.\n"
+    "\n"
+    "  --size SIZE        3840x2160, 1080p, 8K and so on (default 4K; 720p on a software "
+    "renderer)\n"
+    "  --format LIST      rgba8 (default), bgra8, rgb8, bgr8, nv12, i420, i444, p010, rgba16f,\n"
+    "                     rgba32f; the references always read rgba8\n"
+    "  --method LIST      default: all of them. gltap's: auto, cuda-shared, cuda-map, persistent,\n"
+    "                     pbo-copy, readpixels. References: bare-readpixels, libplacebo,\n"
+    "                     bare-blit (of a window), memcpy-pageable, memcpy-pinned (the link's\n"
+    "                     limit, which is always measured)\n"
+    "  --source NAME      texture (default), or window: the back buffer of an off-screen surface\n"
+    "  --frames N         frames timed at 60 Hz for each row, 1 to 100000 (default 60); the other\n"
+    "                     measurements grow with it\n"
+    "  --slot-count N     frames in each ring, 1 to 64 (default 4)\n"
+    "  --load-ms MS       GPU work a frame in the busy scene, up to 100 (default 3); 0 skips it\n"
+    "  --changed PERCENT  redraw only that share of the rows, and add a row for delta transfer\n"
+    "  --device best|N    the GPU with the most memory bandwidth, or a number from `gltap "
+    "devices`\n"
+    "  --json FILE        write every figure\n"
+    "  --csv FILE         write a line for each frame\n"
+    "  --html FILE        write one page with the tables and plots\n"
+    "  --svg FILE         write the page's first plot alone\n"
+    "  --help             show this\n"
+    "\n"
+    "A LIST has commas between its names. A FILE of - is standard output.\n"
+    "Exit status: 0 for success, 1 for a wrong pixel or a failure, 2 for a bad command line.\n";
+
+enum {
+    SIZE = 256,
+    FORMAT,
+    METHOD,
+    SOURCE,
+    FRAMES,
+    SLOT_COUNT,
+    LOAD,
+    CHANGED,
+    DEVICE,
+    FIRST_REPORT
+};
+
+static const struct option options[] = {
+    {"size", required_argument, NULL, SIZE},
+    {"format", required_argument, NULL, FORMAT},
+    {"method", required_argument, NULL, METHOD},
+    {"source", required_argument, NULL, SOURCE},
+    {"frames", required_argument, NULL, FRAMES},
+    {"slot-count", required_argument, NULL, SLOT_COUNT},
+    {"load-ms", required_argument, NULL, LOAD},
+    {"changed", required_argument, NULL, CHANGED},
+    {"device", required_argument, NULL, DEVICE},
+    {"json", required_argument, NULL, FIRST_REPORT + REPORT_JSON},
+    {"csv", required_argument, NULL, FIRST_REPORT + REPORT_CSV},
+    {"html", required_argument, NULL, FIRST_REPORT + REPORT_HTML},
+    {"svg", required_argument, NULL, FIRST_REPORT + REPORT_SVG},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+const char *method_name(int method) {
+    static const char *const references[] = {"bare-readpixels", "libplacebo",    "bare-blit",
+                                             "memcpy-pageable", "memcpy-pinned", "unknown"};
+    return method_is_gltap(method) ? gltap_method_name((gltap_method)method)
+                                   : references[method - METHOD_BARE_READPIXELS];
+}
+
+static const char *method_or_all(int choice) {
+    return choice == 0 ? "all" : method_name(choice - 1);
+}
+
+static const char *source_name(int source) {
+    return (const char *[]){"texture", "window", "unknown"}[source];
+}
+
+static void add_every_method(settings *asked) {
+    for (int method = 0; method < METHOD_COUNT; method++)
+        asked->methods[method] |= method != METHOD_BARE_BLIT || asked->window;
+}
+
+/* The command line so far. "all" waits for the end, since it depends on --source. */
+typedef struct parse {
+    settings asked;
+    bool some_method, all_methods;
+} parse;
+
+static bool add_method(parse *state, const char *word) {
+    int choice;
+    if (!option_choice("--method", word, method_or_all, &choice))
+        return false;
+    state->some_method = true;
+    if (choice == 0)
+        state->all_methods = true;
+    else
+        state->asked.methods[choice - 1] = true;
+    return true;
+}
+
+static bool add_format(parse *state, const char *word) {
+    settings *asked = &state->asked;
+    gltap_format format;
+    if (!option_format("--format", word, &format))
+        return false;
+    if ((int)format >= COLOUR_FORMAT_COUNT) {
+        warnx("--format: %s is for depth and data, and the bench draws colour; try rgba8 or nv12",
+              gltap_format_name(format));
+        return false;
+    }
+    for (int i = 0; i < asked->format_count; i++) {
+        if (asked->formats[i] == format)
+            return true;
+    }
+    asked->formats[asked->format_count++] = format;
+    return true;
+}
+
+static bool add_each(parse *state, char *list, bool (*add)(parse *, const char *)) {
+    char *rest;
+    const char *word = strtok_r(list, ", ", &rest);
+    if (!word)
+        return add(state, list); /* which lists the names */
+    while (word && add(state, word))
+        word = strtok_r(NULL, ", ", &rest);
+    return !word;
+}
+
+/* A decimal from 0 to 100, which its unit may follow. */
+static bool read_amount(const char *option, const char *word, const char *unit, double *amount) {
+    const char *start = word + strspn(word, " ");
+    char *end;
+    const double value = strtod(start, &end);
+    const bool plain = end > start && end == start + strspn(start, "0123456789.");
+    end += strspn(end, " ");
+    if (!plain || value > 100 || (*end && strcasecmp(end, unit) != 0)) {
+        warnx("%s: '%s' is not a number from 0 to 100; write it as 10, 2.5 or 10%s", option, word,
+              unit);
+        return false;
+    }
+    *amount = value;
+    return true;
+}
+
+static bool read_count(const char *option, const char *word, int most, int *count) {
+    int64_t value;
+    if (!option_count(option, word, 1, most, &value))
+        return false;
+    *count = (int)value;
+    return true;
+}
+
+static bool apply(parse *state, int option, char *word) {
+    settings *asked = &state->asked;
+    int choice;
+    switch (option) {
+    case SIZE:
+        return option_size("--size", word, &asked->width, &asked->height);
+    case FORMAT:
+        return add_each(state, word, add_format);
+    case METHOD:
+        return add_each(state, word, add_method);
+    case SOURCE:
+        if (!option_choice("--source", word, source_name, &choice))
+            return false;
+        asked->window = choice == 1;
+        return true;
+    case FRAMES:
+        asked->frames_given = true;
+        return read_count("--frames", word, 100000, &asked->frames);
+    case SLOT_COUNT:
+        return read_count("--slot-count", word, MAX_SLOTS, &asked->slot_count);
+    case LOAD:
+        return read_amount("--load-ms", word, "ms", &asked->load_ms);
+    case CHANGED:
+        asked->delta = true;
+        return read_amount("--changed", word, "%", &asked->changed_percent);
+    case DEVICE:
+        return choice_of_egl_device(word, &asked->device);
+    case 'h':
+        fputs(help, stdout);
+        exit(EXIT_SUCCESS);
+    case '?':
+        warnx("`gltap bench --help` lists the options");
+        return false;
+    default:
+        if (strncmp(word, "--", 2) == 0) {
+            warnx("a FILE is missing before '%s'; for a file of that name, write ./%s", word, word);
+            return false;
+        }
+        asked->paths[option - FIRST_REPORT] = word;
+        return true;
+    }
+}
+
+settings settings_parse(int argc, char **argv) {
+    parse state = {.asked = {.frames = 60, .slot_count = 4, .load_ms = 3, .changed_percent = 100}};
+    settings *asked = &state.asked;
+    argv[0] = program_invocation_short_name; /* getopt's messages then start as ours do */
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        if (!apply(&state, option, optarg))
+            exit(EXIT_USAGE);
+    }
+    if (optind < argc)
+        errx(EXIT_USAGE,
+             "'%s' is not an option (a list takes commas); `gltap bench --help` has them",
+             argv[optind]);
+    if (asked->methods[METHOD_BARE_BLIT] && !asked->window)
+        errx(EXIT_USAGE, "--method: bare-blit copies the window, so add --source window");
+    if (state.all_methods || !state.some_method)
+        add_every_method(asked);
+    if (asked->format_count == 0)
+        asked->formats[asked->format_count++] = GLTAP_FORMAT_RGBA8;
+    return *asked;
+}

@@ -1,0 +1,122 @@
+#include "tools/bench/tables.h"
+
+#include "tools/bench/statistics.h"
+
+#include <math.h>
+#include <string.h>
+
+#define AT(figure) offsetof(figures, figure)
+#define PERCENTILES(group, figure)                                                                 \
+    {group, "median", AT(figure.median), 3}, {NULL, "p95", AT(figure.p95), 3},                     \
+        {NULL, "p99", AT(figure.p99), 3}, {                                                        \
+        NULL, "worst", AT(figure.worst), 3                                                         \
+    }
+
+const table tables[TABLE_COUNT] = {
+    {"In a scene that keeps the GPU busy",
+     "Added frame time is the scene with capture less the scene without: the price that the "
+     "application pays. Call is how long one submit holds the render thread.",
+     {
+         {"added frame time, ms", "median", AT(added_ms.median), 3},
+         {NULL, "least", AT(added_ms.least), 3},
+         {NULL, "most", AT(added_ms.most), 3},
+         PERCENTILES("call, ms", busy_call_ms),
+     }},
+    {"At 60 Hz, with the frame already drawn",
+     "Latency runs from the start of the submit to the pixels' arrival; a thread that waits on "
+     "a tap must then wake (handover_ms in the JSON). CPU time is the whole process's, less what "
+     "the scene alone takes.",
+     {
+         PERCENTILES("call, ms", call_ms),
+         PERCENTILES("latency, ms", latency_ms),
+         {"CPU a frame, ms", "mean", AT(cpu_ms.mean), 2},
+         {NULL, "error", AT(cpu_ms.error), 2},
+     }},
+    {"Unpaced",
+     "As fast as frames come, from a source that is cheap to draw. The limit is cudaMemcpy to "
+     "pinned memory. CPU reads is one core's speed through a delivered frame.",
+     {
+         {"frames a second", "median", AT(frames_per_second.median), 1},
+         {NULL, "least", AT(frames_per_second.least), 1},
+         {NULL, "most", AT(frames_per_second.most), 1},
+         {"over the link", "GB/s", AT(gigabytes_per_second), 2},
+         {NULL, "% of limit", AT(percent_of_limit), 1},
+         {"CPU reads", "GB/s", AT(read_gigabytes_per_second), 1},
+     }},
+    {"Set-up and frames",
+     "Create runs to the first frame's arrival and, like memory, includes starting CUDA where a "
+     "row uses it. Late frames missed their 60 Hz beat. Checked frames had every pixel compared.",
+     {
+         {"create", "ms", AT(start.create_ms), 1},
+         {"memory, MiB", "host", AT(start.host_mib), 0},
+         {NULL, "device", AT(start.device_mib), 0},
+         {"frames", "dropped", AT(dropped), 0},
+         {NULL, "late", AT(late), 0},
+         {NULL, "checked", AT(checked), 0},
+     }},
+};
+
+cell cell_of_number(double value, int decimals) {
+    cell made = {"-"};
+    const bool rounds_to_zero = fabs(value) < 0.5 * pow(10, -decimals); /* so no "-0.00" */
+    if (isfinite(value))
+        snprintf(made.bytes, sizeof made.bytes, "%.*f", decimals, rounds_to_zero ? 0 : value);
+    return made;
+}
+
+static double value_of(const row *measured, const column *which) {
+    double value;
+    memcpy(&value, (const char *)&measured->figures + which->offset, sizeof value);
+    return value;
+}
+
+cell cell_of(const row *measured, const column *which) {
+    return cell_of_number(value_of(measured, which), which->decimals);
+}
+
+int column_span(const column *first) {
+    int span = 1;
+    while (first[span].title && !first[span].group)
+        span++;
+    return span;
+}
+
+bool table_has_row(const table *which, const row *candidate) {
+    return candidate->state == ROW_MEASURED && !isnan(value_of(candidate, which->columns));
+}
+
+bool table_is_empty(const table *which, const results *all) {
+    for (int i = 0; i < all->row_count; i++) {
+        if (table_has_row(which, &all->rows[i]))
+            return false;
+    }
+    return true;
+}
+
+text tables_conditions(const results *all) {
+    const settings *asked = &all->asked;
+    text line = {""};
+    text_add(&line, "%dx%d from a %s, %d slot%s", asked->width, asked->height,
+             asked->window ? "window" : "texture", asked->slot_count,
+             asked->slot_count == 1 ? "" : "s");
+    if (asked->delta)
+        text_add(&line, ", %d rows new in each frame", all->changed_rows);
+    if (all->scene_ms.count > 0)
+        text_add(&line, ", busy scene %.2f ms", series_spread(&all->scene_ms).median);
+    text_add(&line, ", %d round%s in %.1f s", all->rounds, all->rounds == 1 ? "" : "s",
+             all->seconds);
+    return line;
+}
+
+text tables_remark(const row *about) {
+    static const char *const states[] = {
+        [ROW_UNAVAILABLE] = "not measured", [ROW_FAILED] = "FAILED", [ROW_WRONG] = "WRONG PIXELS"};
+    text remark = {""};
+    if (about->state != ROW_MEASURED)
+        text_add(&remark, "%s: %s", states[about->state], about->reason.bytes);
+    else if (about->method == GLTAP_METHOD_AUTO || about->delta)
+        text_add(&remark, "uses %s. %s", method_name(about->method_used), about->reason.bytes);
+    else if (!method_is_gltap(about->method))
+        remark = about->reason;
+    return remark;
+}

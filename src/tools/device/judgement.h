@@ -1,0 +1,38 @@
+/* What the commands conclude from their figures. All pure. */
+#ifndef GLTAP_TOOLS_DEVICE_JUDGEMENT_H
+#define GLTAP_TOOLS_DEVICE_JUDGEMENT_H
+
+#include "tools/text.h"
+
+#include <gltap/device.h>
+
+/* A rate that is not known is 0. */
+typedef struct symptoms {
+    bool software;
+    const gltap_device *gl_device;   /* NULL if unknown */
+    const gltap_device *cuda_device; /* CUDA's default, number 0; NULL if it has none */
+    double ordinary_read_rate, pbo_read_rate, tap_read_rate;
+} symptoms;
+
+typedef struct finding {
+    const char *kind;
+    text words;
+} finding;
+
+enum { MAX_FINDINGS = 3 };
+
+/* Returns how many there are. */
+int judge_symptoms(const symptoms *seen, finding findings[MAX_FINDINGS]);
+
+/* The greatest of 120, 60 and 30 frames a second that frames taking so long fit; or 0. */
+int judge_frame_rate(double frame_ms);
+
+/* The first of the timings, in order of size, with 90% of the greatest rate; NULL if none has a
+ * rate. */
+const gltap_timing *judge_fill(const gltap_timing *timings, int count);
+
+/* Bytes a second from "2.5GiB/s", "6 GB/s", "22Gbit/s" and so on. Returns what is wrong, or NULL.
+ */
+const char *read_link_rate(const char *words, double *rate);
+
+#endif

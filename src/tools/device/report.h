@@ -1,0 +1,69 @@
+/* What doctor, bandwidth and devices share: their options, and a report that goes to the terminal
+ * as it is measured and to JSON at the end. docs/troubleshooting.md lists the fields. */
+#ifndef GLTAP_TOOLS_DEVICE_REPORT_H
+#define GLTAP_TOOLS_DEVICE_REPORT_H
+
+#include "tools/text.h"
+
+#include <getopt.h>
+#include <gltap/device.h>
+#include <jansson.h>
+
+typedef struct report {
+    const char *command, *json_path;
+    FILE *out; /* for people: standard error if the JSON takes standard output */
+    json_t *root;
+    bool failed;
+} report;
+
+enum { OPTION_JSON = 256, OPTION_DEVICE, OPTION_OWN };
+
+#define REPORT_OPTIONS                                                                             \
+    {"json", optional_argument, NULL, OPTION_JSON}, {"help", no_argument, NULL, 'h'}, {            \
+        0                                                                                          \
+    }
+#define REPORT_HELP                                                                                \
+    "  --json [FILE]    write every figure, to standard output if there is no FILE\n"              \
+    "  --help           show this\n"                                                               \
+    "\n"                                                                                           \
+    "GB is 10^9 bytes, and GiB 2^30. Exit status: 0 for a report, whatever its verdicts, 1 for\n"  \
+    "wrong data or a failure, 2 for a bad command line.\n"
+
+/* Returns the next option that is the command's own, or -1 after the last. Exits after --help, and
+ * after saying what is wrong. */
+int report_next_option(report *self, int argc, char **argv, const struct option *options,
+                       const char *help);
+
+/* Exits if the JSON's file cannot be written. */
+void report_begin(report *self);
+/* Writes the JSON, and returns the exit status. */
+int report_end(report *self);
+
+/* Takes over `value`, and returns it. */
+json_t *report_set(report *self, const char *key, json_t *value);
+
+/* Says that `what` was left out, and why. Unless the status is UNSUPPORTED the run has failed. */
+void report_missing(report *self, const char *what, gltap_status status, const char *reason);
+/* True for GLTAP_OK; else report_missing, with the library's last error. */
+bool report_check(report *self, const char *what, gltap_status status);
+
+/* Says the verdict, and returns it as JSON. */
+json_t *report_verdict(report *self, const gltap_verdict *verdict);
+
+/* Says what the link is, then its verdict, and sets "link". `status` is that of reading it. */
+void report_link(report *self, gltap_status status, const gltap_link *link, double pinned_rate);
+
+/* Each gives null for what is not known: an empty string, or a figure of 0. */
+json_t *json_of_text(const char *words);
+json_t *json_of_figure(double figure);
+json_t *json_of_timing(const gltap_timing *timing);
+json_t *json_of_link(const gltap_link *link);
+json_t *json_of_device(const gltap_device *device);
+
+/* Each gives "-" for what is not known. */
+text text_of_figure(double figure, int decimals);
+text text_of_lanes(int generation, int width);
+/* Its name, address and numbers. */
+text text_of_device(const gltap_device *device);
+
+#endif

@@ -1,0 +1,300 @@
+/* Keeps a tap on the context that draws the recorded window, and submits each of its swaps. */
+#include "tools/hook/capture.h"
+
+#include "platform/system.h"
+#include "tools/hook/sender.h"
+#include "tools/hook/turn.h"
+#include "tools/hook/window.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+/* The longest that a stuck GPU may hold the program up, at the end of a tap. */
+#define PATIENCE (3 * SECOND)
+
+static struct channel *channel;
+static struct channel_order order;
+
+/* A swap never waits for this, and calls about other windows and contexts never take it. */
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static struct state {
+    gltap *tap;
+    _Atomic uintptr_t context, display; /* the tap's */
+    _Atomic bool threadless;
+    bool egl, has_worked;
+    int width, height;
+    _Atomic uintptr_t refused; /* a context on which no tap works */
+    uintptr_t left;            /* the context that the window had before this one */
+    gltap *parked;             /* finished, but not safe to destroy yet */
+    int64_t due_ns;
+    _Atomic bool over;
+} state;
+static _Atomic gltap_method method;
+
+static void on_frame(const gltap_frame *frame, void *user) {
+    (void)user;
+    sender_send_frame(frame, method);
+}
+
+static void on_log(gltap_log_level level, const char *message, void *user) {
+    (void)user;
+    if (level != GLTAP_LOG_INFO)
+        sender_complain(message);
+}
+
+/* Lets the frames that are on their way arrive, whichever context is current. */
+static void settle(void) {
+    if (!state.tap || !sender_wanted())
+        return;
+    if (state.threadless) {
+        gltap_flush(state.tap);
+        return;
+    }
+    const int64_t deadline = gltap_deadline(order.tap.timeout_ns);
+    gltap_stats stats;
+    while (gltap_get_stats(state.tap, &stats) == GLTAP_OK && stats.pending && sender_wanted() &&
+           gltap_now_ns() < deadline)
+        gltap_sleep(MILLISECOND / 4);
+}
+
+/* A tap's thread needs the X display in order to stop. */
+static void end_tap(bool display_locked) {
+    if (!display_locked && gltap_destroy(state.parked) == GLTAP_OK)
+        state.parked = NULL;
+    if (state.tap && display_locked && !state.threadless && !state.egl) {
+        settle();
+        state.parked = state.tap;
+    } else if (gltap_destroy(state.tap) != GLTAP_OK) {
+        state.parked = state.tap;
+    }
+    state.tap = NULL;
+    state.context = state.display = 0;
+    state.threadless = false;
+}
+
+static bool lock_patiently(void) {
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += PATIENCE / SECOND;
+    return pthread_mutex_timedlock(&mutex, &deadline) == 0;
+}
+
+/* The library stops its own threads next. Destroying the tap would call on a driver that may be
+ * half gone. */
+static void on_process_exit(void) {
+    state.over = true;
+    /* A signal handler may have called exit from inside our submit. */
+    if (pthread_mutex_trylock(&mutex) != 0)
+        return;
+    settle();
+    turn_give_up();
+    pthread_mutex_unlock(&mutex);
+}
+
+/* The tap's threads stayed in the parent, so the tap is forgotten rather than destroyed. */
+static void on_fork_child(void) {
+    mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    state = (struct state){.over = state.over};
+    turn_begin(channel);
+}
+
+/* Gives every frame of the recording the size of its first window. False if that has no area. */
+static bool choose_size(const struct swap *swap, gltap_config *config) {
+    window_size(swap, &state.width, &state.height);
+    if (state.width <= 0 || state.height <= 0)
+        return false;
+    if (order.slots_bytes && !config->width) {
+        uint64_t sides = 0;
+        atomic_compare_exchange_strong(&channel->frame_sides, &sides,
+                                       (uint64_t)state.width << 32 | (uint64_t)state.height);
+        sides = channel->frame_sides;
+        config->width = (int)(sides >> 32);
+        config->height = (int)(sides & UINT32_MAX);
+    }
+    if (config->width) {
+        state.width = config->width;
+        state.height = config->height;
+    }
+    return true;
+}
+
+/* Small frames come in bursts, and cost little memory. */
+static int choose_slot_count(void) {
+    const int64_t count = (INT64_C(48) << 20) / ((int64_t)state.width * state.height + 1);
+    return count < 4 ? 4 : count > 16 ? 16 : (int)count;
+}
+
+static void refuse(uintptr_t context) {
+    sender_complain(gltap_last_error());
+    state.refused = context;
+    turn_give_up();
+}
+
+static bool start_tap(const struct swap *swap, uintptr_t context) {
+    gltap_config config = order.tap;
+    if (!choose_size(swap, &config))
+        return false;
+    config.slot_count = choose_slot_count();
+    config.no_thread = swap->display_locked && !swap->egl;
+    config.on_frame = on_frame;
+    config.on_log = on_log;
+    turn_renew(10 * SECOND);
+    if (gltap_create(&config, &state.tap) != GLTAP_OK) {
+        refuse(context);
+        return false;
+    }
+    gltap_stats stats;
+    gltap_get_stats(state.tap, &stats);
+    method = stats.method;
+    state.threadless = !stats.threaded;
+    state.context = context;
+    state.display = (uintptr_t)swap->display;
+    state.egl = swap->egl;
+    state.has_worked = false;
+    sender_set_renderer(window_renderer(swap));
+
+    /* Handlers run newest first, so this one precedes the library's and the driver's. */
+    static bool registered;
+    registered = registered || atexit(on_process_exit) == 0;
+    return true;
+}
+
+/* False if the tap is of no more use. */
+static bool submit(void) {
+    const int64_t submit_ns = gltap_now_ns();
+    const uint64_t number = channel->submitted;
+    const gltap_status status = gltap_submit(state.tap, &(gltap_source){.tag = number});
+    if (status == GLTAP_ERR_CONTEXT || status == GLTAP_ERR_STATE || status == GLTAP_ERR_DEVICE)
+        return false;
+    if (status == GLTAP_SKIPPED)
+        return true;
+    channel->submitted++;
+    state.has_worked |= status == GLTAP_OK;
+    if (status < GLTAP_OK)
+        sender_complain(gltap_last_error());
+    if (status != GLTAP_OK)
+        sender_send_report(&(struct channel_report){.number = number,
+                                                    .submit_ns = submit_ns,
+                                                    .call_ns = gltap_now_ns() - submit_ns,
+                                                    .width = state.width,
+                                                    .height = state.height,
+                                                    .method = (int32_t)method,
+                                                    .slot = CHANNEL_NO_SLOT,
+                                                    .dropped = true});
+    return true;
+}
+
+/* A swap may be a little early, so that a program at the very rate of the cap loses nothing to
+ * jitter. */
+static bool is_due(void) {
+    const int64_t now = gltap_now_ns(), period = order.period_ns;
+    if (now < state.due_ns - period / 4)
+        return false;
+    state.due_ns = now - state.due_ns > period / 2 ? now + period : state.due_ns + period;
+    return true;
+}
+
+static void capture_swap(const struct swap *swap, uintptr_t context) {
+    if (state.tap && state.context != context) {
+        state.left = state.context;
+        end_tap(swap->display_locked);
+    }
+    /* A tap that has worked gets a successor: a new context may have the old one's address. */
+    while (state.tap || start_tap(swap, context)) {
+        if (!is_due() || submit())
+            break;
+        const bool hopeless = !state.has_worked;
+        if (hopeless)
+            refuse(context);
+        end_tap(swap->display_locked);
+        state.due_ns = 0;
+        if (hopeless)
+            return;
+    }
+    if (state.tap)
+        turn_renew(0);
+}
+
+static void follow(const struct swap *swap, bool held) {
+    const uintptr_t context = (uintptr_t)window_context(swap);
+    if (!context) {
+        sender_complain("a window was swapped while no context of the system's GLX or EGL was "
+                        "reading from it on that thread; such swaps cannot be captured");
+        return;
+    }
+    if (context == state.refused)
+        return;
+    /* Two contexts that take turns at one window must not cost a new tap at every swap. */
+    if (held && state.tap && context == state.left && context != state.context &&
+        !turn_is_open(gltap_now_ns()))
+        return;
+    if (held || turn_take(swap->window))
+        capture_swap(swap, context);
+}
+
+static void stop(bool display_locked) {
+    end_tap(display_locked);
+    if (!state.parked)
+        sender_unmap_slots();
+    state.over = true;
+}
+
+static void before_swap(const struct swap *swap) {
+    if (state.over)
+        return;
+    const bool wanted = sender_wanted(), held = turn_is_held(swap->window);
+    if ((wanted && !held && !turn_is_open(gltap_now_ns())) || pthread_mutex_trylock(&mutex) != 0)
+        return;
+    if (!wanted)
+        stop(swap->display_locked);
+    else if (!state.over)
+        follow(swap, held);
+    pthread_mutex_unlock(&mutex);
+}
+
+/* With no thread, a frame would otherwise wait for the next swap, and the last one for ever. */
+static void after_swap(const struct swap *swap) {
+    if (!state.threadless || !turn_is_held(swap->window) || pthread_mutex_trylock(&mutex) != 0)
+        return;
+    if (state.tap && !state.over)
+        gltap_poll(state.tap);
+    pthread_mutex_unlock(&mutex);
+}
+
+static bool concerns_us(enum ending kind, uintptr_t handle) {
+    if (state.over)
+        return false;
+    if (kind == ENDING_WINDOW)
+        return turn_is_held(handle);
+    return handle == (kind == ENDING_CONTEXT ? state.context : state.display);
+}
+
+static void before_ending(enum ending kind, uintptr_t handle, bool display_locked) {
+    /* The next context may get the same address. */
+    if (kind == ENDING_DISPLAY || (kind == ENDING_CONTEXT && handle == state.refused))
+        state.refused = 0;
+    if (!concerns_us(kind, handle) || !lock_patiently())
+        return;
+    if (concerns_us(kind, handle)) {
+        if (kind == ENDING_WINDOW)
+            settle();
+        else
+            end_tap(display_locked);
+        state.left = 0;
+        turn_give_up();
+    }
+    pthread_mutex_unlock(&mutex);
+}
+
+const struct capture *gltap_capture_open(const char *address) {
+    static const struct capture capture = {before_swap, after_swap, before_ending};
+    channel = sender_open(address);
+    if (!channel)
+        return NULL;
+    order = channel->order;
+    /* On the offline clock the encoder may take its time, and its death ends the wait. */
+    order.tap.timeout_ns = order.tap.when_full == GLTAP_FULL_BLOCK ? GLTAP_FOREVER : PATIENCE;
+    turn_begin(channel);
+    return pthread_atfork(NULL, NULL, on_fork_child) == 0 ? &capture : NULL;
+}

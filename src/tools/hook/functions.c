@@ -1,0 +1,139 @@
+/* The functions that the hook gets in front of. Their types are spelt out here, since GL's headers
+ * would declare the names with other attributes. */
+#include "tools/hook/symbols.h"
+#include "tools/hook/watch.h"
+
+#include <stddef.h>
+
+typedef unsigned long xid;
+typedef unsigned egl_boolean;
+
+/* Each of these does one kind of function's work, around `real`. That is NULL only if a program
+ * calls a function that no library has. */
+
+static void swap_glx(procedure real, void *display, xid window) {
+    struct swap swap = {.display = display, .window = window};
+    watch_swap_begin(&swap);
+    if (real)
+        ((void (*)(void *, xid))real)(display, window);
+    watch_swap_end(&swap, true);
+}
+
+static egl_boolean swap_egl(procedure real, void *display, void *surface) {
+    struct swap swap = {.egl = true, .display = display, .window = (uintptr_t)surface};
+    watch_swap_begin(&swap);
+    const egl_boolean done = real ? ((egl_boolean(*)(void *, void *))real)(display, surface) : 0;
+    watch_swap_end(&swap, done);
+    return done;
+}
+
+static egl_boolean swap_damage(procedure real, void *display, void *surface,
+                               const int32_t *rectangles, int32_t count) {
+    typedef egl_boolean (*function)(void *, void *, const int32_t *, int32_t);
+    struct swap swap = {.egl = true, .display = display, .window = (uintptr_t)surface};
+    watch_swap_begin(&swap);
+    const egl_boolean done = real ? ((function)real)(display, surface, rectangles, count) : 0;
+    watch_swap_end(&swap, done);
+    return done;
+}
+
+static procedure look_up(procedure real, const char *name) {
+    return real ? symbols_stand_in(name, ((procedure(*)(const char *))real)(name)) : NULL;
+}
+
+static void end_glx_context(procedure real, void *display, void *context) {
+    watch_ending(ENDING_CONTEXT, (uintptr_t)context);
+    if (real)
+        ((void (*)(void *, void *))real)(display, context);
+}
+
+static void end_glx_window(procedure real, void *display, xid window) {
+    watch_ending(ENDING_WINDOW, window);
+    if (real)
+        ((void (*)(void *, xid))real)(display, window);
+}
+
+static int end_x_window(procedure real, void *display, xid window) {
+    watch_ending(ENDING_WINDOW, window);
+    return real ? ((int (*)(void *, xid))real)(display, window) : 0;
+}
+
+static int end_x_display(procedure real, void *display) {
+    watch_ending(ENDING_DISPLAY, (uintptr_t)display);
+    return real ? ((int (*)(void *))real)(display) : 0;
+}
+
+static egl_boolean end_egl_object(procedure real, enum ending kind, void *display, void *object) {
+    watch_ending(kind, (uintptr_t)object);
+    return real ? ((egl_boolean(*)(void *, void *))real)(display, object) : 0;
+}
+
+static egl_boolean end_egl_display(procedure real, void *display) {
+    watch_ending(ENDING_DISPLAY, (uintptr_t)display);
+    return real ? ((egl_boolean(*)(void *))real)(display) : 0;
+}
+
+/* A tap's thread cannot start or stop while its maker holds the display. */
+static void lock_display(procedure real, bool locked, void *display) {
+    watch_display_lock(locked);
+    if (real)
+        ((void (*)(void *))real)(display);
+}
+
+/* clang-format off */
+#define DAMAGE (void *display, void *surface, const int32_t *rectangles, int32_t count)
+
+/* X(name, result, parameters, body), where the body calls `real`. */
+#define FUNCTIONS(X)                                                                               \
+    X(glXSwapBuffers, void, (void *display, xid window), swap_glx(real, display, window))          \
+    X(eglSwapBuffers, egl_boolean, (void *display, void *surface),                                 \
+      return swap_egl(real, display, surface))                                                     \
+    X(eglSwapBuffersWithDamageKHR, egl_boolean, DAMAGE,                                            \
+      return swap_damage(real, display, surface, rectangles, count))                               \
+    X(eglSwapBuffersWithDamageEXT, egl_boolean, DAMAGE,                                            \
+      return swap_damage(real, display, surface, rectangles, count))                               \
+    X(glXGetProcAddress, procedure, (const char *name), return look_up(real, name))                \
+    X(glXGetProcAddressARB, procedure, (const char *name), return look_up(real, name))             \
+    X(eglGetProcAddress, procedure, (const char *name), return look_up(real, name))                \
+    X(glXDestroyContext, void, (void *display, void *context),                                     \
+      end_glx_context(real, display, context))                                                     \
+    X(glXDestroyWindow, void, (void *display, xid window), end_glx_window(real, display, window))  \
+    X(XDestroyWindow, int, (void *display, xid window),                                            \
+      return end_x_window(real, display, window))                                                  \
+    X(XCloseDisplay, int, (void *display), return end_x_display(real, display))                    \
+    X(eglDestroyContext, egl_boolean, (void *display, void *context),                              \
+      return end_egl_object(real, ENDING_CONTEXT, display, context))                               \
+    X(eglDestroySurface, egl_boolean, (void *display, void *surface),                              \
+      return end_egl_object(real, ENDING_WINDOW, display, surface))                                \
+    X(eglTerminate, egl_boolean, (void *display), return end_egl_display(real, display))           \
+    X(XLockDisplay, void, (void *display), lock_display(real, true, display))                      \
+    X(XUnlockDisplay, void, (void *display), lock_display(real, false, display))
+
+#define EACH_STAND_IN(X, ...)                                                                      \
+    X(0, __VA_ARGS__) X(1, __VA_ARGS__) X(2, __VA_ARGS__)                                          \
+    X(3, __VA_ARGS__) X(4, __VA_ARGS__) X(5, __VA_ARGS__)
+_Static_assert(STAND_INS == 6, "EACH_STAND_IN must count to STAND_INS");
+
+#define DECLARE_STAND_IN(index, id, result, parameters) static result id##_##index parameters;
+#define LIST_STAND_IN(index, id) (procedure)id##_##index,
+#define DEFINE_STAND_IN(index, id, result, parameters, body)                                       \
+    static result id##_##index parameters {                                                        \
+        const procedure real = hooked_##id.bound[index];                                           \
+        body;                                                                                      \
+    }
+
+#define DEFINE(id, result, parameters, body)                                                       \
+    EACH_STAND_IN(DECLARE_STAND_IN, id, result, parameters)                                        \
+    static struct hooked hooked_##id = {.name = #id,                                               \
+                                        .stand_ins = {EACH_STAND_IN(LIST_STAND_IN, id)}};          \
+    EACH_STAND_IN(DEFINE_STAND_IN, id, result, parameters, body)                                   \
+    EXPORTED result id parameters;                                                                 \
+    result id parameters {                                                                         \
+        const procedure real = symbols_next(&hooked_##id, __builtin_return_address(0));            \
+        body;                                                                                      \
+    }
+FUNCTIONS(DEFINE)
+
+#define LIST(id, result, parameters, body) &hooked_##id,
+struct hooked *const hooked_functions[] = {FUNCTIONS(LIST) NULL};
+/* clang-format on */

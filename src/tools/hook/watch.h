@@ -1,0 +1,16 @@
+/* Passes the program's calls to the capturing half, which it loads at the first swap. Every call
+ * keeps errno. */
+#ifndef GLTAP_HOOK_WATCH_H
+#define GLTAP_HOOK_WATCH_H
+
+#include "tools/hook/capture.h"
+
+/* In pairs. They nest where one swap passes through us twice, and the outermost counts. */
+void watch_swap_begin(struct swap *swap);
+void watch_swap_end(const struct swap *swap, bool succeeded);
+
+void watch_ending(enum ending kind, uintptr_t handle);
+
+void watch_display_lock(bool locked);
+
+#endif

@@ -1,0 +1,14 @@
+/* Questions to GLX or EGL about a swap. One thread at a time may ask. */
+#ifndef GLTAP_HOOK_WINDOW_H
+#define GLTAP_HOOK_WINDOW_H
+
+#include "tools/hook/capture.h"
+
+/* This thread's context, if that reads from the swap's window; else NULL. */
+void *window_context(const struct swap *swap);
+
+/* These need a swap that has a context. */
+void window_size(const struct swap *swap, int *width, int *height);
+const char *window_renderer(const struct swap *swap);
+
+#endif

@@ -1,0 +1,23 @@
+# gltap record, as a part of the gltap program.
+add_library(gltap_cli_record OBJECT encoder.c family.c launch.c ledger.c receiver.c record.c
+            recording.c request.c)
+gltap_warnings(gltap_cli_record STRICT)
+target_link_libraries(gltap_cli_record PRIVATE gltap_common gltap::record)
+
+# The program finds the hook from where it is itself, in the build tree and in any prefix.
+file(RELATIVE_PATH installed ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/gltap)
+set(program_folder ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+if(NOT program_folder)
+    set(program_folder ${PROJECT_BINARY_DIR}/src/tools)
+endif()
+file(RELATIVE_PATH built ${program_folder} ${PROJECT_BINARY_DIR}/lib/gltap)
+if(CMAKE_CONFIGURATION_TYPES)
+    set(built ../${built}/$<CONFIG>)
+endif()
+target_compile_definitions(gltap_cli_record PRIVATE
+    HOOK_FOLDER_INSTALLED="${installed}" HOOK_FOLDER_BUILT="${built}"
+    HOOK_FILE="$<TARGET_FILE_NAME:gltap-hook>" CAPTURE_FILE="$<TARGET_FILE_NAME:gltap-capture>")
+
+find_package(Threads REQUIRED)
+target_link_libraries(gltap-program PRIVATE gltap_cli_record gltap::record Threads::Threads)
+add_dependencies(gltap-program gltap-hook gltap-capture)

@@ -1,0 +1,92 @@
+#include "tools/record/family.h"
+
+#include <dirent.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* 0 if there is no such process. */
+static pid_t parent_of(pid_t process) {
+    char path[32], line[256];
+    snprintf(path, sizeof path, "/proc/%d/stat", process);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return 0;
+    line[fread(line, 1, sizeof line - 1, file)] = '\0';
+    fclose(file);
+    /* "PID (NAME) STATE PARENT", where NAME may hold anything. */
+    const char *rest = strrchr(line, ')');
+    return rest && strlen(rest) > 4 ? (pid_t)strtol(rest + 4, NULL, 10) : 0;
+}
+
+/* The child of ours that a process is, or descends from; else 0. */
+static pid_t line_of(pid_t process) {
+    const pid_t self = getpid();
+    for (int depth = 0; process > 0 && depth < 256; depth++) {
+        const pid_t parent = parent_of(process);
+        if (parent == self)
+            return process;
+        process = parent;
+    }
+    return 0;
+}
+
+/* 0 after the last. */
+static pid_t next_process(DIR *list) {
+    for (const struct dirent *entry; list && (entry = readdir(list));) {
+        const pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (process > 0)
+            return process;
+    }
+    if (list)
+        closedir(list);
+    return 0;
+}
+
+static bool has_children(void) {
+    siginfo_t info;
+    return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+void family_begin(family *all) {
+    *all = (family){0};
+    DIR *list = has_children() ? opendir("/proc") : NULL;
+    for (pid_t process; (process = next_process(list));) {
+        if (all->stranger_count < MOST_STRANGERS && line_of(process))
+            all->strangers[all->stranger_count++] = process;
+    }
+    prctl(PR_SET_CHILD_SUBREAPER, 1UL);
+}
+
+void family_reap(family *all) {
+    int how;
+    for (pid_t process; (process = waitpid(-1, &how, WNOHANG)) > 0;) {
+        if (process == all->program && !all->ended) {
+            all->ended = true;
+            all->status = WIFSIGNALED(how) ? 128 + WTERMSIG(how) : WEXITSTATUS(how);
+        }
+    }
+}
+
+static bool is_member(const family *all, pid_t process) {
+    const pid_t line = line_of(process);
+    for (int i = 0; i < all->stranger_count; i++) {
+        if (all->strangers[i] == line)
+            return false;
+    }
+    return line != 0;
+}
+
+bool family_signal(const family *all, int number) {
+    bool any = false;
+    DIR *list = has_children() ? opendir("/proc") : NULL;
+    for (pid_t process; (process = next_process(list));) {
+        if (is_member(all, process) && kill(process, number) == 0)
+            any = true;
+    }
+    return any;
+}

@@ -1,0 +1,260 @@
+#include "tools/record/request.h"
+
+#include <err.h>
+#include <errno.h>
+#include <getopt.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const char help[] =
+    "Usage: gltap record [OPTION]... -- PROGRAM [ARGUMENT]...\n"
+    "Runs a GLX or EGL program as it is, and records its window.\n"
+    "\n"
+    "  -o, --output FILE   .mp4, .mkv, .webm, .mov, .y4m, numbered .png, or bare frames (.rgba,\n"
+    "                      .nv12 and so on); - is Y4M on standard output\n"
+    "  --csv FILE          write each frame's times; without -o, only measure\n"
+    "  --overwrite         replace files that exist\n"
+    "  --frames N          stop after N frames, and end the program\n"
+    "  --duration TIME     likewise, after 10, 2.5s, 500ms, 3m or 1:30 from the first frame\n"
+    "  --fps RATE          capture at most so many frames a second (default: every swap); also\n"
+    "                      the rate of Y4M, bare frames and the offline clock (default 60)\n"
+    "  --clock NAME        live (default): real time, and a slow encoder costs drops; offline:\n"
+    "                      one step a swap, and the program waits for a slow encoder\n"
+    "  --size SIZE         1920x1080, 720p, 4K and so on (default: the first window's)\n"
+    "  --stretch           fill that size; by default the picture keeps its aspect\n"
+    "  --method NAME       auto (default), cuda-shared, cuda-map, persistent, pbo-copy, "
+    "readpixels\n"
+    "  --format NAME       what to read back without -o: rgba8 (default), nv12 and so on\n"
+    "\n"
+    "  --container NAME    in place of FILE's extension\n"
+    "  --encoder NAME      FFmpeg's name, such as libx265\n"
+    "  --encoder-option NAME=VALUE   may be repeated\n"
+    "  --quality N         1 to 100 (default 70)\n"
+    "  --lossless          the very RGB that was drawn\n"
+    "  --ten-bit           10 bits a sample\n"
+    "  --alpha             keep the window's alpha\n"
+    "  --matrix NAME       bt709 (default), bt601 or bt2020\n"
+    "  --full-range        YUV in full range\n"
+    "  --help              show this\n"
+    "\n"
+    "Ctrl-C finishes the file. The exit status is the program's, or 128 plus its signal; but 0\n"
+    "when --frames or --duration ends it, 1 if the recording failed, 2 for a bad command line,\n"
+    "and 126 or 127 if the program cannot be run or found.\n";
+
+enum {
+    CSV = 256,
+    OVERWRITE,
+    FRAMES,
+    DURATION,
+    FPS,
+    CLOCK,
+    SIZE,
+    STRETCH,
+    METHOD,
+    FORMAT,
+    MATRIX,
+    FULL_RANGE,
+    ALPHA,
+    CONTAINER, /* from here on they need -o */
+    ENCODER,
+    ENCODER_OPTION,
+    QUALITY,
+    LOSSLESS,
+    TEN_BIT
+};
+
+static const struct option options[] = {
+    {"output", required_argument, NULL, 'o'},
+    {"csv", required_argument, NULL, CSV},
+    {"overwrite", no_argument, NULL, OVERWRITE},
+    {"frames", required_argument, NULL, FRAMES},
+    {"duration", required_argument, NULL, DURATION},
+    {"fps", required_argument, NULL, FPS},
+    {"clock", required_argument, NULL, CLOCK},
+    {"size", required_argument, NULL, SIZE},
+    {"stretch", no_argument, NULL, STRETCH},
+    {"method", required_argument, NULL, METHOD},
+    {"format", required_argument, NULL, FORMAT},
+    {"matrix", required_argument, NULL, MATRIX},
+    {"full-range", no_argument, NULL, FULL_RANGE},
+    {"alpha", no_argument, NULL, ALPHA},
+    {"container", required_argument, NULL, CONTAINER},
+    {"encoder", required_argument, NULL, ENCODER},
+    {"encoder-option", required_argument, NULL, ENCODER_OPTION},
+    {"quality", required_argument, NULL, QUALITY},
+    {"lossless", no_argument, NULL, LOSSLESS},
+    {"ten-bit", no_argument, NULL, TEN_BIT},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+/* Digits and a point alone: strtod by itself would take signs, hexadecimal and "inf". */
+static bool take_decimal(const char **text, double *value) {
+    *text += strspn(*text, " ");
+    char *end;
+    *value = strtod(*text, &end);
+    const bool plain = end > *text && end == *text + strspn(*text, "0123456789.");
+    *text = end + strspn(end, " ");
+    return plain;
+}
+
+static bool read_seconds(const char *text, double *seconds) {
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"", 1}, {"s", 1}, {"sec", 1}, {"ms", 1e-3}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    if (!take_decimal(&text, seconds))
+        return false;
+    int colons = 0;
+    for (double part; *text == ':'; colons++) {
+        text++;
+        if (colons == 2 || !take_decimal(&text, &part) || part >= 60)
+            return false;
+        *seconds = *seconds * 60 + part;
+    }
+    for (size_t i = 0; i < (colons ? 1 : sizeof units / sizeof *units); i++) {
+        if (strcasecmp(text, units[i].name) == 0) {
+            *seconds *= units[i].seconds;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_duration(const char *word, int64_t *duration_ns) {
+    double seconds;
+    if (!read_seconds(word, &seconds) || seconds < 0.001 || seconds > 1000 * 3600) {
+        warnx("--duration: '%s' is not a time from 1ms to 1000h; write it as 10, 2.5s or 1:30",
+              word);
+        return false;
+    }
+    *duration_ns = llround(seconds * 1e9);
+    return true;
+}
+
+static bool read_path(const char *option, const char *word, const char **path) {
+    if (strncmp(word, "--", 2) == 0) {
+        warnx("%s: a FILE is missing before '%s'; for a file of that name, write ./%s", option,
+              word, word);
+        return false;
+    }
+    *path = word;
+    return true;
+}
+
+static bool add_encoder_option(request *asked, const char *word) {
+    for (int i = 0; i < MOST_ENCODER_OPTIONS; i++) {
+        if (!asked->encoder_options[i]) {
+            asked->encoder_options[i] = word;
+            return true;
+        }
+    }
+    warnx("--encoder-option: there may be %d at most", MOST_ENCODER_OPTIONS);
+    return false;
+}
+
+static const char *clock_name(int clock) {
+    return (const char *[]){"live", "offline", "unknown"}[clock];
+}
+
+static const char *matrix_name(int matrix) {
+    return gltap_matrix_name((gltap_matrix)matrix);
+}
+
+static bool apply_to_video(gltap_record_config *video, int option, const char *word) {
+    int choice = 0;
+    int64_t count = 0;
+    bool valid = true;
+    switch (option) {
+    case SIZE:
+        return option_size("--size", word, &video->width, &video->height);
+    case CLOCK:
+        valid = option_choice("--clock", word, clock_name, &choice);
+        video->clock = (gltap_clock)choice;
+        break;
+    case MATRIX:
+        valid = option_choice("--matrix", word, matrix_name, &choice);
+        video->matrix = (gltap_matrix)choice;
+        break;
+    case QUALITY:
+        valid = option_count("--quality", word, 1, 100, &count);
+        video->quality = (int)count;
+        break;
+    case CONTAINER:
+        video->container = word;
+        break;
+    case ENCODER:
+        video->encoder = word;
+        break;
+    default:
+        video->overwrite |= option == OVERWRITE;
+        video->stretch |= option == STRETCH;
+        video->full_range |= option == FULL_RANGE;
+        video->alpha |= option == ALPHA;
+        video->lossless |= option == LOSSLESS;
+        video->ten_bit |= option == TEN_BIT;
+    }
+    return valid;
+}
+
+static bool apply(request *asked, int option, const char *word) {
+    switch (option) {
+    case 'o':
+        return read_path("-o", word, &asked->video_path);
+    case CSV:
+        return read_path("--csv", word, &asked->csv_path);
+    case FRAMES:
+        return option_count("--frames", word, 1, INT32_MAX, &asked->frames);
+    case DURATION:
+        return read_duration(word, &asked->duration_ns);
+    case FPS:
+        return option_rate("--fps", word, &asked->rate);
+    case METHOD:
+        return option_method("--method", word, &asked->method);
+    case FORMAT:
+        return option_format("--format", word, &asked->format);
+    case ENCODER_OPTION:
+        return add_encoder_option(asked, word);
+    case 'h':
+        fputs(help, stdout);
+        exit(EXIT_SUCCESS);
+    case '?':
+        warnx("`gltap record --help` lists the options; the program's own go after its name");
+        return false;
+    default:
+        return apply_to_video(&asked->video, option, word);
+    }
+}
+
+void request_parse(request *asked, int argc, char **argv) {
+    *asked = (request){.video.encoder_options = asked->encoder_options};
+    const char *for_video = NULL;
+    bool format_given = false;
+    argv[0] = program_invocation_short_name; /* getopt's messages then start as ours do */
+    for (int option, index; (option = getopt_long(argc, argv, "+ho:", options, &index)) != -1;) {
+        if (!apply(asked, option, optarg))
+            exit(EXIT_USAGE);
+        if (option >= CONTAINER)
+            for_video = options[index].name;
+        format_given |= option == FORMAT;
+    }
+    asked->command = argv + optind;
+    if (optind == argc)
+        errx(EXIT_USAGE, "name the program to run, as in `gltap record -o out.mp4 -- glxgears`");
+    if (!asked->video_path && !asked->csv_path)
+        errx(EXIT_USAGE, "give -o FILE, --csv FILE or both, before the program's name");
+    if (for_video && !asked->video_path)
+        errx(EXIT_USAGE, "--%s is for the video file; add -o FILE", for_video);
+    if (format_given && asked->video_path)
+        errx(EXIT_USAGE, "--format is for measuring without -o; a file's extension picks its own");
+    if (asked->rate.numerator) {
+        asked->video.rate_numerator = asked->rate.numerator;
+        asked->video.rate_denominator = asked->rate.denominator;
+    } else {
+        asked->video.rate_numerator = 60;
+        asked->video.rate_denominator = 1;
+    }
+}

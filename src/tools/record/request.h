@@ -1,0 +1,26 @@
+/* The command line of `gltap record`. */
+#ifndef GLTAP_TOOLS_RECORD_REQUEST_H
+#define GLTAP_TOOLS_RECORD_REQUEST_H
+
+#include "tools/common/options.h"
+
+#include <gltap/record.h>
+
+enum { MOST_ENCODER_OPTIONS = 64 };
+
+typedef struct request {
+    const char *video_path, *csv_path; /* either may be NULL */
+    gltap_record_config video;
+    const char *encoder_options[MOST_ENCODER_OPTIONS + 1];
+    gltap_method method;
+    gltap_format format; /* with no video */
+    frame_rate rate;     /* 0 if there is no cap */
+    int64_t frames;      /* 0 if there is no limit */
+    int64_t duration_ns; /* likewise */
+    char **command;
+} request;
+
+/* Exits on --help and on a bad command line. */
+void request_parse(request *asked, int argc, char **argv);
+
+#endif
