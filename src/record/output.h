@@ -1,22 +1,22 @@
-/* Bytes into a file, a pipe or a device, with errors that name it and no signal. */
+/* A recording's bytes, into a file, a pipe or a device. It adds two things to platform/file.h:
+ * errors that name the file and the way out, and a file that ends on a whole frame. */
 #ifndef GLTAP_RECORD_OUTPUT_H
 #define GLTAP_RECORD_OUTPUT_H
 
+#include "platform/file.h"
+
 #include <gltap/gltap.h>
 
-#include <sys/uio.h>
-
-/* Zeroed, it is closed. */
+/* A zeroed one is closed. It may be opened again, for the next of a series of files. */
 struct output {
-    char *path; /* NULL while it is closed */
-    int descriptor;
-    bool borrowed; /* standard output, which stays open */
-    bool seekable; /* a regular file of our own */
-    bool created, begun;
-    int64_t size;
-    int64_t whole_size; /* where the last complete frame ends */
-    uint64_t total;     /* bytes of every file that this has been */
+    struct file file;
+    bool begun;
+    int64_t whole_size;    /* where the last complete frame ends */
+    uint64_t closed_bytes; /* of the earlier files in the series */
 };
+
+/* Sets the last error to say that `path` cannot be written, for the reason of this errno. */
+gltap_status gltap_output_fail(const char *path, int error);
 
 /* "-" is standard output. A file that `overwrite` lets in keeps its contents until it is begun. */
 gltap_status gltap_output_open(struct output *output, const char *path, bool overwrite);
@@ -24,15 +24,19 @@ gltap_status gltap_output_open(struct output *output, const char *path, bool ove
 /* Empties the file. The first write does it too. */
 gltap_status gltap_output_begin(struct output *output);
 
-/* Appends, and uses `parts` up. There may be IOV_MAX of them. */
+/* Appends up to IOV_MAX parts, and changes `parts` on the way. */
 gltap_status gltap_output_gather(struct output *output, struct iovec *parts, int count);
-/* `offset` is the output's size unless it is seekable. */
+/* Unless the file is seekable, `offset` must be its size. */
 gltap_status gltap_output_write(struct output *output, int64_t offset, const void *bytes,
                                 size_t size);
 
 /* Says that the file is good up to here. Closing cuts off what comes after. */
 static inline void output_keep(struct output *output) {
-    output->whole_size = output->size;
+    output->whole_size = output->file.size;
+}
+
+static inline uint64_t output_total(const struct output *output) {
+    return output->closed_bytes + (uint64_t)output->file.size;
 }
 
 /* A file that we made and never wrote to is removed, unless `keep_empty`. */

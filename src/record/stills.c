@@ -4,6 +4,7 @@
 #include "record/sink.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -82,11 +83,7 @@ static gltap_status refuse_existing(const struct stills *stills) {
         found = strcmp(path + folder_length, entry->d_name) == 0;
     }
     closedir(folder);
-    if (!found)
-        return GLTAP_OK;
-    return FAIL(GLTAP_ERR_IO,
-                "cannot write '%.800s': File exists; choose another name, or ask to overwrite it",
-                path);
+    return found ? gltap_output_fail(path, EEXIST) : GLTAP_OK;
 }
 
 static gltap_status open_next(struct sink *sink) {
@@ -135,7 +132,7 @@ static gltap_status write_stills(struct sink *sink, struct picture *picture) {
     if (plane->stride > (size_t)(INT_MAX / plane->rows))
         return FAIL(GLTAP_ERR_UNSUPPORTED, "rows %zu bytes apart are too far for a PNG; pack them",
                     plane->stride);
-    gltap_status status = sink->output.path ? GLTAP_OK : open_next(sink);
+    gltap_status status = sink->output.file.path ? GLTAP_OK : open_next(sink);
     if (status != GLTAP_OK)
         return status;
     if (!gltap_png_encode(take_file, sink, sink->stats.width, sink->stats.height,

@@ -64,7 +64,7 @@ static gltap_status keep_failure(gltap_writer *writer, gltap_status status) {
 static gltap_status publish(gltap_writer *writer, gltap_status status) {
     gltap_lock(&writer->mutex);
     writer->published = writer->sink.stats;
-    writer->published.bytes = writer->sink.output.total;
+    writer->published.bytes = output_total(&writer->sink.output);
     gltap_unlock(&writer->mutex);
     return keep_failure(writer, status);
 }

@@ -1,15 +1,14 @@
-/* A file that is opened before a long run, so that a bad path fails at once, and is left as it was
- * until there is something to put in it. Calls that fail say why on standard error. */
+/* A text file that a command-line option names, opened with the care of platform/file.h. Calls that
+ * fail say why on standard error, and name the option. */
 #ifndef GLTAP_TOOLS_OUTPUT_H
 #define GLTAP_TOOLS_OUTPUT_H
 
-#include <stdbool.h>
-#include <stdio.h>
+#include "platform/file.h"
 
 typedef struct output {
     const char *option, *path;
     FILE *file; /* NULL unless it is open; stdout if the path is "-" */
-    bool created;
+    struct file opened;
 } output;
 
 bool output_open(output *out, const char *option, const char *path);

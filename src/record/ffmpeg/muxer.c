@@ -44,7 +44,7 @@ static gltap_status keep(struct muxer *muxer, gltap_status status) {
 
 static gltap_status write_header(struct muxer *muxer, const AVPacket *first) {
     const bool matroska = container_is_matroska(muxer->container);
-    const bool seekable = muxer->output && muxer->output->seekable;
+    const bool seekable = muxer->output && muxer->output->file.seekable;
     muxer->file = (struct channel){
         .take = muxer->output ? take_file : NULL, .user = muxer, .seekable = seekable && matroska};
     gltap_status status = gltap_channel_open(

@@ -45,8 +45,9 @@ static int open_csv(recording *run) {
         return EXIT_USAGE;
     }
     struct stat status;
-    if (!run->csv.created && !asked->video.overwrite && !is_standard_output(asked->csv_path) &&
-        fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
+    if (!run->csv.opened.created && !asked->video.overwrite &&
+        !is_standard_output(asked->csv_path) && fstat(descriptor, &status) == 0 &&
+        S_ISREG(status.st_mode)) {
         warnx("'%s' exists; add --overwrite to replace it", asked->csv_path);
         return EXIT_FAILURE;
     }
