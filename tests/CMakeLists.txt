@@ -60,6 +60,12 @@ function(gltap_add_run name)
     endforeach()
 endfunction()
 
+# gltap_add_skip(NAME REASON): stands in for a test that this build cannot have.
+function(gltap_add_skip name reason)
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+endfunction()
+
 # gltap_add_test(NAME SOURCES ... [LIBRARIES ...] [ARGUMENTS ...] [options of gltap_add_run])
 # Builds bin/test-NAME with cmocka and registers it. Name gltap::test-support in LIBRARIES for GL
 # and the library, or gltap::test-random for the generator alone. Include "support/NAME.h".

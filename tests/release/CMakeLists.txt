@@ -1,0 +1,46 @@
+# Each folder here holds what one release promised. docs/building.md says how to add the next.
+find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
+
+set(build --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} --cc ${CMAKE_C_COMPILER}
+    --include ${PROJECT_SOURCE_DIR}/include --library $<TARGET_FILE:gltap>)
+if(TARGET gltap-record)
+    list(APPEND build --library $<TARGET_FILE:gltap-record>)
+endif()
+
+# add_part(PART [LACKS REASON] options of gltap_add_run): a reason makes the test a skip.
+function(add_part part)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" LACKS "")
+    if(arg_LACKS)
+        gltap_add_skip(release-${part} "${arg_LACKS}")
+    else()
+        gltap_add_run(release-${part} ${arg_UNPARSED_ARGUMENTS} COMMAND ${Python3_EXECUTABLE} -B
+                      ${CMAKE_CURRENT_SOURCE_DIR}/check.py ${part} ${build})
+    endif()
+endfunction()
+
+if(NOT TARGET gltap-record)
+    set(no_record "built without the recording library")
+endif()
+if(NOT GLTAP_HAVE_FFMPEG)
+    set(no_ffmpeg "built without FFmpeg")
+endif()
+if(NOT GLTAP_HAVE_CUDA)
+    set(no_cuda "built without CUDA")
+endif()
+if(NOT GLTAP_BUILD_PROGRAMS)
+    foreach(reason no_programs no_ffmpeg no_cuda)
+        set(${reason} "built without the programs")
+    endforeach()
+endif()
+if(GLTAP_SANITIZE)
+    set(no_record "a plain program cannot link a sanitized library")
+endif()
+
+add_part(api LACKS ${no_record})
+add_part(flags LACKS ${no_programs})
+add_part(runs WINDOW LACKS ${no_programs})
+add_part(runs-ffmpeg WINDOW LACKS ${no_ffmpeg})
+add_part(json LACKS ${no_programs})
+add_part(json-fake LACKS ${no_cuda})
+add_part(json-nvidia LABELS gpu LACKS ${no_cuda})
+add_part(csv WINDOW LACKS ${no_programs})
