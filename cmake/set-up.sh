@@ -16,6 +16,7 @@ declare -ra test_packages=(
     "${demo_packages[@]}"
     g++ git file dpkg-dev libcmocka-dev libgles-dev libsdl2-dev xvfb xauth
     libplacebo-dev libxml2-dev ffmpeg glmark2-x11 glmark2-es2-x11 bsdutils
+    qt6-base-dev libqt6opengl6-dev cmark-gfm
 )
 
 has() {

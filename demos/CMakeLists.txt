@@ -32,3 +32,17 @@ if(sdl_FOUND)
     target_link_libraries(gltap-example-sdl2 PRIVATE gltap::gltap PkgConfig::sdl PkgConfig::gl)
     gltap_warnings(gltap-example-sdl2 STRICT)
 endif()
+
+# The Qt example is the project's only C++, so a C++ compiler is optional too. Qt is not found
+# through pkg-config: on Debian 12 that reports it even when libqt6opengl6-dev is missing.
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+    enable_language(CXX)
+    find_package(Qt6 QUIET COMPONENTS OpenGLWidgets)
+endif()
+if(Qt6_FOUND)
+    add_executable(gltap-example-qt qt.cpp)
+    target_link_libraries(gltap-example-qt PRIVATE gltap::gltap Qt6::OpenGLWidgets)
+    gltap_warnings(gltap-example-qt)
+endif()
