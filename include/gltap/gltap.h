@@ -1,12 +1,17 @@
 /* gltap: frames out of OpenGL, without slowing the application down.
  * SPDX-License-Identifier: MIT
  *
- * Zero always means the default, so `(gltap_config){0}` is valid. New fields are carved out of
- * `reserved`; non-zero `reserved` and unknown enum values are refused.
+ * Zero always means the default, so `(gltap_config){0}` is valid. Leave `reserved` zero: later
+ * versions take their new fields from it. A non-zero `reserved` or an unknown enum value is
+ * refused.
  *
- * Every call that returns a negative status leaves the cause in gltap_last_error(). Every call
- * that takes a tap gives GLTAP_ERR_ARGUMENT for a NULL pointer that it needs, and GLTAP_ERR_STATE
- * in the child of a fork. */
+ * After any call returns a negative status, gltap_last_error() gives the cause. The comments below
+ * drop the prefixes GLTAP_ and GLTAP_ERR_ from statuses. Every call that takes a tap can also give:
+ *   ARGUMENT if a pointer that it needs is NULL;
+ *   STATE if the tap was created by the parent of this process, before a fork.
+ *
+ * A fatal error, such as a lost context, ends a tap's stream. Later calls give that error again,
+ * and the tap should be destroyed. */
 #ifndef GLTAP_H
 #define GLTAP_H
 
@@ -37,16 +42,16 @@ typedef enum gltap_status {
     GLTAP_AGAIN = 1,   /* acquire: no frame within the timeout */
     GLTAP_DROPPED = 2, /* submit: no free slot, so this frame was not captured */
     GLTAP_SKIPPED = 3, /* submit: the window has no area (minimised) */
-    GLTAP_END = 4,     /* acquire: finished, and every frame was handed out */
+    GLTAP_END = 4,     /* acquire: the stream has ended, and no frame is left */
     GLTAP_ERR_ARGUMENT = -1,
     GLTAP_ERR_UNSUPPORTED = -2, /* a valid request that this context or machine cannot serve */
     GLTAP_ERR_MEMORY = -3,
-    GLTAP_ERR_CONTEXT = -4, /* none current, the wrong one, or lost */
+    GLTAP_ERR_CONTEXT = -4, /* no context is current, the wrong one is, or it was lost */
     GLTAP_ERR_DEVICE = -5,  /* a GL or CUDA call failed */
     GLTAP_ERR_TIMEOUT = -6,
-    GLTAP_ERR_BUSY = -7,
-    GLTAP_ERR_IO = -8,    /* recording */
-    GLTAP_ERR_STATE = -9, /* after finish, cancel or fork, or from inside on_frame */
+    GLTAP_ERR_BUSY = -7,  /* destroy: the tap is still in use */
+    GLTAP_ERR_IO = -8,    /* a recording could not be written */
+    GLTAP_ERR_STATE = -9, /* not allowed after finish, cancel or fork, or inside on_frame */
     GLTAP_STATUS_MAX_ENUM = 0x7fffffff
 } gltap_status;
 
@@ -61,9 +66,11 @@ typedef enum gltap_method {
     GLTAP_METHOD_MAX_ENUM = 0x7fffffff
 } gltap_method;
 
-/* Stored values pass through: nothing decodes or applies a transfer curve, sRGB included.
- * 4:2:0 chroma is left-sited ([1 2 1]/4 across, the mean of two rows, edges repeated);
- * odd sizes round the chroma planes up. */
+/* The values stored in the source pass through. No transfer curve is decoded or applied, not even
+ * sRGB's.
+ *
+ * 4:2:0 chroma is left-sited. Each sample is the mean of two rows, filtered across by [1 2 1]/4,
+ * with the frame's edges repeated. If a side is odd, the chroma planes' size is rounded up. */
 typedef enum gltap_format {
     GLTAP_FORMAT_RGBA8, /* names give the order of bytes in memory */
     GLTAP_FORMAT_BGRA8,
@@ -76,15 +83,19 @@ typedef enum gltap_format {
     GLTAP_FORMAT_RGBA16F,
     GLTAP_FORMAT_RGBA32F,
     GLTAP_FORMAT_DEPTH32F, /* the depth buffer's own values, as floats; never averaged */
-    GLTAP_FORMAT_RAW,      /* the source's texels, bit for bit (ids, simulation data); likewise */
+    GLTAP_FORMAT_RAW,      /* the source's texels, bit for bit (ids, data); never averaged */
     GLTAP_FORMAT_MAX_ENUM = 0x7fffffff
 } gltap_format;
 
 /* What submit does when every slot is taken. */
 typedef enum gltap_when_full {
-    GLTAP_FULL_DROP_NEWEST, /* submit never waits for the consumer */
-    GLTAP_FULL_DROP_OLDEST, /* nor here: the oldest waiting frame gives way, if one has arrived */
-    GLTAP_FULL_BLOCK,       /* nothing is dropped: offline rendering */
+    /* Drops the frame being submitted. Submit never waits for the consumer. */
+    GLTAP_FULL_DROP_NEWEST,
+    /* Drops the oldest frame that has arrived and is waiting to be acquired. If there is none, it
+     * drops the frame being submitted. Submit never waits for the consumer. */
+    GLTAP_FULL_DROP_OLDEST,
+    /* Waits for a slot, so that nothing is dropped. This suits offline rendering. */
+    GLTAP_FULL_BLOCK,
     GLTAP_FULL_MAX_ENUM = 0x7fffffff
 } gltap_when_full;
 
@@ -116,31 +127,33 @@ typedef enum gltap_log_level {
     GLTAP_LOG_MAX_ENUM = 0x7fffffff
 } gltap_log_level;
 
+/* A timeout that never runs out. */
 #define GLTAP_FOREVER INT64_C(-1)
-/* For a thread that both submits and acquires: waits only while no slot is free. */
+/* A timeout for acquire that waits only while no slot is free. It lets one thread both submit and
+ * acquire. */
 #define GLTAP_IF_FULL INT64_C(-2)
 
 typedef struct gltap_plane {
     const uint8_t *data;
     size_t stride;    /* bytes from one row to the next */
-    size_t row_bytes; /* of those, the ones that hold pixels; the rest are zero */
-    int rows;         /* of all layers together, one layer after another */
+    size_t row_bytes; /* bytes of a row that hold pixels; the rest of the stride is zero */
+    int rows;         /* the total for all layers, which lie one after another */
     int channels, sample_bytes;
     gltap_sample sample;
     uint64_t reserved[2];
 } gltap_plane;
 
-/* Owned by the library, read-only, valid until it is released. */
+/* A delivered frame belongs to the library. It is read-only, and valid until it is released. */
 typedef struct gltap_frame {
-    uint64_t index; /* from 0; dropped and failed frames use one up, so a gap shows a loss */
-    int64_t pts;    /* from the source, untouched */
-    uint64_t tag;   /* likewise */
+    uint64_t index; /* counts from 0; a gap means that frames were dropped or failed */
+    int64_t pts;    /* copied from gltap_source */
+    uint64_t tag;   /* copied from gltap_source */
     int width, height, layers;
     gltap_format format;
     gltap_matrix matrix;
     bool full_range, bottom_up;
     gltap_memory memory;
-    int cuda_device;     /* whose primary context owns a GLTAP_MEMORY_CUDA frame; else -1 */
+    int cuda_device;     /* the device whose primary context owns the memory; -1 on the host */
     const uint8_t *data; /* all planes, back to back; aligned to 64 bytes and to row_align */
     size_t size;
     int plane_count;
@@ -152,139 +165,159 @@ typedef struct gltap_frame {
 } gltap_frame;
 
 typedef struct gltap_config {
-    gltap_method method; /* one asked for by name works or fails; only AUTO falls back */
+    gltap_method method; /* only AUTO falls back; create fails if any other cannot run */
     gltap_format format;
     gltap_memory memory;
     gltap_when_full when_full;
     gltap_matrix matrix;
-    int slot_count;    /* 1 to 64; default 4 */
-    int width, height; /* scale to this (one alone keeps the aspect); default: the source's size */
-    int row_align;     /* power of two up to 4096; default: rows packed tight */
-    bool stretch;      /* default: a scaled picture keeps its aspect, between black bars */
-    bool full_range;   /* default: YUV in limited (video) range */
-    bool bottom_up;    /* GL's row order; default: top row first */
-    bool keep_alpha;   /* default: the colour formats deliver alpha opaque */
+    int slot_count; /* how many frames the tap can hold at once: 1 to 64; default 4 */
+    /* Scales frames to this size. If only one side is set, the other keeps the aspect ratio.
+     * Default: the source's size. */
+    int width, height;
+    int row_align;   /* pads each row to a multiple of this power of two, up to 4096; default 1 */
+    bool stretch;    /* fills the frame; default: keep the aspect ratio, between black bars */
+    bool full_range; /* default: YUV in limited (video) range */
+    bool bottom_up;  /* delivers rows in GL's order; default: top row first */
+    bool keep_alpha; /* default: the colour formats deliver alpha opaque */
     bool delta_transfer; /* only changed bytes cross the bus; frames still arrive whole */
-    bool no_thread;      /* no thread, no second context: see gltap_poll */
-    int64_t timeout_ns;  /* a blocking submit or flush gives up after this long without
-                            progress; default 30 s, or GLTAP_FOREVER */
-    /* Optional, in place of acquire. Gets each frame in order, one at a time, with no lock held;
-     * the frame is released when it returns. It runs on a thread of the tap's that has no GL
-     * context or, in a tap with no thread, inside submit, poll, flush, finish and destroy. Of its
-     * own tap it may call retain, release, cancel and get_stats. */
+    bool no_thread;      /* starts no thread and makes no second context; see gltap_poll */
+    /* A blocking submit or a flush gives up after this long without progress. It may be
+     * GLTAP_FOREVER. Default: 30 s. */
+    int64_t timeout_ns;
+    /* Optional. Receives the frames, in place of acquire: in order, one at a time, and with no lock
+     * held. The frame is released when on_frame returns.
+     *
+     * It runs on one of the tap's threads, which has no GL context. If the tap has no thread, it
+     * runs inside submit, poll, flush, finish and destroy. The only calls that it may make on its
+     * own tap are retain, release, cancel and get_stats. */
     void (*on_frame)(const gltap_frame *frame, void *user);
-    /* Optional. Gets the choice of method, and faults that no call is there to return. It may run
-     * on any thread, under on_frame's rules. Without it the library prints nothing. */
+    /* Optional. Is told which method was chosen, and of faults that happen outside any call. It may
+     * run on any thread, and must keep to the same rules as on_frame. The library itself prints
+     * nothing. */
     void (*on_log)(gltap_log_level level, const char *message, void *user);
-    void *user;
-    void (*(*get_proc)(const char *name))(void); /* optional, e.g. glfwGetProcAddress */
+    void *user;                                  /* passed to on_frame and on_log */
+    void (*(*get_proc)(const char *name))(void); /* optional GL loader, e.g. glfwGetProcAddress */
     uint64_t reserved[16];
 } gltap_config;
 
+/* What to capture. All zero means the whole of the window's back buffer. */
 typedef struct gltap_source {
-    unsigned texture;     /* if 0, read `framebuffer` */
-    unsigned target;      /* default GL_TEXTURE_2D; GL_RENDERBUFFER makes `texture` one of those */
-    unsigned framebuffer; /* 0: the window's back buffer, before the swap */
+    unsigned texture;     /* if this is 0, `framebuffer` is read instead */
+    unsigned target;      /* default GL_TEXTURE_2D; GL_RENDERBUFFER if `texture` names one */
+    unsigned framebuffer; /* 0 is the window's back buffer; submit it before the swap */
     unsigned attachment;  /* a GL enum; default: colour 0, or depth for GLTAP_FORMAT_DEPTH32F */
-    int level, layer, layers; /* mip level; first array layer, cube face or 3D slice; how many */
-    int x, y;                 /* GL's coordinates */
-    int width, height;        /* default: the rest of the image, a window's too */
-    bool top_down;            /* the source's row 0 is its top row (an uploaded image) */
-    int64_t pts;
-    uint64_t tag;
+    /* For a texture: the mip level, the first layer, and how many layers (default 1). A layer is an
+     * array layer, a cube face or a 3D slice. */
+    int level, layer, layers;
+    int x, y;          /* where the rectangle to capture starts, in GL's coordinates */
+    int width, height; /* its size; default: the rest of the image or window */
+    bool top_down;     /* the source's row 0 is its top row, as in an uploaded image */
+    int64_t pts;       /* yours; the frame carries it unchanged */
+    uint64_t tag;      /* yours; the frame carries it unchanged */
     uint64_t reserved[8];
 } gltap_source;
 
-/* submitted == delivered + dropped + failed + pending, in every snapshot.
- * A refused or skipped submit is not counted as submitted. A frame is pending until acquire or
- * on_frame has taken it. */
+/* The counts always add up: submitted == delivered + dropped + failed + pending.
+ * A submit that was refused or skipped does not count as submitted. A frame is pending until
+ * acquire or on_frame has taken it. */
 typedef struct gltap_stats {
     uint64_t submitted, delivered, dropped, failed, pending, skipped;
     uint64_t bytes_transferred; /* pixel bytes that went from the GPU to the host */
     gltap_method method;        /* the one in use, never AUTO */
     bool threaded;              /* false: frames advance only as gltap_poll describes */
-    const char *reason; /* why that one, and why not a faster one; lives as long as the tap */
-    uint64_t converted_on_cpu; /* of the frames submitted, those that no shader made */
+    const char *reason;         /* why this method and no faster one; valid as long as the tap */
+    uint64_t converted_on_cpu;  /* captured frames that went to the CPU, not to a shader */
     uint64_t reserved[15];
 } gltap_stats;
 
 /* ---- Calls made with the application's context current. ----
  * They leave the context's state, its pending GL error and its debug log as they found them.
- * With no context current, another one, or a lost one, they give GLTAP_ERR_CONTEXT; from inside
- * the tap's own callbacks, GLTAP_ERR_STATE. */
+ * They give CONTEXT if no context is current, if another one is, or if the tap's was lost.
+ * They give STATE if they are called from inside the tap's own callbacks. */
 
 /* Makes a tap on the current context. `config` may be NULL, and is copied.
- * Errors: ARGUMENT; UNSUPPORTED (a context older than GL 3.3 or GLES 3.0, or a method that cannot
- *   run here); MEMORY; DEVICE. `*tap` is then NULL.
+ * Errors: ARGUMENT; MEMORY; DEVICE; UNSUPPORTED for a context older than GL 3.3 or GLES 3.0, or a
+ *   method that cannot run here. After any error, `*tap` is NULL.
  * Lifetime: until gltap_destroy. Frame memory is allocated by the first submit of each size. */
 GLTAP_API gltap_status gltap_create(const gltap_config *config, gltap **tap);
 
-/* Captures the source as it stands after the commands issued so far; draw over it at once.
- * NULL means the whole window. Flushes the context.
+/* Captures the source as the GL commands issued so far leave it. You may draw over it as soon as
+ * this returns. A NULL `source` means the whole window. Flushes the context.
  * Returns: OK, DROPPED or SKIPPED.
- * Errors: ARGUMENT (no such source, a rectangle outside it, a size past the limits); UNSUPPORTED;
- *   MEMORY; TIMEOUT (GLTAP_FULL_BLOCK only); STATE after finish or cancel; or the tap's fatal
- *   error. After the first four the tap goes on working. */
+ * Errors that leave the tap working:
+ *   ARGUMENT if there is no such source, the rectangle is outside it, or a size is past the limits;
+ *   UNSUPPORTED; MEMORY; TIMEOUT, with GLTAP_FULL_BLOCK only.
+ * Other errors: STATE after finish or cancel; the tap's fatal error. */
 GLTAP_API gltap_status gltap_submit(gltap *tap, const gltap_source *source);
 
-/* Moves frames along without waiting. A tap with no thread advances only in the calls made with
- * its context current, acquire among them.
+/* Moves frames along without waiting. If a tap has no thread, its frames advance only inside calls
+ * made with its context current. That includes acquire. Call this while you make no other.
  * Errors: the tap's fatal error. */
 GLTAP_API gltap_status gltap_poll(gltap *tap);
 
-/* Waits until every submitted frame has arrived (and on_frame has had it). Submits may follow.
+/* Waits until every submitted frame has arrived, and until on_frame, if there is one, has had it.
+ * You may go on submitting afterwards.
  * Errors: TIMEOUT, which loses nothing and may be retried; the tap's fatal error. */
 GLTAP_API gltap_status gltap_flush(gltap *tap);
 
-/* Flushes and ends the stream: acquire hands out what is left, then GLTAP_END. May be repeated.
+/* Flushes, and ends the stream. Acquire then hands out the frames that are left, followed by END.
+ * It is safe to call this more than once.
  * Errors: as gltap_flush. After a TIMEOUT the frames still in flight count as failed, so that
  *   consumers reach GLTAP_END. */
 GLTAP_API gltap_status gltap_finish(gltap *tap);
 
-/* Finishes and frees; join the consumers first. With its context gone or not current it still
- * stops and frees, and touches no other context. NULL is fine.
- * Errors: BUSY, and it does nothing, while a frame is held or a thread is inside acquire; BUSY
- *   too, with the stream ended, if on_frame retains one of the last frames or outlasts timeout_ns.
+/* Finishes the stream and frees the tap. Join the consumer threads first. `tap` may be NULL.
+ * If the tap's context is gone or is not current, this still stops and frees the tap. It never
+ * touches another context.
+ * Errors: BUSY while a frame is held or a thread is inside acquire. Nothing has changed then.
+ *   BUSY also if on_frame retains one of the last frames, or runs for longer than timeout_ns. The
+ *   stream has ended then.
  * Lifetime: the tap is gone if and only if the result is OK. */
 GLTAP_API gltap_status gltap_destroy(gltap *tap);
 
 /* ---- Calls for any thread, with no context. ---- */
 
-/* Hands out the oldest frame that has arrived. `timeout_ns` is 0 to poll, a time, GLTAP_FOREVER or
- * GLTAP_IF_FULL. `*frame` is NULL unless the result is GLTAP_OK.
+/* Hands out the oldest frame that has arrived. `timeout_ns` is how long to wait for one: a time,
+ * 0 for no wait, GLTAP_FOREVER or GLTAP_IF_FULL. `*frame` is NULL unless the result is OK.
  * Returns: OK, AGAIN or END.
- * Errors: after a fatal error come the frames that had arrived, then that error; STATE in a tap
- *   that has on_frame; TIMEOUT if GLTAP_IF_FULL waits out the tap's timeout_ns.
+ * Errors: STATE if the tap has on_frame; TIMEOUT if GLTAP_IF_FULL has waited for the tap's own
+ *   timeout_ns; the tap's fatal error, once the frames that arrived before it are handed out.
  * Lifetime: the frame holds its slot until gltap_release. */
 GLTAP_API gltap_status gltap_acquire(gltap *tap, int64_t timeout_ns, const gltap_frame **frame);
 
-/* As gltap_acquire, but the newest frame that has arrived; the older ones count as dropped. */
+/* As gltap_acquire, but hands out the newest frame that has arrived. The older ones are dropped,
+ * and counted as dropped. */
 GLTAP_API gltap_status gltap_acquire_latest(gltap *tap, int64_t timeout_ns,
                                             const gltap_frame **frame);
 
-/* Keeps a held frame, or on_frame's, for one more gltap_release.
- * Errors: ARGUMENT if this tap has no such frame out. */
+/* Adds a reference to a frame that you hold, so that it needs one more gltap_release. Use it to
+ * keep on_frame's frame after on_frame returns.
+ * Errors: ARGUMENT if the frame is not one of this tap's that is still held. */
 GLTAP_API gltap_status gltap_retain(gltap *tap, const gltap_frame *frame);
 
-/* Gives a frame back: in any order, once every reader (a queued CUDA kernel too) is done with it.
- * Errors: ARGUMENT for a second release or a pointer that this tap did not hand out. */
+/* Gives a frame back. Frames may be released in any order. Every reader must be done with the
+ * frame, including any CUDA kernel that is still queued.
+ * Errors: ARGUMENT for one release too many, or for a pointer that this tap did not hand out. */
 GLTAP_API gltap_status gltap_release(gltap *tap, const gltap_frame *frame);
 
-/* Drops what is pending and wakes every waiter: acquire gives GLTAP_END, submit GLTAP_ERR_STATE.
- * Held frames stay valid. Not for use in a signal handler. */
+/* Drops the pending frames and wakes every thread that waits on the tap. From then on, acquire
+ * gives END and submit gives STATE. Held frames stay valid. Do not call it in a signal handler. */
 GLTAP_API gltap_status gltap_cancel(gltap *tap);
 
 /* Fills `stats` with one consistent snapshot. */
 GLTAP_API gltap_status gltap_get_stats(gltap *tap, gltap_stats *stats);
 
-/* Describes the frame that a tap with this config makes of a source of this size. Its pointers are
- * laid over `memory`, or are all NULL if that is NULL. `config` may be NULL. No tap is needed.
- * Errors: ARGUMENT for a config that gltap_create would refuse, a size past the limits, and
- *   GLTAP_FORMAT_RAW, whose layout depends on the source. `*frame` is then zeroed. */
+/* Describes the frame that a tap with `config` would make from one layer of `width` by `height`
+ * pixels. No tap is needed, and `config` may be NULL. The frame's pointers point into `memory`,
+ * which is neither read nor written. If `memory` is NULL, they are all NULL.
+ * Errors: ARGUMENT for a config that gltap_create would refuse as invalid, for a size past the
+ *   limits, and for GLTAP_FORMAT_RAW, whose layout depends on the source. `*frame` is then zeroed.
+ * Lifetime: `*frame` is the caller's own, and is not released. */
 GLTAP_API gltap_status gltap_frame_layout(const gltap_config *config, int width, int height,
                                           void *memory, gltap_frame *frame);
 
-/* This thread's last failure: the cause and what to do. Empty if there was none, never NULL.
+/* Describes this thread's last failure: the cause, and what to do about it. The text is empty if
+ * there was no failure. It is never NULL.
  * Lifetime: until this thread's next call into the library. */
 GLTAP_API const char *gltap_last_error(void);
 
@@ -294,7 +327,7 @@ GLTAP_API void gltap_set_last_error(const char *message);
 /* "MAJOR.MINOR.PATCH" of the library that is running. */
 GLTAP_API const char *gltap_version(void);
 
-/* The monotonic clock, which frames' times are read from. */
+/* Reads the monotonic clock that a frame's submit_ns and ready_ns come from. */
 GLTAP_API int64_t gltap_now_ns(void);
 
 /* Lower-case names, such as "timeout", "pbo-copy", "nv12", "drop-oldest", "cuda", "bt709", "float"
