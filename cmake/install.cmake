@@ -29,8 +29,12 @@ if(TARGET gltap-hook)
 endif()
 
 install(DIRECTORY include/gltap TYPE INCLUDE)
-install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/gltap)
-install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/gltap)
+
+# The manual names the examples, so they are installed beside it.
+set(manual_folder ${CMAKE_INSTALL_DATAROOTDIR}/doc/gltap)
+install(FILES LICENSE DESTINATION ${manual_folder})
+install(DIRECTORY docs/ DESTINATION ${manual_folder})
+install(FILES demos/minimal.c demos/sdl2.c demos/qt.cpp DESTINATION ${manual_folder}/examples)
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/gltap)
 if(GLTAP_HAVE_CUDA)

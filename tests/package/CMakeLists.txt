@@ -13,11 +13,15 @@ target_link_libraries(gltap-package-application PRIVATE gltap::gltap gltap-packa
 target_compile_definitions(gltap-package-application PRIVATE OWN_GLAD=2)
 gltap_warnings(gltap-package-application)
 
+set(built static)
+if(BUILD_SHARED_LIBS)
+    set(built shared)
+endif()
 set(settings
     SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR} WORK=${CMAKE_CURRENT_BINARY_DIR}
     VERSION=${PROJECT_VERSION} CC=${CMAKE_C_COMPILER} CMAKE_GENERATOR=${CMAKE_GENERATOR}
     GLAD=${GLTAP_GLAD} CUDA=${GLTAP_CUDA} PROGRAMS=$<BOOL:${GLTAP_BUILD_PROGRAMS}>
-    BUILT=$<IF:$<BOOL:${BUILD_SHARED_LIBS}>,shared,static>)
+    BUILT=${built})
 if(GLTAP_HAVE_CUDA)
     find_package(CUDAToolkit REQUIRED QUIET)
     list(APPEND settings CUDAToolkit_ROOT=${CUDAToolkit_BIN_DIR}/..)
@@ -42,6 +46,8 @@ foreach(linkage shared static)
     add_package_test(fetch-content ${linkage})
 endforeach()
 
+add_package_test(links)
+set_tests_properties(${test} PROPERTIES FIXTURES_REQUIRED installed-${built})
 add_package_test(headers)
 add_package_test(cpack)
 set_tests_properties(${test} PROPERTIES RESOURCE_LOCK install-rules)
