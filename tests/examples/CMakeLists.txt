@@ -11,6 +11,8 @@ endif()
 include_directories(..)
 gltap_add_test(example-qt SOURCES qt.c LIBRARIES gltap-test-child WINDOW)
 add_dependencies(test-example-qt gltap-example-qt)
+# Without its assertions, Qt says nothing when a signal reaches a widget that has been destroyed.
+target_compile_definitions(gltap-example-qt PRIVATE QT_FORCE_ASSERTS)
 if(GLTAP_SANITIZE)
     target_link_libraries(gltap-example-qt PRIVATE gltap-test-sanitized)
 endif()
