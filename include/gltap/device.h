@@ -63,6 +63,8 @@ typedef enum gltap_grade {
     GLTAP_GRADE_MAX_ENUM = 0x7fffffff
 } gltap_grade;
 
+#define GLTAP_VENDOR_NVIDIA 0x10de
+
 /* A plain value: copy it freely. CUDA and EGL number the same GPUs differently. */
 typedef struct gltap_device {
     char name[256];
@@ -75,9 +77,10 @@ typedef struct gltap_device {
     bool software;        /* the processor does the drawing */
     uint64_t memory_bytes;
     int bus_bits, memory_clock_khz;
-    double peak_rate;     /* of its memory: gltap_peak_rate of the two above */
-    double measured_rate; /* likewise, read plus written; 0 until gltap_device_measure */
-    uint64_t reserved[16];
+    double peak_rate;     /* its memory bandwidth, calculated by gltap_peak_rate */
+    double measured_rate; /* bytes read plus written; 0 until gltap_device_measure */
+    uint64_t pci_vendor;  /* its maker's PCI id, such as GLTAP_VENDOR_NVIDIA */
+    uint64_t reserved[15];
 } gltap_device;
 
 /* What "best" means. Zeroed: the greatest calculated memory bandwidth. */
@@ -93,11 +96,11 @@ typedef struct gltap_link {
     int max_generation, max_width; /* the greatest that the GPU offers */
     bool under_load;               /* if not, power saving may have lowered the first two */
     bool external;                 /* the system says that the GPU is behind an external port */
-    const char *source;            /* "nvml" or "sysfs", static; NULL if neither told */
+    const char *source;            /* "nvml" or "sysfs", static; NULL if the link is unknown */
     uint64_t reserved[8];
 } gltap_link;
 
-/* Of one copy, repeated after a warm-up. */
+/* The times of one copy, which was repeated after a warm-up. */
 typedef struct gltap_timing {
     uint64_t bytes; /* moved by each; within a device, those read plus those written */
     int repeats;
@@ -135,7 +138,7 @@ GLTAP_API gltap_status gltap_device_check_cuda(void);
 /* Reads the link from NVML, which is loaded for the purpose, or else from sysfs. `load` is
  * optional: it is called on this thread again and again for a quarter of a second, and should
  * start a transfer each time. gltap_meter_link brings a load of its own.
- * Errors: UNSUPPORTED if neither tells; `*link` then has no figures. */
+ * Errors: UNSUPPORTED if neither knows the link; `*link` then has no figures. */
 GLTAP_API gltap_status gltap_device_link(const gltap_device *device, void (*load)(void *user),
                                          void *user, gltap_link *link);
 
@@ -155,18 +158,18 @@ GLTAP_API gltap_status gltap_meter_open(const gltap_device *device, gltap_meter 
 /* Frees all that the meter took, its context too. NULL is fine. */
 GLTAP_API void gltap_meter_close(gltap_meter *meter);
 
-/* Across the link. `size` is a multiple of 8, from 8 bytes to 1 GiB. */
+/* Times a copy across the link. `size` is a multiple of 8, from 8 bytes to 1 GiB. */
 GLTAP_API gltap_status gltap_meter_transfer(gltap_meter *meter, gltap_direction direction,
                                             gltap_host_memory memory, size_t size,
                                             gltap_timing *timing);
 
-/* Within the device, between two buffers of 1 GiB, or less where memory is short.
+/* Times a copy within the device. Its two buffers have 1 GiB each, or less if memory is short.
  * Errors: MEMORY if there is no room for buffers of four times the cache. */
 GLTAP_API gltap_status gltap_meter_copy(gltap_meter *meter, gltap_copier copier,
                                         gltap_timing *timing);
 
-/* One face of 256 x 256 x 256 doubles, to pinned host memory: by the blocking calls, or by their
- * Async forms on a stream. */
+/* Times a copy of one face of 256 x 256 x 256 doubles to pinned host memory. It uses the blocking
+ * calls or, with `on_stream`, their Async forms. */
 GLTAP_API gltap_status gltap_meter_face(gltap_meter *meter, gltap_face face,
                                         gltap_face_copier copier, bool on_stream,
                                         gltap_timing *timing);

@@ -1,19 +1,17 @@
 # gltap/device.h's part of the library.
-gltap_add_part(gltap_device egl.c figures.c host.c link.c list.c
-               nvml.c sysfs.c verdicts.c)
+gltap_add_part(gltap_device egl.c figures.c link.c list.c nvml.c sysfs.c verdicts.c)
 target_include_directories(gltap_device SYSTEM PRIVATE ${GLTAP_EGL_egl_h})
 if(NOT GLTAP_HAVE_CUDA)
     target_sources(gltap_device PRIVATE cuda_absent.c)
     return()
 endif()
 
-target_sources(gltap_device PRIVATE copy.c cuda.c faces.c meter.c
-               pattern.c transfer.c)
+target_sources(gltap_device PRIVATE copy.c cuda.c faces.c meter.c pattern.c transfer.c)
 target_link_libraries(gltap_device PRIVATE CUDA::cudart_static)
 # Gigabytes are written and checked, whatever the build type.
 set_source_files_properties(pattern.c PROPERTIES COMPILE_OPTIONS -O3)
 
-# Machine code for each family of GPU that this toolkit knows, and the PTX itself for the others.
+# Machine code for each GPU architecture that this toolkit knows, and the PTX itself for the others.
 # In conda's layout the tools lie beside nvcc, not in CUDAToolkit_BIN_DIR.
 get_filename_component(nvcc_folder "${CUDAToolkit_NVCC_EXECUTABLE}" DIRECTORY)
 find_program(GLTAP_PTXAS ptxas HINTS ${nvcc_folder} ${CUDAToolkit_BIN_DIR} REQUIRED)
@@ -24,11 +22,11 @@ set(ptx ${CMAKE_CURRENT_LIST_DIR}/kernels.ptx)
 set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin)
 set(assemble)
 set(images --image3=kind=ptx,sm=50,file=kernels.ptx)
-foreach(family 50 60 70 75 80 90 100 120)
-    if(ptxas_help MATCHES "'sm_${family}'")
-        list(APPEND assemble COMMAND ${GLTAP_PTXAS} -arch=sm_${family} kernels.ptx
-             -o kernels-${family}.cubin)
-        list(APPEND images --image3=kind=elf,sm=${family},file=kernels-${family}.cubin)
+foreach(architecture 50 60 70 75 80 90 100 120)
+    if(ptxas_help MATCHES "'sm_${architecture}'")
+        list(APPEND assemble COMMAND ${GLTAP_PTXAS} -arch=sm_${architecture} kernels.ptx
+             -o kernels-${architecture}.cubin)
+        list(APPEND images --image3=kind=elf,sm=${architecture},file=kernels-${architecture}.cubin)
     endif()
 endforeach()
 # The copy spares fatbinary a path that may hold a comma.

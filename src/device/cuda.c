@@ -38,7 +38,8 @@ static int attribute(enum cudaDeviceAttr name, int index) {
 }
 
 static void describe(gltap_device *device, int index) {
-    *device = (gltap_device){.cuda_index = index, .egl_index = -1};
+    *device =
+        (gltap_device){.cuda_index = index, .egl_index = -1, .pci_vendor = GLTAP_VENDOR_NVIDIA};
     struct cudaDeviceProp properties;
     if (succeeds(cudaGetDeviceProperties(&properties, index))) {
         snprintf(device->name, sizeof device->name, "%s", properties.name);

@@ -13,7 +13,8 @@ enum {
     CUBE_BYTES = SIDE * FACE_BYTES,
 };
 
-/* In elements, and in two ways: as a box, and as equal runs at equal distances. */
+/* A face, counted in elements. cudaMemcpy3D takes it as a box. The other copiers take it as runs
+ * of equal length at equal distances. */
 struct face {
     size_t corner[3], extent[3];
     size_t first;
@@ -32,7 +33,7 @@ static struct face shape_of(gltap_face which) {
     return face;
 }
 
-/* In these three, no stream means the blocking call. */
+/* The three copiers. A trial with no stream makes the blocking call. */
 
 static gltap_status run_3d(const struct trial *trial) {
     const struct face *face = trial->details;
@@ -62,10 +63,8 @@ static gltap_status run_gather(const struct trial *trial) {
     struct face face = *(const struct face *)trial->details;
     void *gathered = trial->meter->cube + CUBE_BYTES;
     const void *source = trial->source;
-    const gltap_status status = gltap_meter_launch(
-        trial, SIDE, SIDE, (void *[]){&gathered, &source, &face.run, &face.stride});
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_meter_launch(trial, SIDE, SIDE,
+                           (void *[]){&gathered, &source, &face.run, &face.stride}));
     if (trial->stream)
         return RUNTIME_CALL(cudaMemcpyAsync, trial->target, gathered, FACE_BYTES,
                             cudaMemcpyDeviceToHost, trial->stream);
@@ -75,9 +74,8 @@ static gltap_status run_gather(const struct trial *trial) {
 /* Room for one gathered face follows the array. */
 static gltap_status make_cube(gltap_meter *meter) {
     void *cube = NULL;
-    gltap_status status = RUNTIME_CALL(cudaMalloc, &cube, CUBE_BYTES + FACE_BYTES);
-    if (status == GLTAP_OK)
-        status = gltap_meter_fill(meter, cube, CUBE_BYTES);
+    TRY(RUNTIME_CALL(cudaMalloc, &cube, CUBE_BYTES + FACE_BYTES));
+    const gltap_status status = gltap_meter_fill(meter, cube, CUBE_BYTES);
     if (status == GLTAP_OK)
         meter->cube = cube;
     else
@@ -86,19 +84,20 @@ static gltap_status make_cube(gltap_meter *meter) {
 }
 
 static gltap_status check_face(const struct face *face, const uint64_t *words) {
-    gltap_status status = GLTAP_OK;
-    for (size_t row = 0; row < face->extent[1] * face->extent[2] && status == GLTAP_OK; row++) {
+    for (size_t row = 0; row < face->extent[1] * face->extent[2]; row++) {
         const size_t y = face->corner[1] + row % face->extent[1];
         const size_t z = face->corner[2] + row / face->extent[1];
-        status = gltap_pattern_check(words + row * face->extent[0],
-                                     (z * SIDE + y) * SIDE + face->corner[0], face->extent[0]);
+        TRY(gltap_pattern_check(words + row * face->extent[0],
+                                (z * SIDE + y) * SIDE + face->corner[0], face->extent[0]));
     }
-    return status;
+    return GLTAP_OK;
 }
 
 static gltap_status time_face(gltap_meter *meter, gltap_face which, gltap_face_copier copier,
                               bool on_stream, gltap_timing *timing) {
     static gltap_status (*const runs[])(const struct trial *) = {run_3d, run_2d, run_gather};
+    if (!meter->cube)
+        TRY(make_cube(meter));
     const struct face face = shape_of(which);
     struct trial trial = {.meter = meter,
                           .run = runs[copier],
@@ -107,25 +106,19 @@ static gltap_status time_face(gltap_meter *meter, gltap_face which, gltap_face_c
                           .source = meter->cube + face.first * ELEMENT_BYTES,
                           .details = &face};
     memset(meter->staging, 0, FACE_BYTES);
-    gltap_status status = gltap_meter_clear(meter, meter->cube + CUBE_BYTES, FACE_BYTES);
-    if (status == GLTAP_OK && copier == GLTAP_FACE_COPIER_GATHER)
-        status = gltap_meter_kernel(meter, "gather", &trial.kernel);
-    if (status == GLTAP_OK)
-        status = gltap_meter_time(&trial, BUDGET_NS, FACE_BYTES, timing);
-    return status == GLTAP_OK ? check_face(&face, meter->staging) : status;
+    TRY(gltap_meter_clear(meter, meter->cube + CUBE_BYTES, FACE_BYTES));
+    if (copier == GLTAP_FACE_COPIER_GATHER)
+        TRY(gltap_meter_kernel(meter, "gather", &trial.kernel));
+    TRY(gltap_meter_time(&trial, BUDGET_NS, FACE_BYTES, timing));
+    return check_face(&face, meter->staging);
 }
 
 gltap_status gltap_meter_face(gltap_meter *meter, gltap_face face, gltap_face_copier copier,
                               bool on_stream, gltap_timing *timing) {
     const bool valid =
         (unsigned)face <= GLTAP_FACE_Z_LAST && (unsigned)copier <= GLTAP_FACE_COPIER_GATHER;
-    gltap_status status = admit(meter, timing, valid, "and a known face and copier");
-    if (status != GLTAP_OK)
-        return status;
+    TRY(check_arguments(meter, timing, valid, "and a known face and copier"));
     const struct cuda_visit visit = gltap_cuda_enter(&meter->cuda);
-    if (!meter->cube)
-        status = make_cube(meter);
-    if (status == GLTAP_OK)
-        status = time_face(meter, face, copier, on_stream, timing);
+    const gltap_status status = time_face(meter, face, copier, on_stream, timing);
     return gltap_meter_leave(meter, visit, status, timing);
 }

@@ -26,21 +26,23 @@ gltap_status gltap_device_link(const gltap_device *device, void (*load)(void *us
 
     for (const int64_t end_ns = gltap_deadline(LOAD_NS); load && gltap_now_ns() < end_ns;)
         load(user);
-    gltap_link managed = {.source = "nvml"}, listed = {.source = "sysfs"};
+    gltap_link from_nvml = {.source = "nvml"}, from_sysfs = {.source = "sysfs"};
     if (has_nvml)
-        gltap_nvml_link(&nvml, &managed);
-    gltap_sysfs_link(device->pci_address, &listed);
+        gltap_nvml_link(&nvml, &from_nvml);
+    gltap_sysfs_link(device->pci_address, &from_sysfs);
     gltap_nvml_close(&nvml);
 
-    const bool nvml_tells = (managed.generation && managed.width) || !has_figures(&listed);
-    *link = nvml_tells ? managed : listed;
-    /* NVML's greatest stops at what the slot offers, which would hide a narrow slot. */
-    link->max_generation = greater(link->max_generation, listed.max_generation);
-    link->max_width = greater(link->max_width, listed.max_width);
-    link->external = listed.external;
+    const bool use_nvml = (from_nvml.generation && from_nvml.width) || !has_figures(&from_sysfs);
+    *link = use_nvml ? from_nvml : from_sysfs;
+    /* NVML reports no more than the slot offers. Alone, it would hide a narrow slot. */
+    link->max_generation = greater(link->max_generation, from_sysfs.max_generation);
+    link->max_width = greater(link->max_width, from_sysfs.max_width);
+    link->external = from_sysfs.external;
     link->under_load = load != NULL;
     if (has_figures(link))
         return GLTAP_OK;
     link->source = NULL;
+    if (device->pci_vendor != GLTAP_VENDOR_NVIDIA && device->cuda_index < 0)
+        return FAIL(GLTAP_ERR_UNSUPPORTED, "sysfs shows no PCIe link for this device");
     return FAIL(GLTAP_ERR_UNSUPPORTED, "%s, and sysfs shows no PCIe link for this device", why_not);
 }

@@ -8,7 +8,7 @@
 struct list {
     gltap_device devices[MAX_DEVICES];
     int count;
-    gltap_device sighted[MAX_DEVICES]; /* what one source knows */
+    gltap_device found[MAX_DEVICES]; /* by the source that is being merged */
 };
 
 typedef enum identity { BY_UUID, BY_ADDRESS, BY_CUDA_NUMBER, IDENTITY_COUNT } identity;
@@ -20,45 +20,48 @@ static bool is_same(const gltap_device *one, const gltap_device *other, identity
         return have_uuids && memcmp(one->uuid, other->uuid, sizeof one->uuid) == 0;
     if (by == BY_ADDRESS)
         return have_addresses && strcmp(one->pci_address, other->pci_address) == 0;
-    /* A number is only a position, which CUDA_VISIBLE_DEVICES moves: it overrules no identity. */
+    /* CUDA_VISIBLE_DEVICES changes the numbers, so they count only when nothing else is known. */
     return !have_uuids && !have_addresses && one->cuda_index >= 0 &&
            one->cuda_index == other->cuda_index;
 }
 
-static gltap_device *find_same(struct list *list, const gltap_device *sighted) {
+static gltap_device *find_same(struct list *list, const gltap_device *found) {
     for (identity by = BY_UUID; by < IDENTITY_COUNT; by++) {
         for (int i = 0; i < list->count; i++) {
-            if (is_same(sighted, &list->devices[i], by))
+            if (is_same(found, &list->devices[i], by))
                 return &list->devices[i];
         }
     }
     return NULL;
 }
 
-static void complete(gltap_device *known, const gltap_device *sighted) {
+static void complete(gltap_device *known, const gltap_device *found) {
     if (!known->name[0])
-        memcpy(known->name, sighted->name, sizeof known->name);
+        memcpy(known->name, found->name, sizeof known->name);
     if (!known->pci_address[0])
-        memcpy(known->pci_address, sighted->pci_address, sizeof known->pci_address);
+        memcpy(known->pci_address, found->pci_address, sizeof known->pci_address);
     if (!known->memory_bytes)
-        known->memory_bytes = sighted->memory_bytes;
+        known->memory_bytes = found->memory_bytes;
+    if (!known->pci_vendor)
+        known->pci_vendor = found->pci_vendor;
     if (known->egl_index < 0) {
-        known->egl_index = sighted->egl_index;
-        known->egl_device = sighted->egl_device;
+        known->egl_index = found->egl_index;
+        known->egl_device = found->egl_device;
     }
 }
 
 static void merge(struct list *list, int (*source)(gltap_device *)) {
-    const int count = source(list->sighted);
+    const int count = source(list->found);
     for (int i = 0; i < count; i++) {
-        gltap_device *known = find_same(list, &list->sighted[i]);
+        gltap_device *known = find_same(list, &list->found[i]);
         if (known)
-            complete(known, &list->sighted[i]);
+            complete(known, &list->found[i]);
         else if (list->count < MAX_DEVICES)
-            list->devices[list->count++] = list->sighted[i];
+            list->devices[list->count++] = list->found[i];
     }
 }
 
+/* Usable GPUs come first, then software renderers, then GPUs that only sysfs shows. */
 static int group_of(const gltap_device *device) {
     return device->cuda_index < 0 && device->egl_index < 0 ? 2 : device->software;
 }
@@ -134,26 +137,33 @@ static gltap_status measure_all(struct list *list, bool needs_egl) {
     return any ? GLTAP_OK : status;
 }
 
+static gltap_status pick_best(struct list *list, const gltap_criteria *criteria,
+                              gltap_device *best) {
+    const bool measured = criteria && criteria->measured;
+    gltap_status status = measured ? measure_all(list, criteria->needs_egl) : GLTAP_OK;
+    if (status != GLTAP_OK)
+        return status;
+    int position;
+    status = gltap_device_rank(list->devices, list->count, criteria, &position);
+    if (status == GLTAP_OK)
+        *best = list->devices[position];
+    else if (!measured && !gltap_egl_is_loaded())
+        return FAIL(status, "no device qualifies, and EGL was not asked, because this process has "
+                            "not loaded libEGL.so.1; link it, or load it first");
+    return status;
+}
+
 gltap_status gltap_device_best(const gltap_criteria *criteria, gltap_device *best) {
     if (!best)
         return FAIL(GLTAP_ERR_ARGUMENT, "gltap_device_best needs `best`");
-    *best = UNSEEN_DEVICE;
+    *best = UNKNOWN_DEVICE;
     int position;
     if (gltap_device_rank(NULL, 0, criteria, &position) == GLTAP_ERR_ARGUMENT)
         return GLTAP_ERR_ARGUMENT; /* bad criteria are refused before anything is measured */
     struct list *list = make_list();
     if (!list)
         return GLTAP_ERR_MEMORY;
-    gltap_status status =
-        criteria && criteria->measured ? measure_all(list, criteria->needs_egl) : GLTAP_OK;
-    if (status == GLTAP_OK)
-        status = gltap_device_rank(list->devices, list->count, criteria, &position);
-    if (status == GLTAP_OK)
-        *best = list->devices[position];
+    const gltap_status status = pick_best(list, criteria, best);
     free(list);
-    if (status == GLTAP_ERR_UNSUPPORTED && !(criteria && criteria->measured) &&
-        !gltap_egl_is_loaded())
-        return FAIL(status, "no device qualifies, and EGL was not asked, because this process has "
-                            "not loaded libEGL.so.1; link it, or load it first");
     return status;
 }

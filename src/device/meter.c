@@ -1,4 +1,4 @@
-/* A meter's life, its stopwatch and its kernels. */
+/* Opens and closes a meter, times its copies and loads its kernels. */
 #include "device/meter.h"
 
 #include <math.h>
@@ -8,8 +8,8 @@ static _Alignas(16) const unsigned char kernels[] = {
 #include "kernels.fatbin.inc"
 };
 
-/* A context of our own: the blocking copies then wait for none of the application's streams, and
- * nothing stays behind on a GPU that was only measured. */
+/* The meter has its own context, so that blocking copies wait for none of the application's
+ * streams. Destroying it also leaves nothing behind on the GPU. */
 static gltap_status create_context(gltap_meter *meter) {
     struct cuda *cuda = &meter->cuda;
     const struct symbol symbols[] = {
@@ -22,30 +22,27 @@ static gltap_status create_context(gltap_meter *meter) {
     meter->library = gltap_library_load("libcuda.so.1", symbols, COUNT(symbols));
     if (!meter->library)
         return GLTAP_ERR_UNSUPPORTED;
-    gltap_status status = DRIVER_CALL(cuda, cuDeviceGet, &cuda->device, meter->device.cuda_index);
-    if (status != GLTAP_OK)
-        return status;
-    CUcontext made = NULL;
-    status =
-        gltap_cuda_check_driver(cuda, meter->create_context(&made, 0, cuda->device), "cuCtxCreate");
-    if (status == GLTAP_OK) {
-        cuda->context = made;
-        cuda->cuCtxSetCurrent(NULL); /* creating pushed it, and this pops it */
-    }
-    return status;
+    TRY(DRIVER_CALL(cuda, cuDeviceGet, &cuda->device, meter->device.cuda_index));
+    CUcontext context = NULL;
+    TRY(gltap_cuda_check_driver(cuda, meter->create_context(&context, 0, cuda->device),
+                                "cuCtxCreate"));
+    cuda->context = context;
+    cuda->cuCtxSetCurrent(NULL); /* creating pushed it, and this pops it */
+    return GLTAP_OK;
 }
 
-static gltap_status equip(gltap_meter *meter) {
+static gltap_status create_resources(gltap_meter *meter) {
+    TRY(RUNTIME_CALL(cudaStreamCreateWithFlags, &meter->cuda.stream, cudaStreamNonBlocking));
+    TRY(RUNTIME_CALL(cudaEventCreate, &meter->start));
+    TRY(RUNTIME_CALL(cudaEventCreate, &meter->end));
+    return RUNTIME_CALL(cudaHostAlloc, (void **)&meter->staging, STAGING_BYTES,
+                        cudaHostAllocDefault);
+}
+
+static gltap_status set_up(gltap_meter *meter) {
+    TRY(create_context(meter));
     const struct cuda_visit visit = gltap_cuda_enter(&meter->cuda);
-    gltap_status status =
-        RUNTIME_CALL(cudaStreamCreateWithFlags, &meter->cuda.stream, cudaStreamNonBlocking);
-    if (status == GLTAP_OK)
-        status = RUNTIME_CALL(cudaEventCreate, &meter->start);
-    if (status == GLTAP_OK)
-        status = RUNTIME_CALL(cudaEventCreate, &meter->end);
-    if (status == GLTAP_OK)
-        status = RUNTIME_CALL(cudaHostAlloc, (void **)&meter->staging, STAGING_BYTES,
-                              cudaHostAllocDefault);
+    const gltap_status status = create_resources(meter);
     gltap_cuda_leave(&meter->cuda, visit);
     return status;
 }
@@ -55,9 +52,7 @@ gltap_status gltap_meter_open(const gltap_device *device, gltap_meter **meter) {
         *meter = NULL;
     if (!device || !meter)
         return FAIL(GLTAP_ERR_ARGUMENT, "gltap_meter_open needs `device` and `meter`");
-    gltap_status status = gltap_device_check_cuda();
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_device_check_cuda());
     if (device->cuda_index < 0)
         return FAIL(GLTAP_ERR_UNSUPPORTED,
                     "CUDA does not see %.255s; `gltap devices` shows the GPUs that it does see",
@@ -66,9 +61,7 @@ gltap_status gltap_meter_open(const gltap_device *device, gltap_meter **meter) {
     if (!made)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
     made->device = *device;
-    status = create_context(made);
-    if (status == GLTAP_OK)
-        status = equip(made);
+    const gltap_status status = set_up(made);
     if (status == GLTAP_OK)
         *meter = made;
     else
@@ -99,19 +92,15 @@ gltap_status gltap_meter_leave(const gltap_meter *meter, struct cuda_visit visit
 static gltap_status time_once(const struct trial *trial, int64_t *device_ns, int64_t *call_ns) {
     const gltap_meter *meter = trial->meter;
     float milliseconds = 0;
-    gltap_status status = RUNTIME_CALL(cudaEventRecord, meter->start, trial->stream);
+    TRY(RUNTIME_CALL(cudaEventRecord, meter->start, trial->stream));
     const int64_t start_ns = gltap_now_ns();
-    if (status == GLTAP_OK)
-        status = trial->run(trial);
+    TRY(trial->run(trial));
     *call_ns = gltap_now_ns() - start_ns;
-    if (status == GLTAP_OK)
-        status = RUNTIME_CALL(cudaEventRecord, meter->end, trial->stream);
-    if (status == GLTAP_OK)
-        status = RUNTIME_CALL(cudaEventSynchronize, meter->end);
-    if (status == GLTAP_OK)
-        status = RUNTIME_CALL(cudaEventElapsedTime, &milliseconds, meter->start, meter->end);
+    TRY(RUNTIME_CALL(cudaEventRecord, meter->end, trial->stream));
+    TRY(RUNTIME_CALL(cudaEventSynchronize, meter->end));
+    TRY(RUNTIME_CALL(cudaEventElapsedTime, &milliseconds, meter->start, meter->end));
     *device_ns = llround(milliseconds * 1e6);
-    return status;
+    return GLTAP_OK;
 }
 
 static int compare_times(const void *first, const void *second) {
@@ -128,22 +117,16 @@ gltap_status gltap_meter_time(const struct trial *trial, int64_t budget_ns, uint
                               gltap_timing *timing) {
     enum { LEAST_REPEATS = 3, MOST_REPEATS = 51 };
     int64_t device_ns[MOST_REPEATS], call_ns[MOST_REPEATS];
-    gltap_status status;
-    /* One run touches the memory and loads the code; a while of them raises the clocks. */
+    /* The first run touches the memory and loads the code. The next ones raise the GPU's clocks. */
     int64_t end_ns = gltap_deadline(budget_ns / 4);
     do
-        status = time_once(trial, device_ns, call_ns);
-    while (status == GLTAP_OK && gltap_now_ns() < end_ns);
+        TRY(time_once(trial, device_ns, call_ns));
+    while (gltap_now_ns() < end_ns);
 
     int count = 0;
     end_ns = gltap_deadline(budget_ns);
-    for (; status == GLTAP_OK && count < MOST_REPEATS; count++) {
-        if (count >= LEAST_REPEATS && gltap_now_ns() >= end_ns)
-            break;
-        status = time_once(trial, &device_ns[count], &call_ns[count]);
-    }
-    if (status != GLTAP_OK)
-        return status;
+    for (; count < MOST_REPEATS && (count < LEAST_REPEATS || gltap_now_ns() < end_ns); count++)
+        TRY(time_once(trial, &device_ns[count], &call_ns[count]));
     const int64_t median_ns = sort_for_median(device_ns, count);
     *timing = (gltap_timing){.bytes = bytes,
                              .repeats = count,

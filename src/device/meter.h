@@ -5,6 +5,14 @@
 #include "device/sources.h"
 #include "platform/cuda.h"
 
+/* Leaves the function if the call fails. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        const gltap_status tried = (call);                                                         \
+        if (tried != GLTAP_OK)                                                                     \
+            return tried;                                                                          \
+    } while (0)
+
 enum { STAGING_BYTES = 8 << 20 };
 
 struct gltap_meter {
@@ -35,9 +43,9 @@ struct trial {
     CUfunction kernel;
 };
 
-/* Zeroes `*timing`, and refuses unless there is one, and a meter, and `valid` holds. */
-static inline gltap_status admit(const gltap_meter *meter, gltap_timing *timing, bool valid,
-                                 const char *needs) {
+/* Zeroes `*timing`, and checks a measurement's arguments. `needs` says what `valid` stands for. */
+static inline gltap_status check_arguments(const gltap_meter *meter, gltap_timing *timing,
+                                           bool valid, const char *needs) {
     if (timing)
         *timing = (gltap_timing){0};
     if (meter && timing && valid)
@@ -69,7 +77,7 @@ static inline uint64_t pattern_word(size_t index) {
 void gltap_pattern_write(uint64_t *words, size_t first, size_t count);
 gltap_status gltap_pattern_check(const uint64_t *words, size_t first, size_t count);
 
-/* On the device. Each has finished when it returns. */
+/* These work on device memory. Each has finished when it returns. */
 gltap_status gltap_meter_fill(const gltap_meter *meter, void *memory, size_t size);
 gltap_status gltap_meter_check(const gltap_meter *meter, const void *memory, size_t size);
 gltap_status gltap_meter_clear(const gltap_meter *meter, void *memory, size_t size);

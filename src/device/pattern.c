@@ -18,15 +18,13 @@ gltap_status gltap_pattern_check(const uint64_t *words, size_t first, size_t cou
 
 gltap_status gltap_meter_move(const gltap_meter *meter, void *target, const void *source,
                               size_t size, enum cudaMemcpyKind kind) {
-    cudaStream_t stream = meter->cuda.stream;
-    const gltap_status status = RUNTIME_CALL(cudaMemcpyAsync, target, source, size, kind, stream);
-    return status == GLTAP_OK ? RUNTIME_CALL(cudaStreamSynchronize, stream) : status;
+    TRY(RUNTIME_CALL(cudaMemcpyAsync, target, source, size, kind, meter->cuda.stream));
+    return RUNTIME_CALL(cudaStreamSynchronize, meter->cuda.stream);
 }
 
 gltap_status gltap_meter_clear(const gltap_meter *meter, void *memory, size_t size) {
-    cudaStream_t stream = meter->cuda.stream;
-    const gltap_status status = RUNTIME_CALL(cudaMemsetAsync, memory, 0, size, stream);
-    return status == GLTAP_OK ? RUNTIME_CALL(cudaStreamSynchronize, stream) : status;
+    TRY(RUNTIME_CALL(cudaMemsetAsync, memory, 0, size, meter->cuda.stream));
+    return RUNTIME_CALL(cudaStreamSynchronize, meter->cuda.stream);
 }
 
 static size_t next_piece(size_t done, size_t size) {
@@ -34,24 +32,21 @@ static size_t next_piece(size_t done, size_t size) {
 }
 
 gltap_status gltap_meter_fill(const gltap_meter *meter, void *memory, size_t size) {
-    gltap_status status = GLTAP_OK;
-    for (size_t done = 0; done < size && status == GLTAP_OK; done += STAGING_BYTES) {
+    for (size_t done = 0; done < size; done += STAGING_BYTES) {
         const size_t piece = next_piece(done, size);
         gltap_pattern_write(meter->staging, done / 8, piece / 8);
-        status = gltap_meter_move(meter, (uint8_t *)memory + done, meter->staging, piece,
-                                  cudaMemcpyHostToDevice);
+        TRY(gltap_meter_move(meter, (uint8_t *)memory + done, meter->staging, piece,
+                             cudaMemcpyHostToDevice));
     }
-    return status;
+    return GLTAP_OK;
 }
 
 gltap_status gltap_meter_check(const gltap_meter *meter, const void *memory, size_t size) {
-    gltap_status status = GLTAP_OK;
-    for (size_t done = 0; done < size && status == GLTAP_OK; done += STAGING_BYTES) {
+    for (size_t done = 0; done < size; done += STAGING_BYTES) {
         const size_t piece = next_piece(done, size);
-        status = gltap_meter_move(meter, meter->staging, (const uint8_t *)memory + done, piece,
-                                  cudaMemcpyDeviceToHost);
-        if (status == GLTAP_OK)
-            status = gltap_pattern_check(meter->staging, done / 8, piece / 8);
+        TRY(gltap_meter_move(meter, meter->staging, (const uint8_t *)memory + done, piece,
+                             cudaMemcpyDeviceToHost));
+        TRY(gltap_pattern_check(meter->staging, done / 8, piece / 8));
     }
-    return status;
+    return GLTAP_OK;
 }

@@ -1,4 +1,4 @@
-/* Where word of devices comes from: CUDA, EGL, sysfs and NVML. Any of them may be missing. */
+/* The four sources of facts about devices: CUDA, EGL, sysfs and NVML. Any may be missing. */
 #ifndef GLTAP_DEVICE_SOURCES_H
 #define GLTAP_DEVICE_SOURCES_H
 
@@ -10,9 +10,9 @@
 enum { MAX_DEVICES = 64 };
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
-#define UNSEEN_DEVICE ((gltap_device){.cuda_index = -1, .egl_index = -1})
+#define UNKNOWN_DEVICE ((gltap_device){.cuda_index = -1, .egl_index = -1})
 
-/* Each fills in what it knows of up to MAX_DEVICES, and returns how many. */
+/* Each describes up to MAX_DEVICES devices, as far as it can, and returns how many. */
 int gltap_cuda_devices(gltap_device *devices);
 int gltap_egl_devices(gltap_device *devices);
 int gltap_sysfs_devices(gltap_device *devices);
@@ -21,7 +21,7 @@ bool gltap_egl_is_loaded(void);
 
 /* Sets the device's PCI address from a node such as /dev/dri/card0, if sysfs tells. */
 void gltap_sysfs_locate(const char *node, gltap_device *device);
-/* These two leave alone the figures that they cannot tell. */
+/* Leaves alone the figures that sysfs lacks. */
 void gltap_sysfs_link(const char *address, gltap_link *link);
 
 struct nvml {
@@ -35,21 +35,9 @@ struct nvml {
 
 /* Close it whatever the result. */
 gltap_status gltap_nvml_open(struct nvml *nvml, const gltap_device *device);
+/* Leaves alone the figures that NVML lacks. */
 void gltap_nvml_link(const struct nvml *nvml, gltap_link *link);
 void gltap_nvml_close(struct nvml *nvml);
-
-/* ---- The machine around them. ---- */
-
-const char *gltap_sysfs_root(void);
-
-struct symbol {
-    const char *name;
-    void *function; /* the address of a function pointer */
-};
-
-/* Looks each one up. The library is loaded if need be, and stays: a driver's cannot be unloaded
- * safely. Returns it, for gltap_library_close, or NULL with the cause in the last error. */
-void *gltap_library_load(const char *name, const struct symbol *symbols, size_t count);
 
 static inline int greater(int one, int other) {
     return one > other ? one : other;

@@ -30,7 +30,7 @@ static unsigned long long read_number(const char *folder, const char *name) {
     return strtoull(value.text, NULL, 0);
 }
 
-/* Of "2.5 GT/s PCIe" only the whole part is read, which no locale can spoil. */
+/* Reads only the 2 of "2.5 GT/s PCIe", because a decimal point depends on the locale. */
 static int read_generation(const char *folder, const char *name) {
     static const unsigned gigatransfers[] = {2, 5, 8, 16, 32, 64};
     const unsigned long long speed = read_number(folder, name);
@@ -65,10 +65,11 @@ static bool take_address(const char *name, gltap_device *device) {
 
 static void describe(const char *folder, gltap_device *device) {
     const unsigned long long vendor = read_number(folder, "vendor");
-    const char *maker = vendor == 0x10de   ? "NVIDIA"
-                        : vendor == 0x1002 ? "AMD"
-                        : vendor == 0x8086 ? "Intel"
-                                           : "PCI";
+    device->pci_vendor = vendor;
+    const char *maker = vendor == GLTAP_VENDOR_NVIDIA ? "NVIDIA"
+                        : vendor == 0x1002            ? "AMD"
+                        : vendor == 0x8086            ? "Intel"
+                                                      : "PCI";
     snprintf(device->name, sizeof device->name, "%s device %04llx:%04llx", maker, vendor,
              read_number(folder, "device"));
     device->memory_bytes = read_number(folder, "mem_info_vram_total"); /* amdgpu has it */
@@ -82,7 +83,7 @@ int gltap_sysfs_devices(gltap_device *devices) {
         return 0;
     int count = 0;
     for (const struct dirent *entry; count < MAX_DEVICES && (entry = readdir(all));) {
-        devices[count] = UNSEEN_DEVICE;
+        devices[count] = UNKNOWN_DEVICE;
         if (take_address(entry->d_name, &devices[count]) &&
             resolve(folder, "bus/pci/devices", entry->d_name, "") &&
             read_number(folder, "class") >> 16 == DISPLAY_CLASS)

@@ -29,27 +29,22 @@ static gltap_status time_copy(gltap_meter *meter, void *target, const void *sour
 static gltap_status to_device(gltap_meter *meter, void *device, void *host, size_t size,
                               gltap_timing *timing) {
     gltap_pattern_write(host, 0, size / 8);
-    gltap_status status = gltap_meter_clear(meter, device, size);
-    if (status == GLTAP_OK)
-        status = time_copy(meter, device, host, size, cudaMemcpyHostToDevice, timing);
-    return status == GLTAP_OK ? gltap_meter_check(meter, device, size) : status;
+    TRY(gltap_meter_clear(meter, device, size));
+    TRY(time_copy(meter, device, host, size, cudaMemcpyHostToDevice, timing));
+    return gltap_meter_check(meter, device, size);
 }
 
 static gltap_status to_host(gltap_meter *meter, void *device, void *host, size_t size,
                             bool uncached, gltap_timing *timing) {
     memset(host, 0, size);
-    gltap_status status = gltap_meter_fill(meter, device, size);
-    if (status == GLTAP_OK)
-        status = time_copy(meter, host, device, size, cudaMemcpyDeviceToHost, timing);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_meter_fill(meter, device, size));
+    TRY(time_copy(meter, host, device, size, cudaMemcpyDeviceToHost, timing));
     if (!uncached)
         return gltap_pattern_check(host, 0, size / 8);
     /* The CPU would take seconds to read it, so it is checked by way of the device. */
-    status = gltap_meter_clear(meter, device, size);
-    if (status == GLTAP_OK)
-        status = gltap_meter_move(meter, device, host, size, cudaMemcpyHostToDevice);
-    return status == GLTAP_OK ? gltap_meter_check(meter, device, size) : status;
+    TRY(gltap_meter_clear(meter, device, size));
+    TRY(gltap_meter_move(meter, device, host, size, cudaMemcpyHostToDevice));
+    return gltap_meter_check(meter, device, size);
 }
 
 gltap_status gltap_meter_transfer(gltap_meter *meter, gltap_direction direction,
@@ -57,20 +52,21 @@ gltap_status gltap_meter_transfer(gltap_meter *meter, gltap_direction direction,
     const bool valid = (unsigned)direction <= GLTAP_DIRECTION_TO_DEVICE &&
                        (unsigned)memory <= GLTAP_HOST_WRITE_COMBINED && size > 0 && size % 8 == 0 &&
                        size <= 1 << 30;
-    gltap_status status =
-        admit(meter, timing, valid,
-              "a known direction and memory, and a multiple of 8 bytes up to 1 GiB");
-    if (status != GLTAP_OK)
-        return status;
+    TRY(check_arguments(meter, timing, valid,
+                        "a known direction and memory, and a multiple of 8 bytes up to 1 GiB"));
     const struct cuda_visit visit = gltap_cuda_enter(&meter->cuda);
     void *device = NULL, *host = NULL;
-    status = RUNTIME_CALL(cudaMalloc, &device, size);
-    if (status == GLTAP_OK)
-        status = allocate_host(memory, size, &host);
-    if (status == GLTAP_OK && direction == GLTAP_DIRECTION_TO_DEVICE)
+    gltap_status status = RUNTIME_CALL(cudaMalloc, &device, size);
+    if (status != GLTAP_OK)
+        goto done;
+    status = allocate_host(memory, size, &host);
+    if (status != GLTAP_OK)
+        goto done;
+    if (direction == GLTAP_DIRECTION_TO_DEVICE)
         status = to_device(meter, device, host, size, timing);
-    else if (status == GLTAP_OK)
+    else
         status = to_host(meter, device, host, size, memory == GLTAP_HOST_WRITE_COMBINED, timing);
+done:
     cudaFree(device);
     if (memory == GLTAP_HOST_PAGEABLE)
         free(host);
@@ -82,19 +78,22 @@ gltap_status gltap_meter_transfer(gltap_meter *meter, gltap_direction direction,
 struct load {
     const gltap_meter *meter;
     void *device;
-    gltap_status status;
+    bool failed;
 };
 
 /* Returns with copies in flight, so that the link is busy when it is read. */
-static void keep_busy(void *user) {
+static gltap_status queue_copies(const gltap_meter *meter, const void *device) {
     enum { QUEUED = 32 };
+    TRY(RUNTIME_CALL(cudaStreamSynchronize, meter->cuda.stream));
+    for (int i = 0; i < QUEUED; i++)
+        TRY(RUNTIME_CALL(cudaMemcpyAsync, meter->staging, device, STAGING_BYTES,
+                         cudaMemcpyDeviceToHost, meter->cuda.stream));
+    return GLTAP_OK;
+}
+
+static void keep_busy(void *user) {
     struct load *load = user;
-    cudaStream_t stream = load->meter->cuda.stream;
-    if (load->status == GLTAP_OK)
-        load->status = RUNTIME_CALL(cudaStreamSynchronize, stream);
-    for (int i = 0; i < QUEUED && load->status == GLTAP_OK; i++)
-        load->status = RUNTIME_CALL(cudaMemcpyAsync, load->meter->staging, load->device,
-                                    STAGING_BYTES, cudaMemcpyDeviceToHost, stream);
+    load->failed = load->failed || queue_copies(load->meter, load->device) != GLTAP_OK;
 }
 
 gltap_status gltap_meter_link(gltap_meter *meter, gltap_link *link) {
@@ -106,7 +105,7 @@ gltap_status gltap_meter_link(gltap_meter *meter, gltap_link *link) {
     gltap_status status = RUNTIME_CALL(cudaMalloc, &load.device, STAGING_BYTES);
     if (status == GLTAP_OK) {
         status = gltap_device_link(&meter->device, keep_busy, &load, link);
-        link->under_load = load.status == GLTAP_OK;
+        link->under_load = !load.failed;
         cudaStreamSynchronize(meter->cuda.stream);
         cudaFree(load.device);
     }

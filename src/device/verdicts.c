@@ -39,7 +39,7 @@ static double rate_of(struct lanes lanes) {
     return gltap_link_rate(lanes.generation, lanes.width);
 }
 
-static void say_normal(gltap_verdict *verdict, struct lanes lanes) {
+static void explain_normal(gltap_verdict *verdict, struct lanes lanes) {
     const double least = LINK_NORMAL_LEAST * rate_of(lanes) / 1e9;
     const int decimals = least < 10;
     say(verdict, "For PCIe %d x%d, %.*f to %.*f GB/s is normal, and some systems do more. ",
@@ -92,7 +92,7 @@ static void explain_slow(gltap_verdict *verdict, struct lanes lanes, double rate
 }
 
 static gltap_grade explain_rate(gltap_verdict *verdict, struct lanes lanes, double rate) {
-    say_normal(verdict, lanes);
+    explain_normal(verdict, lanes);
     if (rate == 0) {
         say(verdict, "Its speed was not measured.");
         return GLTAP_GRADE_UNKNOWN;
@@ -120,7 +120,7 @@ static void judge_lanes(gltap_verdict *verdict, struct lanes now, struct lanes b
         return;
     }
     verdict->grade = GLTAP_GRADE_REDUCED;
-    say_normal(verdict, best);
+    explain_normal(verdict, best);
     say(verdict,
         "Under load the link runs at only PCIe %d x%d: check the slot and the BIOS. An older "
         "board, a laptop, or a slot that shares its lanes may offer no more. ",

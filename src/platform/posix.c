@@ -113,6 +113,10 @@ void *gltap_library_find(const char *name) {
     return dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
 }
 
+void *gltap_library_open(const char *name) {
+    return dlopen(name, RTLD_LAZY | RTLD_NODELETE);
+}
+
 procedure gltap_library_symbol(void *library, const char *name) {
     /* POSIX makes the two kinds of pointer alike; ISO C has no cast between them. */
     void *symbol = dlsym(library, name);
@@ -124,4 +128,8 @@ procedure gltap_library_symbol(void *library, const char *name) {
 void gltap_library_close(void *library) {
     if (library)
         dlclose(library);
+}
+
+const char *gltap_sysfs_root(void) {
+    return "/sys";
 }

@@ -56,7 +56,20 @@ typedef void (*procedure)(void);
 
 /* A library that the process has already loaded, or NULL: gltap never brings in a GL of its own. */
 void *gltap_library_find(const char *name);
+/* Loads a library, or gives NULL. It stays in memory, since a driver cannot be unloaded safely. */
+void *gltap_library_open(const char *name);
 procedure gltap_library_symbol(void *library, const char *name);
 void gltap_library_close(void *library);
+
+struct symbol {
+    const char *name;
+    void *function; /* the address of a function pointer */
+};
+
+/* Opens a library and looks up each symbol. On failure it gives NULL and sets the last error. */
+void *gltap_library_load(const char *name, const struct symbol *symbols, size_t count);
+
+/* The folder in which Linux describes its devices. Tests put a folder of their own in its place. */
+const char *gltap_sysfs_root(void);
 
 #endif

@@ -47,6 +47,8 @@ static void devices_are_matched_by_identity(void **state) {
     assert_int_equal(devices[GTX_960].cuda_index, 0);
     assert_int_equal(devices[GTX_960].egl_index, 2);
     assert_string_equal(devices[UNDRIVEN].name, "AMD device 1002:73bf");
+    assert_int_equal(devices[GTX_770].pci_vendor, 0x10de);
+    assert_int_equal(devices[UNDRIVEN].pci_vendor, 0x1002);
     assert_int_equal(devices[UNDRIVEN].index, UNDRIVEN);
     assert_null(devices[UNDRIVEN].egl_device);
     assert_int_equal(fake_live_contexts, 0);

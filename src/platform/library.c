@@ -1,15 +1,11 @@
-/* The ways in to the machine: its drivers' libraries, and sysfs. */
-#include "device/sources.h"
+/* Loads a driver's library and its functions, in the same way on every system. */
+#include "platform/error.h"
+#include "platform/system.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
-const char *gltap_sysfs_root(void) {
-    return "/sys";
-}
-
 void *gltap_library_load(const char *name, const struct symbol *symbols, size_t count) {
-    void *library = dlopen(name, RTLD_LAZY | RTLD_NODELETE);
+    void *library = gltap_library_open(name);
     if (!library)
         return FAIL(NULL, "%s is not installed", name);
     for (size_t i = 0; i < count; i++) {
