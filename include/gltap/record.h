@@ -24,7 +24,8 @@ typedef struct gltap_recorder gltap_recorder;
 /* The file alone, with no OpenGL: for frames that you already have. */
 typedef struct gltap_writer gltap_writer;
 
-/* The first frame is at time 0, and the last one lasts one step of the rate. */
+/* How frames get their times. The first frame is at time 0, and the last one lasts one step of
+ * the rate. */
 typedef enum gltap_clock {
     /* A frame's time is its submit_ns, and a slow encoder costs drops. Y4M and raw files have no
      * timestamps, so there frames are repeated or left out to keep to the rate. */
@@ -100,25 +101,25 @@ GLTAP_API gltap_status gltap_record_submit(gltap_recorder *recorder, const gltap
 /* Waits for the encoder, completes the file and frees. It also works with the context gone, when
  * frames still on the GPU may be lost. `stats` may be NULL, and so may `recorder`.
  * Errors: the first failure of the file or of the tap. What was written before it plays.
- * Lifetime: the recorder is gone, whatever the result; but STATE, from its own callbacks or the
- *   child of a fork, does nothing. */
+ * Lifetime: the recorder is gone, whatever the result; but a call from its own callbacks or from
+ *   the child of a fork gives STATE and does nothing. */
 GLTAP_API gltap_status gltap_record_close(gltap_recorder *recorder, gltap_record_stats *stats);
 
 /* From any thread, with no context. It never waits for the encoder. */
 GLTAP_API gltap_status gltap_record_get_stats(gltap_recorder *recorder, gltap_record_stats *stats);
 
-/* ---- The writer. It needs no context. Use it from one thread at a time, but for get_stats. ----
- */
+/* ---- The writer. It needs no context. Except for get_stats, use one thread at a time. ---- */
 
 /* As gltap_record_open, with no tap.
+ * Errors: after IO, errno holds the cause. It is EEXIST if `overwrite` would have let the file in.
  * Lifetime: until gltap_writer_close. */
 GLTAP_API gltap_status gltap_writer_open(const char *path, const gltap_record_config *config,
                                          gltap_writer **writer);
 
 /* Says which frames the writer wants. It sets format, memory, when_full, matrix, width, height,
  * row_align, stretch, full_range, bottom_up and keep_alpha in `*tap`, sets slot_count if that is
- * 0, and leaves the rest. `*frames_held` (may be NULL) is the most frames that the writer has not
- * released whenever gltap_writer_write has returned: a ring needs more slots than that.
+ * 0, and leaves the rest. `*frames_held` (may be NULL) is the most frames that the writer holds
+ * between calls to gltap_writer_write. A ring needs more slots than that.
  * The first call with a source's size, or else the first frame, fixes the frames' size for good.
  * Give 0 and 0 while it is unknown; width and height are then the record config's own.
  * Errors: ARGUMENT for a size past gltap's limits, or a slot_count that would starve. Fixing the

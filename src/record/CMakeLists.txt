@@ -20,8 +20,8 @@ if(GLTAP_FFMPEG)
 endif()
 message(STATUS "gltap: recording through FFmpeg ${GLTAP_HAVE_FFMPEG}")
 
-add_library(gltap-record bare.c output.c picture.c png.c recorder.c settings.c sink.c stills.c
-            writer.c)
+add_library(gltap-record bare.c container.c output.c picture.c png.c recorder.c settings.c sink.c
+            stills.c writer.c)
 add_library(gltap::record ALIAS gltap-record)
 gltap_warnings(gltap-record STRICT)
 target_include_directories(gltap-record PRIVATE ..)
@@ -30,18 +30,18 @@ target_compile_definitions(gltap-record PRIVATE _FILE_OFFSET_BITS=64)
 target_link_libraries(gltap-record PUBLIC gltap PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
 set_target_properties(gltap-record PROPERTIES EXPORT_NAME record VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR})
-# stb shifts into the sign bit, which is not ours to mend.
+# stb shifts into the sign bit, so that check is off for its code.
 set_source_files_properties(png.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=shift")
 
 if(GLTAP_HAVE_FFMPEG)
-    target_sources(gltap-record PRIVATE ffmpeg/channel.c ffmpeg/choice.c ffmpeg/feed.c
+    target_sources(gltap-record PRIVATE ffmpeg/choice.c ffmpeg/feed.c ffmpeg/mux_io.c
                    ffmpeg/muxer.c ffmpeg/tuning.c ffmpeg/video.c)
     target_link_libraries(gltap-record PRIVATE PkgConfig::gltap_ffmpeg)
 else()
     target_sources(gltap-record PRIVATE ffmpeg/absent.c)
 endif()
 
-# An archive finds these in the core's.
+# A static build takes these objects from libgltap.a, but libgltap.so hides them.
 get_target_property(kind gltap-record TYPE)
 if(kind STREQUAL SHARED_LIBRARY)
     target_sources(gltap-record PRIVATE $<TARGET_OBJECTS:gltap_platform>)

@@ -1,4 +1,5 @@
-/* Y4M and raw frames: the ring's own bytes, on a grid of the rate. */
+/* Y4M and bare frames. They have no timestamps, so each frame is put on the nearest step of the
+ * rate. The bytes are written straight from the ring where they can be. */
 #include "platform/error.h"
 #include "record/sink.h"
 
@@ -7,34 +8,34 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* How far from its place on the grid a frame may be, in steps. A frame that is a little late is
- * followed by one that seems early, and ordinary jitter should not cost that one its place. */
+/* How many steps late or early a frame may be and still take the next step. A slightly late frame
+ * is followed by one that seems early, and such jitter should not leave that one out. */
 #define LATEST 0.75
 #define EARLIEST (-1.5)
 
+enum { MOST_PLANES = sizeof((gltap_frame){0}.planes) / sizeof(gltap_plane) };
+
 struct bare {
-    bool y4m, unpacks;
+    bool y4m;
+    bool unpacks;        /* 10-bit Y4M, which is not laid out as P010 is */
     struct picture last; /* to fill the next gap with */
     uint8_t *spare;      /* for pixels that cannot be written, or kept, where they lie */
 };
 
 static gltap_status open_bare(struct sink *sink, const char *path) {
-    static const char *const names[] = {
-        [GLTAP_FORMAT_RGBA8] = "rgba",   [GLTAP_FORMAT_BGRA8] = "bgra",
-        [GLTAP_FORMAT_RGB8] = "rgb24",   [GLTAP_FORMAT_BGR8] = "bgr24",
-        [GLTAP_FORMAT_NV12] = "nv12",    [GLTAP_FORMAT_I420] = "yuv420p",
-        [GLTAP_FORMAT_I444] = "yuv444p", [GLTAP_FORMAT_P010] = "p010le",
-    };
     struct bare *bare = sink->state;
     const gltap_record_config *config = &sink->settings.config;
-    bare->y4m = sink->settings.container->family == FAMILY_Y4M;
+    const struct container *container = sink->settings.container;
+    const char *pixel_format = container->pixel_format;
+    sink->wants.format = container->format;
+    bare->y4m = container->kind == CONTAINER_Y4M;
     bare->unpacks = bare->y4m && config->ten_bit;
-    sink->wants.format = sink->settings.container->format;
-    if (bare->y4m)
-        sink->wants.format = bare->unpacks ? GLTAP_FORMAT_P010 : GLTAP_FORMAT_I420;
+    if (bare->y4m) {
+        sink->wants.format = config->ten_bit ? GLTAP_FORMAT_P010 : GLTAP_FORMAT_I420;
+        pixel_format = config->ten_bit ? "yuv420p10le" : "yuv420p";
+    }
     sink->wants.frames_held = !has_fixed_step(config) && !bare->unpacks;
-    gltap_sink_describe(sink, "rawvideo",
-                        bare->unpacks ? "yuv420p10le" : names[sink->wants.format]);
+    gltap_sink_describe(sink, "rawvideo", pixel_format);
     return gltap_output_open(&sink->output, path, config->overwrite);
 }
 
@@ -51,63 +52,58 @@ static gltap_status start_bare(struct sink *sink) {
                  config->rate_denominator,
                  bare->unpacks ? "C420p10 XYSCSS=420P10" : "C420mpeg2 XYSCSS=420MPEG2",
                  config->full_range ? "FULL" : "LIMITED");
-    gltap_status status = gltap_output_write(&sink->output, 0, header, (size_t)length);
-    if (status == GLTAP_OK)
-        output_keep(&sink->output);
-    return status;
+    return output_keep(&sink->output, gltap_output_write(&sink->output, 0, header, (size_t)length));
 }
 
-/* Rows that touch become one part, so a tight frame is one system call. */
-static gltap_status put(struct sink *sink, const struct picture *picture) {
+/* Writes the last picture. Rows that touch become one part, so a tight frame is one system call. */
+static gltap_status put_last(struct sink *sink) {
     static char marker[] = "FRAME\n";
+    const struct bare *bare = sink->state;
     struct iovec parts[IOV_MAX];
     int count = 0;
-    if (((const struct bare *)sink->state)->y4m)
+    if (bare->y4m)
         parts[count++] = (struct iovec){marker, sizeof marker - 1};
-    gltap_status status = GLTAP_OK;
-    for (int index = 0; index < picture->plane_count; index++) {
-        const struct picture_plane *plane = &picture->planes[index];
+    for (int index = 0; index < bare->last.frame.plane_count; index++) {
+        const gltap_plane *plane = &bare->last.frame.planes[index];
         const size_t rows = (size_t)plane->rows;
         const size_t run = plane->stride == plane->row_bytes ? rows : 1;
-        for (size_t row = 0; row < rows && status == GLTAP_OK; row += run) {
+        for (size_t row = 0; row < rows; row += run) {
             if (count == IOV_MAX) {
-                status = gltap_output_gather(&sink->output, parts, count);
+                const gltap_status status = gltap_output_gather(&sink->output, parts, count);
+                if (status != GLTAP_OK)
+                    return status;
                 count = 0;
             }
             parts[count++] =
                 (struct iovec){(void *)(plane->data + row * plane->stride), run * plane->row_bytes};
         }
     }
-    if (status == GLTAP_OK)
-        status = gltap_output_gather(&sink->output, parts, count);
-    if (status == GLTAP_OK)
-        output_keep(&sink->output);
-    return status;
+    return output_keep(&sink->output, gltap_output_gather(&sink->output, parts, count));
 }
 
 static gltap_status copy_to_last(struct sink *sink, const struct picture *picture) {
     struct bare *bare = sink->state;
-    struct picture copy =
-        gltap_picture_shape(bare->unpacks ? GLTAP_FORMAT_I420 : sink->wants.format,
-                            sink->stats.width, sink->stats.height);
-    size_t offsets[MAX_PLANES + 1] = {0};
-    for (int index = 0; index < MAX_PLANES; index++) {
-        struct picture_plane *plane = &copy.planes[index];
-        plane->stride = plane->row_bytes *= bare->unpacks ? 2 : 1;
-        offsets[index + 1] = offsets[index] + plane->stride * (size_t)plane->rows;
-    }
+    /* Unpacked P010 has the planes of I420, with two bytes to a sample. */
+    const gltap_format format = bare->unpacks ? GLTAP_FORMAT_I420 : sink->wants.format;
+    const size_t widening = bare->unpacks ? 2 : 1;
+    gltap_frame *copy = &bare->last.frame;
+    const gltap_status status = tight_layout(format, sink->stats.width, sink->stats.height, copy);
+    if (status != GLTAP_OK)
+        return status;
     if (!bare->spare)
-        bare->spare = malloc(offsets[MAX_PLANES]);
+        bare->spare = malloc(copy->size * widening);
     if (!bare->spare)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory for a frame");
-    uint8_t *planes[MAX_PLANES];
-    int strides[MAX_PLANES];
-    for (int index = 0; index < MAX_PLANES; index++) {
-        copy.planes[index].data = planes[index] = bare->spare + offsets[index];
-        strides[index] = (int)copy.planes[index].stride;
+    uint8_t *planes[MOST_PLANES], *next = bare->spare;
+    int strides[MOST_PLANES];
+    for (int index = 0; index < copy->plane_count; index++) {
+        gltap_plane *plane = &copy->planes[index];
+        plane->stride = plane->row_bytes *= widening;
+        plane->data = planes[index] = next;
+        strides[index] = (int)plane->stride;
+        next += plane->stride * (size_t)plane->rows;
     }
     (bare->unpacks ? gltap_picture_unpack_p010 : gltap_picture_copy)(picture, planes, strides);
-    bare->last = copy;
     sink->stats.copied++;
     return GLTAP_OK;
 }
@@ -118,34 +114,44 @@ static gltap_status replace_last(struct sink *sink, struct picture *picture) {
     if (bare->unpacks || (sink->wants.frames_held && !picture->loan.release))
         return copy_to_last(sink, picture);
     bare->last = *picture;
-    *(sink->wants.frames_held ? &picture->loan : &bare->last.loan) = (struct loan){0};
+    /* Only one of the two may end the loan. We keep it if the frame may be needed for a gap. */
+    if (sink->wants.frames_held)
+        picture->loan = (struct loan){0};
+    else
+        bare->last.loan = (struct loan){0};
+    return GLTAP_OK;
+}
+
+/* Gives the last picture one more step, and adds that to `*count`. */
+static gltap_status add_step(struct sink *sink, uint64_t *count) {
+    const gltap_status status = put_last(sink);
+    if (status != GLTAP_OK)
+        return status;
+    ++*count;
+    gltap_sink_reach(sink, 0, sink->stats.written + sink->stats.repeated);
     return GLTAP_OK;
 }
 
 static gltap_status write_bare(struct sink *sink, struct picture *picture) {
-    const struct bare *bare = sink->state;
     const gltap_record_config *config = &sink->settings.config;
     gltap_record_stats *stats = &sink->stats;
     const double place = (double)picture->time_ns * 1e-9 * frames_a_second(config);
     const double late =
         has_fixed_step(config) ? 0 : place - (double)(stats->written + stats->repeated);
 
-    gltap_status status = GLTAP_OK;
-    for (int64_t gap = late >= LATEST ? llround(late) : 0; gap && status == GLTAP_OK; gap--) {
-        status = put(sink, &bare->last);
-        stats->repeated += status == GLTAP_OK;
+    for (int64_t gap = late >= LATEST ? llround(late) : 0; gap; gap--) {
+        const gltap_status status = add_step(sink, &stats->repeated);
+        if (status != GLTAP_OK)
+            return status;
     }
     /* Even a frame that is left out is what the screen showed during the next gap. */
-    if (status == GLTAP_OK)
-        status = replace_last(sink, picture);
-    if (status == GLTAP_OK && late < EARLIEST) {
-        stats->left_out++;
-    } else if (status == GLTAP_OK) {
-        status = put(sink, &bare->last);
-        stats->written += status == GLTAP_OK;
-    }
-    gltap_sink_reach(sink, 0, stats->written + stats->repeated);
-    return status;
+    const gltap_status status = replace_last(sink, picture);
+    if (status != GLTAP_OK)
+        return status;
+    if (late >= EARLIEST)
+        return add_step(sink, &stats->written);
+    stats->left_out++;
+    return GLTAP_OK;
 }
 
 static void close_bare(struct sink *sink) {

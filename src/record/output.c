@@ -26,19 +26,22 @@ static const char *advice(int error) {
 }
 
 gltap_status gltap_output_fail(const char *path, int error) {
-    if (error == ENOMEM)
-        return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
     if (strcmp(path, "-") == 0)
-        return FAIL(GLTAP_ERR_IO, "cannot write to standard output: %s%s", strerror(error),
-                    advice(error));
-    return FAIL(GLTAP_ERR_IO, "cannot write '%.*s': %s%s", SHOWN_PATH, path, strerror(error),
-                advice(error));
+        gltap_set_error("cannot write to standard output: %s%s", strerror(error), advice(error));
+    else
+        gltap_set_error("cannot write '%.*s': %s%s", SHOWN_PATH, path, strerror(error),
+                        advice(error));
+    errno = error;
+    return error == ENOMEM ? GLTAP_ERR_MEMORY : GLTAP_ERR_IO;
 }
 
 gltap_status gltap_output_open(struct output *output, const char *path, bool overwrite) {
-    if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO))
-        return FAIL(GLTAP_ERR_IO, "standard output is a terminal; pipe the video into a program, "
-                                  "or name a file");
+    if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO)) {
+        gltap_set_error("standard output is a terminal; pipe the video into a program, or name a "
+                        "file");
+        errno = EINVAL;
+        return GLTAP_ERR_IO;
+    }
     if (!gltap_file_open(&output->file, path, overwrite))
         return gltap_output_fail(path, errno);
     return GLTAP_OK;

@@ -15,7 +15,7 @@ struct output {
     uint64_t closed_bytes; /* of the earlier files in the series */
 };
 
-/* Sets the last error to say that `path` cannot be written, for the reason of this errno. */
+/* Sets the last error to say that `path` cannot be written, and sets errno to `error`. */
 gltap_status gltap_output_fail(const char *path, int error);
 
 /* "-" is standard output. A file that `overwrite` lets in keeps its contents until it is begun. */
@@ -30,9 +30,12 @@ gltap_status gltap_output_gather(struct output *output, struct iovec *parts, int
 gltap_status gltap_output_write(struct output *output, int64_t offset, const void *bytes,
                                 size_t size);
 
-/* Says that the file is good up to here. Closing cuts off what comes after. */
-static inline void output_keep(struct output *output) {
-    output->whole_size = output->file.size;
+/* Passes on the status of a write. If that succeeded, the file is good up to its present end.
+ * Closing cuts off whatever follows the last such point. */
+static inline gltap_status output_keep(struct output *output, gltap_status status) {
+    if (status == GLTAP_OK)
+        output->whole_size = output->file.size;
+    return status;
 }
 
 static inline uint64_t output_total(const struct output *output) {

@@ -4,30 +4,30 @@
 
 #include <gltap/gltap.h>
 
-enum { MAX_PLANES = 3 };
-
-/* The promise to give a frame's memory back. Zeroed, there is nothing to give. */
+/* How to give a frame's memory back to its owner. A zeroed one has nothing to give back. */
 struct loan {
     void (*release)(void *user);
     void *user;
 };
 
-/* Cut to the file's size. */
 struct picture {
-    int plane_count;
-    struct picture_plane {
-        const uint8_t *data;
-        size_t stride, row_bytes;
-        int rows;
-    } planes[MAX_PLANES];
-    int64_t time_ns;  /* from the first frame; not set on a fixed step */
-    struct loan loan; /* with none, the pixels are good only during the call */
+    gltap_frame frame; /* cropped to the file's size; only its planes point to the pixels */
+    int64_t time_ns;   /* from the first frame; not set on a fixed step */
+    struct loan loan;  /* without one, the pixels are valid only during the call */
 };
 
 void gltap_loan_end(struct loan *loan);
 
-/* The planes of such a picture, with tight rows and no memory. */
-struct picture gltap_picture_shape(gltap_format format, int width, int height);
+/* The planes of a frame of this format and size, with tight rows and no memory. */
+static inline gltap_status tight_layout(gltap_format format, int width, int height,
+                                        gltap_frame *frame) {
+    return gltap_frame_layout(&(gltap_config){.format = format}, width, height, NULL, frame);
+}
+
+/* The formats that a file takes keep RGB in one plane, and YUV in several. */
+static inline bool layout_is_yuv(const gltap_frame *frame) {
+    return frame->plane_count > 1;
+}
 
 /* `to` and `strides` have an entry for each plane. */
 void gltap_picture_copy(const struct picture *from, uint8_t *const *to, const int *strides);

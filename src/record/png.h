@@ -1,4 +1,4 @@
-/* stb_image_write, out of sight of an application's own copy. */
+/* stb_image_write, kept private so that it cannot clash with an application's own copy. */
 #ifndef GLTAP_RECORD_PNG_H
 #define GLTAP_RECORD_PNG_H
 

@@ -1,5 +1,5 @@
-/* The recorder: a tap, and a thread that carries its frames to a writer. The thread is our own, as
- * on_frame would run the encoder inside submit wherever the tap can have no second context. */
+/* The recorder: a tap, and a thread that carries its frames to a writer. It does not use on_frame,
+ * because a tap that has no second context would then run the encoder inside submit. */
 #include "platform/error.h"
 #include "platform/system.h"
 #include "record/writer.h"
@@ -10,8 +10,8 @@
 
 enum { MAX_SLOTS = 64 };
 
-/* A frame that the writer has. */
-struct lent {
+/* A frame that the writer has not released yet. */
+struct lent_frame {
     gltap *tap;
     _Atomic(const gltap_frame *) frame; /* NULL: free */
 };
@@ -23,8 +23,8 @@ struct gltap_recorder {
     bool use_pts, stamped;
     int64_t last_pts;
 
-    /* A tap's size is set when it is made. So one tap measures the first frame, and the next one,
-     * which scales to that size, records. */
+    /* A tap's size is fixed when it is made. So a first tap measures the first frame, and a second
+     * tap records, scaling every frame to that size. */
     struct mutex mutex; /* held to change these three, and by other threads to read them */
     gltap *tap;
     bool recording;
@@ -32,22 +32,23 @@ struct gltap_recorder {
 
     struct thread thread;
     atomic_bool writing;
-    struct lent lent[MAX_SLOTS];
+    struct lent_frame lent[MAX_SLOTS];
     gltap_status tap_failure; /* as the thread saw it */
     char tap_message[ERROR_SIZE];
 };
 
+/* Set on a recorder's own thread. */
 static _Thread_local const gltap_recorder *served;
 
 static void give_back(void *user) {
-    struct lent *lent = user;
+    struct lent_frame *lent = user;
     gltap *tap = lent->tap;
     gltap_release(tap, atomic_exchange(&lent->frame, NULL));
 }
 
-/* An entry is freed before its slot is, so there is always one. */
-static struct lent *lend(gltap_recorder *recorder, const gltap_frame *frame) {
-    struct lent *lent = recorder->lent;
+/* There is always a free entry, because give_back frees one before it frees the frame's slot. */
+static struct lent_frame *lend(gltap_recorder *recorder, const gltap_frame *frame) {
+    struct lent_frame *lent = recorder->lent;
     while (lent->frame)
         lent++;
     lent->tap = recorder->tap;
@@ -77,10 +78,14 @@ static void carry_frames(void *user) {
 }
 
 static gltap_status open_measuring_tap(gltap_recorder *recorder) {
+    const gltap_status status =
+        gltap_writer_configure(recorder->writer, 0, 0, &recorder->config, NULL);
+    if (status != GLTAP_OK)
+        return status;
     gltap_config config = recorder->config;
     config.width = config.height = 0;
     config.on_log = NULL;
-    if (config.slot_count > 0 && config.slot_count <= MAX_SLOTS) /* else let it be refused now */
+    if (config.slot_count > 0 && config.slot_count <= MAX_SLOTS) /* gltap_create refuses the rest */
         config.slot_count = 1;
     return gltap_create(&config, &recorder->tap);
 }
@@ -100,33 +105,37 @@ gltap_status gltap_record_open(const char *path, const gltap_record_config *conf
     made->config.on_frame = NULL;
 
     gltap_status status = gltap_writer_open(path, config, &made->writer);
-    if (status == GLTAP_OK)
-        status = gltap_writer_configure(made->writer, 0, 0, &made->config, NULL);
-    if (status == GLTAP_OK)
-        status = open_measuring_tap(made);
-    if (status != GLTAP_OK) {
-        if (made->writer)
-            gltap_writer_abandon(made->writer);
-        free(made);
-        return status;
-    }
+    if (status != GLTAP_OK)
+        goto fail;
+    status = open_measuring_tap(made);
+    if (status != GLTAP_OK)
+        goto fail;
     gltap_mutex_init(&made->mutex);
     *recorder = made;
     return GLTAP_OK;
+
+fail:
+    if (made->writer)
+        gltap_writer_abandon(made->writer);
+    free(made);
+    return status;
 }
 
-/* Captures the source for its size alone. A frame that GL discards is GLTAP_DROPPED. */
+/* Captures one frame, only to learn its size. Returns GLTAP_DROPPED if GL discards the frame. */
 static gltap_status rehearse(gltap *tap, const gltap_source *source, int *width, int *height) {
     gltap_status status = gltap_flush(tap);
+    if (status != GLTAP_OK)
+        return status;
     const gltap_frame *frame;
-    while (status == GLTAP_OK && gltap_acquire(tap, 0, &frame) == GLTAP_OK)
-        gltap_release(tap, frame); /* from a rehearsal that timed out */
-    if (status == GLTAP_OK)
-        status = gltap_submit(tap, source);
-    if (status == GLTAP_OK)
-        status = gltap_flush(tap);
-    if (status == GLTAP_OK)
-        status = gltap_acquire(tap, 0, &frame);
+    while (gltap_acquire(tap, 0, &frame) == GLTAP_OK)
+        gltap_release(tap, frame); /* left by a rehearsal that timed out */
+    status = gltap_submit(tap, source);
+    if (status != GLTAP_OK)
+        return status;
+    status = gltap_flush(tap);
+    if (status != GLTAP_OK)
+        return status;
+    status = gltap_acquire(tap, 0, &frame);
     if (status != GLTAP_OK)
         return status == GLTAP_AGAIN ? GLTAP_DROPPED : status;
     *width = frame->width;
@@ -134,38 +143,45 @@ static gltap_status rehearse(gltap *tap, const gltap_source *source, int *width,
     return gltap_release(tap, frame);
 }
 
+/* Puts `*tap` in the measuring tap's place and starts the thread. Leaves in `*tap` whichever of the
+ * two is not in use afterwards. */
+static gltap_status switch_taps(gltap_recorder *recorder, gltap **tap) {
+    gltap_lock(&recorder->mutex);
+    gltap *measuring = recorder->tap;
+    gltap_stats before = {0};
+    gltap_get_stats(measuring, &before);
+    gltap_get_stats(*tap, &recorder->origin);
+    /* This wraps around, so that the measuring tap's skips are added to every later count. */
+    recorder->origin.skipped -= before.skipped;
+    recorder->tap = *tap;
+    const gltap_status status =
+        gltap_thread_start(&recorder->thread, "gltap-record", carry_frames, recorder);
+    recorder->recording = status == GLTAP_OK;
+    if (recorder->recording)
+        *tap = measuring;
+    else
+        recorder->tap = measuring;
+    gltap_unlock(&recorder->mutex);
+    return status;
+}
+
 /* Everything slow happens here, before the first frame is stamped: opening the encoder, allocating
  * the ring and compiling shaders. Otherwise the file would begin with a freeze. */
 static gltap_status begin_recording(gltap_recorder *recorder, const gltap_source *source) {
     int width = 0, height = 0;
-    gltap *tap = NULL;
-    gltap_stats origin = {0};
     gltap_status status = rehearse(recorder->tap, source, &width, &height);
+    if (status != GLTAP_OK)
+        return status;
+    status = gltap_writer_configure(recorder->writer, width, height, &recorder->config, NULL);
+    if (status != GLTAP_OK)
+        return status;
+    gltap *tap;
+    status = gltap_create(&recorder->config, &tap);
+    if (status != GLTAP_OK)
+        return status;
+    status = rehearse(tap, source, &width, &height);
     if (status == GLTAP_OK)
-        status = gltap_writer_configure(recorder->writer, width, height, &recorder->config, NULL);
-    if (status == GLTAP_OK)
-        status = gltap_create(&recorder->config, &tap);
-    if (status == GLTAP_OK)
-        status = rehearse(tap, source, &width, &height);
-    if (status == GLTAP_OK)
-        status = gltap_get_stats(tap, &origin);
-
-    gltap_lock(&recorder->mutex);
-    if (status == GLTAP_OK) {
-        gltap *measuring = recorder->tap;
-        gltap_stats before = {0};
-        gltap_get_stats(measuring, &before);
-        origin.skipped -= before.skipped; /* wraps, and so is added to every later count */
-        recorder->origin = origin;
-        recorder->tap = tap;
-        status = gltap_thread_start(&recorder->thread, "gltap-record", carry_frames, recorder);
-        recorder->recording = status == GLTAP_OK;
-        if (recorder->recording)
-            tap = measuring;
-        else
-            recorder->tap = measuring;
-    }
-    gltap_unlock(&recorder->mutex);
+        status = switch_taps(recorder, &tap);
     gltap_destroy(tap);
     return status;
 }
@@ -178,17 +194,17 @@ gltap_status gltap_record_submit(gltap_recorder *recorder, const gltap_source *s
         return FAIL(GLTAP_ERR_ARGUMENT, "a video has one layer, not %d; choose it with `layer`",
                     source->layers);
     const int64_t pts = source ? source->pts : 0;
-    if (recorder->use_pts && recorder->stamped)
-        status = gltap_check_next_pts(recorder->last_pts, pts);
-    if (status == GLTAP_OK && !recorder->recording)
-        status = begin_recording(recorder, source);
-    if (status == GLTAP_OK)
-        status = gltap_submit(recorder->tap, source);
-    if (status == GLTAP_OK) {
-        recorder->stamped = true;
-        recorder->last_pts = pts;
-    }
-    return status;
+    if (recorder->use_pts && recorder->stamped && gltap_check_next_pts(recorder->last_pts, pts))
+        return GLTAP_ERR_ARGUMENT;
+    status = recorder->recording ? GLTAP_OK : begin_recording(recorder, source);
+    if (status != GLTAP_OK)
+        return status;
+    status = gltap_submit(recorder->tap, source);
+    if (status != GLTAP_OK)
+        return status;
+    recorder->stamped = true;
+    recorder->last_pts = pts;
+    return GLTAP_OK;
 }
 
 static gltap_stats count_frames(gltap_recorder *recorder) {
@@ -243,7 +259,7 @@ gltap_status gltap_record_close(gltap_recorder *recorder, gltap_record_stats *st
     snprintf(message, sizeof message, "%s", gltap_last_error());
     if (finished == GLTAP_ERR_CONTEXT) {
         wait_for_stragglers(recorder);
-        finished = GLTAP_OK; /* if the context was lost, the thread is told */
+        finished = GLTAP_OK; /* a lost context reaches us as tap_failure */
     }
     gltap_thread_join(&recorder->thread);
 
@@ -252,12 +268,15 @@ gltap_status gltap_record_close(gltap_recorder *recorder, gltap_record_stats *st
         stats->tap = count_frames(recorder);
         stats->tap.reason = NULL;
     }
-    if (status != GLTAP_OK)
+    /* The file's failure matters most, then the one that the thread saw, then that of finishing. */
+    if (status != GLTAP_OK) {
         snprintf(message, sizeof message, "%s", gltap_last_error());
-    else if (recorder->tap_failure != GLTAP_OK)
+    } else if (recorder->tap_failure != GLTAP_OK) {
+        status = recorder->tap_failure;
         snprintf(message, sizeof message, "%s", recorder->tap_message);
-    if (status == GLTAP_OK)
-        status = recorder->tap_failure != GLTAP_OK ? recorder->tap_failure : finished;
+    } else {
+        status = finished;
+    }
     gltap_destroy(recorder->tap);
     gltap_mutex_destroy(&recorder->mutex);
     free(recorder);

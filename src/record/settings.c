@@ -1,59 +1,9 @@
 #include "record/settings.h"
 
 #include "platform/error.h"
-
-#include <string.h>
+#include "record/picture.h"
 
 enum { DEFAULT_RATE = 60, DEFAULT_QUALITY = 70, MAX_RATE = 1000, MAX_STEP_SECONDS = 3600 };
-
-#define CHOICES "mp4, mkv, webm, mov, y4m, png, rgba, bgra, rgb, bgr, nv12, i420, i444 or p010"
-
-static const struct container containers[] = {
-    {.name = "mp4"},
-    {.name = "mov"},
-    {.name = "mkv"},
-    {.name = "webm"},
-    {.name = "y4m", .family = FAMILY_Y4M},
-    {.name = "png", .family = FAMILY_PNG},
-    {"rgba", FAMILY_RAW, GLTAP_FORMAT_RGBA8},
-    {"raw", FAMILY_RAW, GLTAP_FORMAT_RGBA8},
-    {"bgra", FAMILY_RAW, GLTAP_FORMAT_BGRA8},
-    {"rgb", FAMILY_RAW, GLTAP_FORMAT_RGB8},
-    {"bgr", FAMILY_RAW, GLTAP_FORMAT_BGR8},
-    {"nv12", FAMILY_RAW, GLTAP_FORMAT_NV12},
-    {"i420", FAMILY_RAW, GLTAP_FORMAT_I420},
-    {"yuv", FAMILY_RAW, GLTAP_FORMAT_I420},
-    {"i444", FAMILY_RAW, GLTAP_FORMAT_I444},
-    {"p010", FAMILY_RAW, GLTAP_FORMAT_P010},
-};
-
-const char *gltap_path_extension(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && !strchr(dot, '/') ? dot : path + strlen(path);
-}
-
-void gltap_lower_case(char *to, size_t size, const char *text) {
-    size_t length = strnlen(text, size - 1);
-    for (size_t i = 0; i < length; i++)
-        to[i] = (char)(text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]);
-    to[length] = '\0';
-}
-
-static gltap_status find_container(const char *path, struct settings *settings) {
-    const char *asked = settings->config.container;
-    const char *text = asked ? asked : strcmp(path, "-") == 0 ? "y4m" : gltap_path_extension(path);
-    char name[16];
-    gltap_lower_case(name, sizeof name, text + (*text == '.'));
-    for (size_t i = 0; i < sizeof containers / sizeof *containers; i++)
-        if (strcmp(name, containers[i].name) == 0) {
-            settings->container = &containers[i];
-            return GLTAP_OK;
-        }
-    if (asked)
-        return FAIL(GLTAP_ERR_ARGUMENT, "there is no container '%.64s'; use " CHOICES, asked);
-    return FAIL(GLTAP_ERR_ARGUMENT,
-                "'%.500s' has no extension that says what to write; use " CHOICES, path);
-}
 
 static gltap_status check_range(const char *name, int value, int most) {
     if (value >= 0 && value <= most)
@@ -102,23 +52,24 @@ static gltap_status read_rate(gltap_record_config *config) {
     return GLTAP_OK;
 }
 
-/* What the containers that we write ourselves cannot do. FFmpeg's are asked later. */
+/* Refuses what a container that gltap writes itself cannot do. FFmpeg's are checked later. */
 static gltap_status check_built_in(const gltap_record_config *config,
                                    const struct container *container) {
-    const bool raw = container->family == FAMILY_RAW, y4m = container->family == FAMILY_Y4M;
-    const bool yuv = y4m || (raw && format_is_yuv(container->format));
-    const bool four_channels = !yuv && (!raw || container->format <= GLTAP_FORMAT_BGRA8);
+    gltap_frame fullest;
+    const gltap_status status = tight_layout(container->format, 1, 1, &fullest);
+    if (status != GLTAP_OK)
+        return status;
     const char *name = container->name;
     if (config->encoder || config->quality || (config->encoder_options && *config->encoder_options))
         return FAIL(GLTAP_ERR_ARGUMENT,
                     "%s has no encoder, options or quality to choose; use mp4, mkv, webm or mov",
                     name);
-    if (config->lossless && yuv)
+    if (config->lossless && layout_is_yuv(&fullest))
         return FAIL(GLTAP_ERR_ARGUMENT,
                     "%s holds YUV, which is not lossless for RGB; use mkv, png or rgb", name);
-    if (config->alpha && !four_channels)
+    if (config->alpha && fullest.planes[0].channels < 4)
         return FAIL(GLTAP_ERR_ARGUMENT, "%s has no alpha; use mkv, webm, mov, png or rgba", name);
-    if (config->ten_bit && !y4m && container->format != GLTAP_FORMAT_P010)
+    if (config->ten_bit && fullest.planes[0].sample_bytes == 1)
         return FAIL(GLTAP_ERR_ARGUMENT, "%s is 8-bit here; use mp4, mkv, webm, mov, y4m or p010",
                     name);
     return GLTAP_OK;
@@ -129,14 +80,13 @@ gltap_status gltap_settings_read(const char *path, const gltap_record_config *co
     *settings = (struct settings){.config = config ? *config : (gltap_record_config){0}};
     if (!path || !*path)
         return FAIL(GLTAP_ERR_ARGUMENT, "a recording needs a path, or \"-\" for standard output");
-    gltap_status status = check_fields(&settings->config);
-    if (status == GLTAP_OK)
-        status = read_rate(&settings->config);
-    if (status == GLTAP_OK)
-        status = find_container(path, settings);
-    if (status == GLTAP_OK && settings->container->family != FAMILY_FFMPEG)
-        status = check_built_in(&settings->config, settings->container);
+    if (check_fields(&settings->config) || read_rate(&settings->config) ||
+        gltap_container_find(path, settings->config.container, &settings->container))
+        return GLTAP_ERR_ARGUMENT;
+    if (settings->container->kind != CONTAINER_FFMPEG &&
+        check_built_in(&settings->config, settings->container))
+        return GLTAP_ERR_ARGUMENT;
     if (!settings->config.quality)
         settings->config.quality = DEFAULT_QUALITY;
-    return status;
+    return GLTAP_OK;
 }

@@ -16,7 +16,7 @@
 enum { MAX_SIDE_IF_SQUARE = 16384, DEFAULT_DIGITS = 6, NAME_SIZE = 2 * PATH_MAX + 32 };
 
 struct stills {
-    char before[PATH_MAX], after[PATH_MAX]; /* the number */
+    char before[PATH_MAX], after[PATH_MAX]; /* the path on each side of the number */
     int digits;
     bool streams; /* to standard output, one after another */
     gltap_status status;
@@ -65,7 +65,8 @@ static void name_frame(const struct stills *stills, uint64_t number, char path[N
              stills->after);
 }
 
-/* A later frame's file would otherwise end the recording half way. `before` has a slash. */
+/* Looks for a file with any frame's name, which would otherwise end the recording half way.
+ * `before` always holds a slash. */
 static gltap_status refuse_existing(const struct stills *stills) {
     const char *stem = strrchr(stills->before, '/') + 1;
     const size_t folder_length = (size_t)(stem - stills->before), stem_length = strlen(stem);
@@ -107,10 +108,11 @@ static gltap_status open_stills(struct sink *sink, const char *path) {
     if (*path != '/' && !getcwd(folder, sizeof folder))
         snprintf(folder, sizeof folder, ".");
     snprintf(whole, sizeof whole, "%s%s%s", folder, *folder ? "/" : "", path);
-    gltap_status status = split_path(stills, whole);
-    if (status == GLTAP_OK && !sink->settings.config.overwrite)
-        status = refuse_existing(stills);
-    return status == GLTAP_OK ? open_next(sink) : status;
+    if (split_path(stills, whole) != GLTAP_OK)
+        return GLTAP_ERR_ARGUMENT;
+    if (!sink->settings.config.overwrite && refuse_existing(stills) != GLTAP_OK)
+        return GLTAP_ERR_IO;
+    return open_next(sink);
 }
 
 static gltap_status start_stills(struct sink *sink) {
@@ -128,24 +130,23 @@ static void take_file(void *user, void *bytes, int size) {
 
 static gltap_status write_stills(struct sink *sink, struct picture *picture) {
     const struct stills *stills = sink->state;
-    const struct picture_plane *plane = &picture->planes[0];
+    const gltap_plane *plane = &picture->frame.planes[0];
     if (plane->stride > (size_t)(INT_MAX / plane->rows))
         return FAIL(GLTAP_ERR_UNSUPPORTED, "rows %zu bytes apart are too far for a PNG; pack them",
                     plane->stride);
     gltap_status status = sink->output.file.path ? GLTAP_OK : open_next(sink);
     if (status != GLTAP_OK)
         return status;
-    if (!gltap_png_encode(take_file, sink, sink->stats.width, sink->stats.height,
-                          sink->settings.config.alpha ? 4 : 3, plane->data, (int)plane->stride))
+    if (!gltap_png_encode(take_file, sink, sink->stats.width, sink->stats.height, plane->channels,
+                          plane->data, (int)plane->stride))
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory for a PNG");
-    if (stills->status != GLTAP_OK)
+    if (output_keep(&sink->output, stills->status) != GLTAP_OK)
         return stills->status;
-    output_keep(&sink->output);
     gltap_sink_reach(sink, 0, ++sink->stats.written);
     return gltap_output_close(&sink->output, false);
 }
 
-/* With no frame, the first file was only a trial. */
+/* If no frame came, the first file was opened only to test the path. */
 static void close_stills(struct sink *sink) {
     gltap_output_close(&sink->output, false);
 }

@@ -5,15 +5,25 @@
 #include "platform/system.h"
 #include "record/sink.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* One being written, one on the bus, and a twentieth of a second for the encoder's slow moments. */
+/* Slots beyond those that the sink holds: one frame being written, one being transferred, and a
+ * twentieth of a second's worth for the encoder's slow moments. */
 enum { SPARE_SLOTS = 6 };
 
 #define LONGEST_GAP (3600 * SECOND)
+
+/* The sink that writes each kind of container. container.c says how to add an output. */
+static const struct sink_type *const sink_types[] = {
+    [CONTAINER_FFMPEG] = &gltap_sink_ffmpeg,
+    [CONTAINER_Y4M] = &gltap_sink_bare,
+    [CONTAINER_RAW] = &gltap_sink_bare,
+    [CONTAINER_PNG] = &gltap_sink_stills,
+};
 
 struct gltap_writer {
     const struct sink_type *type;
@@ -60,7 +70,7 @@ static gltap_status keep_failure(gltap_writer *writer, gltap_status status) {
     return status;
 }
 
-/* Follows every call into the sink. */
+/* Shows the sink's counts and failure to other threads. Every call into the sink ends here. */
 static gltap_status publish(gltap_writer *writer, gltap_status status) {
     gltap_lock(&writer->mutex);
     writer->published = writer->sink.stats;
@@ -88,12 +98,6 @@ void gltap_writer_abandon(gltap_writer *writer) {
 
 gltap_status gltap_writer_open(const char *path, const gltap_record_config *config,
                                gltap_writer **writer) {
-    static const struct sink_type *const types[] = {
-        [FAMILY_FFMPEG] = &gltap_sink_ffmpeg,
-        [FAMILY_Y4M] = &gltap_sink_bare,
-        [FAMILY_RAW] = &gltap_sink_bare,
-        [FAMILY_PNG] = &gltap_sink_stills,
-    };
     if (!writer)
         return FAIL(GLTAP_ERR_ARGUMENT, "gltap_writer_open needs a pointer to put the writer in");
     *writer = NULL;
@@ -101,7 +105,7 @@ gltap_status gltap_writer_open(const char *path, const gltap_record_config *conf
     gltap_status status = gltap_settings_read(path, config, &settings);
     if (status != GLTAP_OK)
         return status;
-    const struct sink_type *type = types[settings.container->family];
+    const struct sink_type *type = sink_types[settings.container->kind];
     gltap_writer *made = calloc(1, sizeof *made);
     void *state = calloc(1, type->state_size);
     if (!made || !state) {
@@ -115,17 +119,20 @@ gltap_status gltap_writer_open(const char *path, const gltap_record_config *conf
     made->sink.wants.matrix = settings.config.matrix;
     made->sink.wants.full_range = settings.config.full_range;
     gltap_mutex_init(&made->mutex);
-    status = publish(made, type->open(&made->sink, path));
-    if (status == GLTAP_OK)
-        *writer = made;
-    else
+    status = type->open(&made->sink, path);
+    const int error = errno;
+    if (publish(made, status) != GLTAP_OK) {
         gltap_writer_abandon(made);
-    return status;
+        errno = error;
+        return status;
+    }
+    *writer = made;
+    return GLTAP_OK;
 }
 
-/* The side that keeps the aspect, rounded as the tap rounds it. Where that rounds down, a tap that
- * is given both sides would shrink the picture and add a bar. So the frame is one pixel longer than
- * the file, and the bar falls in the part that is cut off. */
+/* Scales `side` by to / from, rounded as the tap rounds it, into the file's side. If that rounds
+ * down, a tap that is given both sides would shrink the picture and add a bar. So the frame is then
+ * one pixel longer than the file, and the bar falls in the part that is cut off. */
 static void follow_aspect(int64_t side, int64_t to, int64_t from, bool stretch, int64_t *file,
                           int64_t *frame) {
     *file = (2 * side * to + from) / (2 * from);
@@ -204,10 +211,6 @@ static gltap_status check_kind(const gltap_writer *writer, const gltap_frame *fr
         return FAIL(GLTAP_ERR_ARGUMENT,
                     "the frame is %s, but this file takes %s; see gltap_writer_configure",
                     gltap_format_name(frame->format), gltap_format_name(wants->format));
-    if (format_is_yuv(frame->format) &&
-        (frame->matrix != wants->matrix || frame->full_range != wants->full_range))
-        return FAIL(GLTAP_ERR_ARGUMENT, "the frame's matrix or range is not the file's; see "
-                                        "gltap_writer_configure");
     if (frame->bottom_up || frame->memory != GLTAP_MEMORY_HOST)
         return FAIL(GLTAP_ERR_ARGUMENT, "a file takes frames in host memory, top row first; see "
                                         "gltap_writer_configure");
@@ -228,14 +231,21 @@ static gltap_status check_layout(const gltap_writer *writer, const gltap_frame *
         return FAIL(GLTAP_ERR_ARGUMENT,
                     "the frame is %dx%d, but this file takes %dx%d; give the tap that size",
                     frame->width, frame->height, width, height);
-    const struct picture shape = gltap_picture_shape(frame->format, width, height);
-    for (int index = 0; index < shape.plane_count; index++) {
+    gltap_frame tight;
+    if (tight_layout(frame->format, width, height, &tight) != GLTAP_OK)
+        return GLTAP_ERR_ARGUMENT;
+    const struct wants *wants = &writer->sink.wants;
+    if (layout_is_yuv(&tight) &&
+        (frame->matrix != wants->matrix || frame->full_range != wants->full_range))
+        return FAIL(GLTAP_ERR_ARGUMENT, "the frame's matrix or range is not the file's; see "
+                                        "gltap_writer_configure");
+    for (int index = 0; index < tight.plane_count; index++) {
         const gltap_plane *plane = &frame->planes[index];
-        if (!plane->data || plane->stride < shape.planes[index].row_bytes ||
-            plane->stride > INT_MAX)
+        const size_t row_bytes = tight.planes[index].row_bytes;
+        if (!plane->data || plane->stride < row_bytes || plane->stride > INT_MAX)
             return FAIL(GLTAP_ERR_ARGUMENT,
                         "the frame's plane %d needs data, and a stride of %zu bytes or more", index,
-                        shape.planes[index].row_bytes);
+                        row_bytes);
     }
     return GLTAP_OK;
 }
@@ -255,7 +265,7 @@ static gltap_status advance_time(gltap_writer *writer, const gltap_frame *frame)
         return GLTAP_OK;
     const int64_t stamp = config->use_pts ? frame->pts : frame->submit_ns;
     const int64_t last = writer->timed ? writer->last_stamp : stamp;
-    /* A window that was minimised overnight is nobody's mistake, so that gap is only shortened. */
+    /* A window may be minimised overnight, so a long gap in real time is shortened, not refused. */
     if ((config->use_pts || stamp < last) && gltap_check_next_pts(last, stamp) != GLTAP_OK)
         return GLTAP_ERR_ARGUMENT;
     const uint64_t gap = (uint64_t)stamp - (uint64_t)last;
@@ -265,38 +275,34 @@ static gltap_status advance_time(gltap_writer *writer, const gltap_frame *frame)
     return GLTAP_OK;
 }
 
-static gltap_status write_frame(gltap_writer *writer, const gltap_frame *frame, struct loan *loan) {
+static gltap_status write_frame(gltap_writer *writer, const gltap_frame *frame,
+                                struct picture *picture) {
     gltap_status status = gltap_writer_check(writer);
-    if (status == GLTAP_OK)
-        status = check_kind(writer, frame);
-    if (status == GLTAP_OK)
-        status = check_layout(writer, frame);
-    if (status == GLTAP_OK && !writer->started)
-        status = start(writer, frame->width, frame->height);
-    if (status == GLTAP_OK)
-        status = advance_time(writer, frame);
+    if (status != GLTAP_OK)
+        return status;
+    if (check_kind(writer, frame) || check_layout(writer, frame))
+        return GLTAP_ERR_ARGUMENT;
+    status = writer->started ? GLTAP_OK : start(writer, frame->width, frame->height);
     if (status != GLTAP_OK)
         return status;
 
     struct sink *sink = &writer->sink;
-    struct picture picture =
-        gltap_picture_shape(frame->format, sink->stats.width, sink->stats.height);
-    for (int index = 0; index < picture.plane_count; index++) {
-        picture.planes[index].data = frame->planes[index].data;
-        picture.planes[index].stride = frame->planes[index].stride;
+    if (advance_time(writer, frame) ||
+        tight_layout(frame->format, sink->stats.width, sink->stats.height, &picture->frame))
+        return GLTAP_ERR_ARGUMENT;
+    for (int index = 0; index < picture->frame.plane_count; index++) {
+        picture->frame.planes[index].data = frame->planes[index].data;
+        picture->frame.planes[index].stride = frame->planes[index].stride;
     }
-    picture.time_ns = writer->time_ns;
-    picture.loan = *loan;
-    status = publish(writer, writer->type->write(sink, &picture));
-    *loan = picture.loan;
-    return status;
+    picture->time_ns = writer->time_ns;
+    return publish(writer, writer->type->write(sink, picture));
 }
 
 gltap_status gltap_writer_write(gltap_writer *writer, const gltap_frame *frame,
                                 void (*release)(void *user), void *user) {
-    struct loan loan = {release, user};
-    gltap_status status = write_frame(writer, frame, &loan);
-    gltap_loan_end(&loan);
+    struct picture picture = {.loan = {release, user}};
+    const gltap_status status = write_frame(writer, frame, &picture);
+    gltap_loan_end(&picture.loan);
     return status;
 }
 

@@ -7,7 +7,8 @@
 /* Refuses a NULL writer, and the child of a fork. */
 gltap_status gltap_writer_enter(const gltap_writer *writer);
 
-/* The file's first failure, if any, as this thread's. From any thread. */
+/* Returns the file's first failure, if any, and makes that this thread's last error. Any thread
+ * may call it. */
 gltap_status gltap_writer_check(gltap_writer *writer);
 
 /* Undoes gltap_writer_open, and keeps this thread's last error. */

@@ -11,6 +11,8 @@ foreach(part time pixels refusals failures)
     gltap_add_test(record-${part} SOURCES ${part}.c LIBRARIES gltap-test-judge)
 endforeach()
 
+gltap_add_test(record-file SOURCES file.c LIBRARIES gltap-test-judge gltap_common)
+
 gltap_add_test(record-recorder SOURCES recorder.c LIBRARIES gltap-test-judge gltap::test-support
                LABELS tsan)
 gltap_add_run(record-recorder-gpu COMMAND test-record-recorder ENVIRONMENT GLTAP_CONVERT=gpu)

@@ -5,7 +5,7 @@
 #include <string.h>
 
 typedef struct parcel {
-    clip *film;
+    struct clip *clip;
     uint8_t *bytes;
     size_t size;
 } parcel;
@@ -31,13 +31,14 @@ void clip_noise(int number, int x, int y, double rgba[4]) {
     rgba[3] = 255;
 }
 
-void clip_open(clip *film, const char *path, gltap_record_config config, int width, int height) {
-    *film = (clip){.paint = clip_flat};
+void clip_open(struct clip *clip, const char *path, gltap_record_config config, int width,
+               int height) {
+    *clip = (struct clip){.paint = clip_flat};
     config.overwrite = true;
-    assert_ok(gltap_writer_open(path, &config, &film->writer));
+    assert_ok(gltap_writer_open(path, &config, &clip->writer));
     assert_ok(
-        gltap_writer_configure(film->writer, width, height, &film->wanted, &film->frames_held));
-    assert_true(film->wanted.slot_count > film->frames_held + 1);
+        gltap_writer_configure(clip->writer, width, height, &clip->wanted, &clip->frames_held));
+    assert_true(clip->wanted.slot_count > clip->frames_held + 1);
 }
 
 /* For each plane, what its samples are: R, G, B, A, Y, U and V. */
@@ -75,16 +76,16 @@ static uint16_t sample_of(const gltap_config *wanted, char name, const double rg
     return (uint16_t)(wanted->format == GLTAP_FORMAT_P010 ? lround(code * 4) << 6 : lround(code));
 }
 
-static void paint_plane(const clip *film, int number, int index, const gltap_plane *plane) {
-    const struct layout *layout = &layouts[film->wanted.format];
+static void paint_plane(const struct clip *clip, int number, int index, const gltap_plane *plane) {
+    const struct layout *layout = &layouts[clip->wanted.format];
     const int shift = index ? layout->chroma_shift : 0;
     for (int y = 0; y < plane->rows; y++) {
         uint8_t *to = (uint8_t *)plane->data + y * plane->stride;
-        for (int x = 0; x << shift < film->wanted.width; x++) {
+        for (int x = 0; x << shift < clip->wanted.width; x++) {
             double rgba[4];
-            film->paint(number, x << shift, y << shift, rgba);
+            clip->paint(number, x << shift, y << shift, rgba);
             for (const char *name = layout->planes[index]; *name; name++) {
-                const uint16_t sample = sample_of(&film->wanted, *name, rgba);
+                const uint16_t sample = sample_of(&clip->wanted, *name, rgba);
                 *to++ = (uint8_t)sample;
                 if (layout->sample_bytes == 2)
                     *to++ = (uint8_t)(sample >> 8);
@@ -96,13 +97,13 @@ static void paint_plane(const clip *film, int number, int index, const gltap_pla
 static void spoil(void *user) {
     parcel *lent = user;
     explicit_bzero(lent->bytes, lent->size);
-    lent->film->out--;
+    lent->clip->out--;
     free(lent->bytes);
     free(lent);
 }
 
-gltap_status clip_write(clip *film, int number, int64_t time_ns) {
-    const gltap_config *wanted = &film->wanted;
+gltap_status clip_write(struct clip *clip, int number, int64_t time_ns) {
+    const gltap_config *wanted = &clip->wanted;
     const struct layout *layout = &layouts[wanted->format];
     gltap_frame frame = {.width = wanted->width,
                          .height = wanted->height,
@@ -117,35 +118,35 @@ gltap_status clip_write(clip *film, int number, int64_t time_ns) {
         const size_t row_bytes = ((frame.width + shift) >> shift) * layout->sample_bytes *
                                  strlen(layout->planes[frame.plane_count]);
         gltap_plane *plane = &frame.planes[frame.plane_count];
-        plane->stride = (row_bytes + align - 1) / align * align + film->misalign;
+        plane->stride = (row_bytes + align - 1) / align * align + clip->misalign;
         plane->rows = (frame.height + shift) >> shift;
         frame.size += plane->stride * plane->rows;
     }
     parcel *lent = malloc(sizeof *lent);
-    *lent = (parcel){film, aligned_alloc(64, (frame.size + 127) / 64 * 64), frame.size};
+    *lent = (parcel){clip, aligned_alloc(64, (frame.size + 127) / 64 * 64), frame.size};
     const uint8_t *next = memset(lent->bytes, 0, frame.size);
     for (int index = 0; index < frame.plane_count; index++) {
         frame.planes[index].data = next;
         next += frame.planes[index].stride * frame.planes[index].rows;
-        paint_plane(film, number, index, &frame.planes[index]);
+        paint_plane(clip, number, index, &frame.planes[index]);
     }
-    film->out++;
-    const bool keeps = film->keeps_pixels;
-    gltap_status status = gltap_writer_write(film->writer, &frame, keeps ? NULL : spoil, lent);
+    clip->out++;
+    const bool keeps = clip->keeps_pixels;
+    gltap_status status = gltap_writer_write(clip->writer, &frame, keeps ? NULL : spoil, lent);
     if (keeps)
         spoil(lent);
-    assert_in_range(film->out, 0, film->frames_held);
+    assert_in_range(clip->out, 0, clip->frames_held);
     return status;
 }
 
-gltap_status clip_close(clip *film) {
-    gltap_status status = gltap_writer_close(film->writer, &film->stats);
-    assert_int_equal(film->out, 0);
+gltap_status clip_close(struct clip *clip) {
+    gltap_status status = gltap_writer_close(clip->writer, &clip->stats);
+    assert_int_equal(clip->out, 0);
     return status;
 }
 
-void clip_fill(clip *film, int count) {
+void clip_fill(struct clip *clip, int count) {
     for (int number = 0; number < count; number++)
-        assert_ok(clip_write(film, number, sixtieths(number)));
-    assert_ok(clip_close(film));
+        assert_ok(clip_write(clip, number, sixtieths(number)));
+    assert_ok(clip_close(clip));
 }

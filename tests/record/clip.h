@@ -15,7 +15,7 @@ typedef void painter(int number, int x, int y, double rgba[4]);
 /* judge_colour; and random bytes, opaque or not. */
 painter clip_flat, clip_noise, clip_noise_with_alpha;
 
-typedef struct clip {
+struct clip {
     gltap_writer *writer;
     gltap_config wanted;
     int frames_held;
@@ -24,16 +24,17 @@ typedef struct clip {
     bool keeps_pixels;        /* write with no `release` */
     int misalign;             /* bytes to add to each stride */
     gltap_record_stats stats; /* after close */
-} clip;
+};
 
 /* Overwrites. */
-void clip_open(clip *film, const char *path, gltap_record_config config, int width, int height);
+void clip_open(struct clip *clip, const char *path, gltap_record_config config, int width,
+               int height);
 /* `time_ns` goes into both submit_ns and pts. */
-gltap_status clip_write(clip *film, int number, int64_t time_ns);
-gltap_status clip_close(clip *film);
+gltap_status clip_write(struct clip *clip, int number, int64_t time_ns);
+gltap_status clip_close(struct clip *clip);
 
 /* Writes frames 0 to count - 1 at 60 a second, and closes. */
-void clip_fill(clip *film, int count);
+void clip_fill(struct clip *clip, int count);
 
 static inline int64_t sixtieths(int64_t count) {
     return count * 1000000000 / 60;

@@ -13,7 +13,7 @@ static void default_h264_is_above_38_decibels(void **state) {
     (void)state;
     judge_skip_without_ffmpeg();
     child_run(0, DEMO "--size 960x540 --frames 12 --fps 0 --lossless --out exact.mkv");
-    decoded seen = judge_decode("exact.mkv", "rgb24", 24);
+    struct decoded seen = judge_decode("exact.mkv", "rgb24", 24);
     const size_t size = 12 * 960 * 540 * 3;
     assert_int_equal(seen.size, size);
     uint8_t *exact = memcpy(malloc(size), seen.bytes, size);

@@ -16,14 +16,14 @@ static const char *container_of(const char *path) {
     return strchr(path, '.') + 1;
 }
 
-static void write_until_it_fails(clip *film, const char *cause) {
+static void write_until_it_fails(struct clip *clip, const char *cause) {
     gltap_status status = GLTAP_OK;
     int number = 0;
     for (; status == GLTAP_OK && number < 5000; number++)
-        status = clip_write(film, number, sixtieths(number));
+        status = clip_write(clip, number, sixtieths(number));
     judge_error(status, GLTAP_ERR_IO, cause);
-    judge_error(clip_write(film, number, sixtieths(number)), GLTAP_ERR_IO, cause);
-    judge_error(clip_close(film), GLTAP_ERR_IO, cause);
+    judge_error(clip_write(clip, number, sixtieths(number)), GLTAP_ERR_IO, cause);
+    judge_error(clip_close(clip), GLTAP_ERR_IO, cause);
 }
 
 static void a_missing_folder_is_named(void **state) {
@@ -41,16 +41,16 @@ static void a_missing_folder_is_named(void **state) {
 static void a_full_disk_is_named(void **state) {
     (void)state;
     static const char *const full[] = {"a.mp4", "a.mkv", "a.rgba"};
-    clip film;
+    struct clip clip;
     for (size_t i = 0; i < TEST_COUNT(full); i++) {
         if (!judge_can_write(full[i]))
             continue;
-        clip_open(&film, "/dev/full", (gltap_record_config){.container = container_of(full[i])}, 16,
+        clip_open(&clip, "/dev/full", (gltap_record_config){.container = container_of(full[i])}, 16,
                   16);
-        write_until_it_fails(&film, "the disk is full");
+        write_until_it_fails(&clip, "the disk is full");
     }
-    clip_open(&film, "/dev/full", (gltap_record_config){.container = "y4m"}, 0, 0);
-    judge_error(clip_close(&film), GLTAP_ERR_IO, "the disk is full");
+    clip_open(&clip, "/dev/full", (gltap_record_config){.container = "y4m"}, 0, 0);
+    judge_error(clip_close(&clip), GLTAP_ERR_IO, "the disk is full");
 }
 
 static void an_encoder_that_needs_an_end_gets_one(void **state) {
@@ -59,11 +59,11 @@ static void an_encoder_that_needs_an_end_gets_one(void **state) {
         skip();
     const gltap_record_config config = {
         .container = "mkv", .encoder = "libsvtav1", .width = 64, .height = 64};
-    clip film;
-    clip_open(&film, "/dev/full", config, 64, 64);
-    write_until_it_fails(&film, "the disk is full");
-    clip_open(&film, "a.mkv", config, 64, 64);
-    clip_fill(&film, 0);
+    struct clip clip;
+    clip_open(&clip, "/dev/full", config, 64, 64);
+    write_until_it_fails(&clip, "the disk is full");
+    clip_open(&clip, "a.mkv", config, 64, 64);
+    clip_fill(&clip, 0);
 }
 
 /* A limit on file size stands in for a disk that fills part of the way through a write. */
@@ -74,19 +74,19 @@ static void what_was_written_before_the_disk_filled_plays(void **state) {
     for (size_t i = 0; i < TEST_COUNT(paths); i++) {
         if (!judge_can_write(paths[i]))
             continue;
-        clip film;
-        clip_open(&film, paths[i], (gltap_record_config){0}, 16, 16);
+        struct clip clip;
+        clip_open(&clip, paths[i], (gltap_record_config){0}, 16, 16);
         assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){20001, usual.rlim_max}), 0);
         gltap_status status = GLTAP_OK;
         for (int number = 0; status == GLTAP_OK && number < 5000; number++)
-            status = clip_write(&film, number, sixtieths(number));
-        const gltap_status closed = clip_close(&film);
+            status = clip_write(&clip, number, sixtieths(number));
+        const gltap_status closed = clip_close(&clip);
         assert_int_equal(setrlimit(RLIMIT_FSIZE, &usual), 0);
         assert_int_equal(status, GLTAP_ERR_IO);
         judge_error(closed, GLTAP_ERR_IO, "File too large");
 
-        const decoded seen = judge_rgba(paths[i]);
-        assert_in_range(seen.count, film.stats.written - 20, film.stats.written);
+        const struct decoded seen = judge_rgba(paths[i]);
+        assert_in_range(seen.count, clip.stats.written - 20, clip.stats.written);
         judge_number(&seen, seen.count - 1, seen.count - 1);
     }
 }
@@ -99,11 +99,11 @@ static int open_reader(void) {
 
 static void break_a_pipe(const char *container) {
     const int reader = open_reader();
-    clip film;
-    clip_open(&film, "pipe", (gltap_record_config){.container = container}, 16, 16);
+    struct clip clip;
+    clip_open(&clip, "pipe", (gltap_record_config){.container = container}, 16, 16);
     assert_true(fcntl(reader, F_GETPIPE_SZ) > 65536);
     close(reader);
-    write_until_it_fails(&film, "has closed it");
+    write_until_it_fails(&clip, "has closed it");
 }
 
 static void a_closed_pipe_raises_no_signal(void **state) {
@@ -138,12 +138,12 @@ static void every_container_streams_into_a_pipe(void **state) {
         snprintf(command, sizeof command, "cat pipe > %s", paths[i]);
         static child reader;
         child_start(&reader, command);
-        clip film;
-        clip_open(&film, "pipe", (gltap_record_config){.container = container_of(paths[i])}, 16,
+        struct clip clip;
+        clip_open(&clip, "pipe", (gltap_record_config){.container = container_of(paths[i])}, 16,
                   16);
-        clip_fill(&film, 40);
+        clip_fill(&clip, 40);
         child_finish(&reader, 0);
-        const decoded seen = judge_rgba(paths[i]);
+        const struct decoded seen = judge_rgba(paths[i]);
         assert_int_equal(seen.count, 40);
         judge_number(&seen, 39, 39);
     }
@@ -156,16 +156,16 @@ static void a_killed_recording_plays_up_to_its_last_second(void **state) {
             continue;
         const pid_t process = fork();
         if (process == 0) {
-            clip film;
-            clip_open(&film, paths[i / 2], (gltap_record_config){.clock = i % 2}, 64, 48);
+            struct clip clip;
+            clip_open(&clip, paths[i / 2], (gltap_record_config){.clock = i % 2}, 64, 48);
             for (int number = 0; number < 200; number++)
-                clip_write(&film, number, sixtieths(number));
+                clip_write(&clip, number, sixtieths(number));
             raise(SIGKILL);
         }
         int how;
         assert_int_equal(waitpid(process, &how, 0), process);
         assert_true(WIFSIGNALED(how) && WTERMSIG(how) == SIGKILL);
-        const decoded seen = judge_rgba(paths[i / 2]);
+        const struct decoded seen = judge_rgba(paths[i / 2]);
         assert_in_range(seen.count, i % 2 ? 140 : 180, 200);
         judge_number(&seen, 135, 135);
     }
@@ -174,15 +174,15 @@ static void a_killed_recording_plays_up_to_its_last_second(void **state) {
 static void encoders_threads_take_no_signals(void **state) {
     (void)state;
     judge_skip_without_ffmpeg();
-    clip film;
+    struct clip clip;
     const gltap_record_config config = {.encoder_options = OPTIONS("threads=3"), .clock = 1};
-    clip_open(&film, "a.mp4", config, 320, 240);
+    clip_open(&clip, "a.mp4", config, 320, 240);
     /* SIGINT is the second bit of the mask, so a thread that takes it has 0, 1, 4, 5... last. */
     const child *run = child_run(
         0, "cd /proc/%d/task; ls | wc -l; cat */status | grep -c '^SigBlk.*[014589cd]$'", getpid());
     assert_true(strncmp(run->output, "1\n", 2) != 0);
     child_said(run, "\n1\n");
-    clip_fill(&film, 1);
+    clip_fill(&clip, 1);
 }
 
 int main(void) {

@@ -18,11 +18,11 @@ int64_t judge_file_size(const char *path) {
     return stat(path, &status) == 0 ? status.st_size : -1;
 }
 
-decoded judge_decode(const char *path, const char *pixel_format, int bits_a_pixel) {
+struct decoded judge_decode(const char *path, const char *pixel_format, int bits_a_pixel) {
     static uint8_t *bytes;
     const child *run = judge_probe(path, "stream=width,height:stream_tags=alpha_mode");
-    decoded film = {.width = (int)strtol(child_said(run, "width="), NULL, 10),
-                    .height = (int)strtol(child_said(run, "height="), NULL, 10)};
+    struct decoded decoded = {.width = (int)strtol(child_said(run, "width="), NULL, 10),
+                              .height = (int)strtol(child_said(run, "height="), NULL, 10)};
     /* FFmpeg's own VP9 decoder passes alpha over, and Y4M has no tag for the matrix. */
     const char *decoder = strcasestr(run->output, "alpha_mode=1") ? "-c:v libvpx-vp9" : "";
     const char *matrix = strstr(path, ".y4m") && strstr(pixel_format, "rgb") ? "bt709" : "auto";
@@ -34,14 +34,15 @@ decoded judge_decode(const char *path, const char *pixel_format, int bits_a_pixe
     assert_string_equal(run->output, "");
 
     const int64_t size = judge_file_size("decoded");
-    film.size = size > 0 ? (size_t)size : 0;
+    decoded.size = size > 0 ? (size_t)size : 0;
     free(bytes);
-    film.bytes = bytes = malloc(film.size + 1);
+    decoded.bytes = bytes = malloc(decoded.size + 1);
     FILE *file = fopen("decoded", "rb");
-    assert_int_equal(fread(bytes, 1, film.size, file), film.size);
+    assert_int_equal(fread(bytes, 1, decoded.size, file), decoded.size);
     fclose(file);
-    film.count = (int)(film.size * 8 / ((size_t)film.width * film.height * bits_a_pixel));
-    return film;
+    decoded.count =
+        (int)(decoded.size * 8 / ((size_t)decoded.width * decoded.height * bits_a_pixel));
+    return decoded;
 }
 
 void judge_colour(int number, uint8_t rgba[4]) {
@@ -51,19 +52,21 @@ void judge_colour(int number, uint8_t rgba[4]) {
     rgba[3] = 255;
 }
 
-void judge_pixel(const decoded *film, int frame, int x, int y, const uint8_t rgba[4], int error) {
-    assert_in_range(frame, 0, film->count - 1);
-    const uint8_t *got = film->bytes + 4 * (((size_t)frame * film->height + y) * film->width + x);
+void judge_pixel(const struct decoded *decoded, int frame, int x, int y, const uint8_t rgba[4],
+                 int error) {
+    assert_in_range(frame, 0, decoded->count - 1);
+    const uint8_t *got =
+        decoded->bytes + 4 * (((size_t)frame * decoded->height + y) * decoded->width + x);
     for (int channel = 0; channel < 4; channel++)
         if (abs(got[channel] - rgba[channel]) > error)
             fail_msg("frame %d at %d,%d is %d %d %d %d, not %d %d %d %d", frame, x, y, got[0],
                      got[1], got[2], got[3], rgba[0], rgba[1], rgba[2], rgba[3]);
 }
 
-void judge_number(const decoded *film, int frame, int number) {
+void judge_number(const struct decoded *decoded, int frame, int number) {
     uint8_t rgba[4];
     judge_colour(number, rgba);
-    judge_pixel(film, frame, film->width / 2, film->height / 2, rgba, 12);
+    judge_pixel(decoded, frame, decoded->width / 2, decoded->height / 2, rgba, 12);
 }
 
 void judge_error(gltap_status status, gltap_status wanted, const char *text) {

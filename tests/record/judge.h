@@ -6,16 +6,16 @@
 
 #include <gltap/record.h>
 
-typedef struct decoded {
+struct decoded {
     int width, height, count;
     size_t size;
     const uint8_t *bytes;
-} decoded;
+};
 
 /* Every frame once, in one of ffmpeg's pixel formats. Any complaint of ffmpeg's fails the test.
  * The result lasts until the next call. */
-decoded judge_decode(const char *path, const char *pixel_format, int bits_a_pixel);
-static inline decoded judge_rgba(const char *path) {
+struct decoded judge_decode(const char *path, const char *pixel_format, int bits_a_pixel);
+static inline struct decoded judge_rgba(const char *path) {
     return judge_decode(path, "rgba", 32);
 }
 
@@ -26,8 +26,9 @@ double judge_duration(const char *path);
 /* Frame `number` of most tests has this colour all over. The numbers repeat after 256. */
 void judge_colour(int number, uint8_t rgba[4]);
 /* Fail the test unless the pixel, or the frame's centre, is within a lossy codec's error. */
-void judge_pixel(const decoded *film, int frame, int x, int y, const uint8_t rgba[4], int error);
-void judge_number(const decoded *film, int frame, int number);
+void judge_pixel(const struct decoded *decoded, int frame, int x, int y, const uint8_t rgba[4],
+                 int error);
+void judge_number(const struct decoded *decoded, int frame, int number);
 
 /* Fails the test unless `status` is `wanted` and the last error holds `text`. */
 void judge_error(gltap_status status, gltap_status wanted, const char *text);

@@ -9,7 +9,7 @@ __attribute__((visibility("default"))) const char *__lsan_default_suppressions(v
 }
 
 static void judge_all(const char *path, painter *paint, int first, int count, int error) {
-    const decoded seen = judge_rgba(path);
+    const struct decoded seen = judge_rgba(path);
     assert_int_equal(seen.count, count);
     for (int i = 0; i < count * seen.height * seen.width; i++) {
         const int x = i % seen.width, y = i / seen.width % seen.height;
@@ -42,12 +42,12 @@ static void lossless_is_bit_for_bit(void **state) {
                                             .alpha = cases[i / 2].alpha};
         if (config.encoder && !judge_has_encoder(config.encoder))
             continue;
-        clip film;
-        clip_open(&film, cases[i / 2].path, config, 67, 65);
-        film.paint = config.alpha ? clip_noise_with_alpha : clip_noise;
-        clip_fill(&film, 7);
-        assert_true(film.stats.width == 67 && film.stats.height == 65);
-        judge_all(cases[i / 2].path, film.paint, 0, 7, 0);
+        struct clip clip;
+        clip_open(&clip, cases[i / 2].path, config, 67, 65);
+        clip.paint = config.alpha ? clip_noise_with_alpha : clip_noise;
+        clip_fill(&clip, 7);
+        assert_true(clip.stats.width == 67 && clip.stats.height == 65);
+        judge_all(cases[i / 2].path, clip.paint, 0, 7, 0);
     }
 }
 
@@ -57,12 +57,12 @@ static void pngs_are_numbered_and_exact(void **state) {
                                            {"f%d.PNG", "f2.PNG"},
                                            {"100%done %03d%s.png", "100%done 002%s.png"}};
     for (size_t i = 0; i < TEST_COUNT(names); i++) {
-        clip film;
-        clip_open(&film, names[i][0], (gltap_record_config){.alpha = i == 1}, 33, 7);
-        film.paint = i == 1 ? clip_noise_with_alpha : clip_noise;
-        clip_fill(&film, 3);
+        struct clip clip;
+        clip_open(&clip, names[i][0], (gltap_record_config){.alpha = i == 1}, 33, 7);
+        clip.paint = i == 1 ? clip_noise_with_alpha : clip_noise;
+        clip_fill(&clip, 3);
         assert_int_equal(rename(names[i][1], "third.png"), 0);
-        judge_all("third.png", film.paint, 2, 1, 0);
+        judge_all("third.png", clip.paint, 2, 1, 0);
     }
     child_said(child_run(0, "ls shot*"), "shot-000000.png\nshot-000001.png\n");
 }
@@ -74,12 +74,12 @@ static void raw_files_hold_the_format_that_they_name(void **state) {
         {"bgr", "bgr24"},   {"nv12", "nv12"},   {"yuv", "yuv420p"}, {"i420", "yuv420p"},
         {"p010", "p010le"}, {"i444", "yuv444p"}};
     for (size_t i = 0; i < TEST_COUNT(kinds); i++) {
-        clip film;
+        struct clip clip;
         const gltap_record_config config = {.container = kinds[i][0], .matrix = GLTAP_MATRIX_BT601};
-        clip_open(&film, "frames", config, 5, 1101); /* more rows than one writev takes */
-        film.misalign = i % 2 ? 0 : 6;
-        clip_fill(&film, 2);
-        assert_string_equal(film.stats.pixel_format, kinds[i][1]);
+        clip_open(&clip, "frames", config, 5, 1101); /* more rows than one writev takes */
+        clip.misalign = i % 2 ? 0 : 6;
+        clip_fill(&clip, 2);
+        assert_string_equal(clip.stats.pixel_format, kinds[i][1]);
         child_run(
             0,
             "ffmpeg -nostdin -y -v error -f rawvideo -pix_fmt %s -s 5x1101 -i frames -c:v png "
@@ -108,10 +108,10 @@ static void all_five_colour_tags_are_there_and_true(void **state) {
             .matrix = i % 3,
             .full_range = i % 2,
         };
-        clip film;
-        clip_open(&film, path, config, 64, 48);
-        film.paint = paint_green;
-        clip_fill(&film, 2);
+        struct clip clip;
+        clip_open(&clip, path, config, 64, 48);
+        clip.paint = paint_green;
+        clip_fill(&clip, 2);
         const child *run = judge_probe(
             path, "stream=color_space,color_range,color_primaries,color_transfer,chroma_location");
         child_said(run, matrices[config.matrix]);
@@ -125,10 +125,10 @@ static void all_five_colour_tags_are_there_and_true(void **state) {
 
 static void y4m_has_the_tags_that_it_can(void **state) {
     (void)state;
-    clip film;
-    clip_open(&film, "a.y4m", (gltap_record_config){.full_range = true}, 9, 7);
-    film.paint = paint_green;
-    clip_fill(&film, 1);
+    struct clip clip;
+    clip_open(&clip, "a.y4m", (gltap_record_config){.full_range = true}, 9, 7);
+    clip.paint = paint_green;
+    clip_fill(&clip, 1);
     const child *run = judge_probe("a.y4m", "stream=color_range,chroma_location");
     child_said(run, "color_range=pc\nchroma_location=left\n");
     judge_all("a.y4m", paint_green, 0, 1, 3);
@@ -161,19 +161,19 @@ static void ten_bits_reach_the_file(void **state) {
             .quality = i ? 100 : 0,
             .ten_bit = true,
         };
-        clip film;
-        clip_open(&film, path, config, 64, 64);
-        film.paint = paint_fine_grey;
-        clip_fill(&film, 3);
+        struct clip clip;
+        clip_open(&clip, path, config, 64, 64);
+        clip.paint = paint_fine_grey;
+        clip_fill(&clip, 3);
         child_said(judge_probe(path, "stream=pix_fmt"), cases[i].format);
-        const decoded seen = judge_decode(path, cases[i].format, cases[i].bits_a_pixel);
+        const struct decoded seen = judge_decode(path, cases[i].format, cases[i].bits_a_pixel);
         assert_int_equal(seen.count, 3);
         for (int number = 0; number < 3; number++) {
             const uint8_t *luma = seen.bytes + seen.size / 3 * number + 2 * (32 * 64 + 32);
             assert_int_equal(luma[0] | luma[1] << 8, 401 + number);
         }
-        clip_open(&film, path, config, 64, 64);
-        clip_fill(&film, 3);
+        clip_open(&clip, path, config, 64, 64);
+        clip_fill(&clip, 3);
         judge_all(path, clip_flat, 0, 3, 4);
     }
 }
@@ -188,11 +188,11 @@ static void alpha_is_kept_where_the_codec_has_it(void **state) {
     judge_skip_without_ffmpeg();
     static const char *const paths[] = {"a.webm", "a.mov", "a.mkv", "deep.mov"};
     for (size_t i = 0; i < TEST_COUNT(paths); i++) {
-        clip film;
-        clip_open(&film, paths[i], (gltap_record_config){.alpha = true, .ten_bit = i == 3}, 64, 48);
-        assert_true(film.wanted.keep_alpha);
-        film.paint = paint_glass;
-        clip_fill(&film, 3);
+        struct clip clip;
+        clip_open(&clip, paths[i], (gltap_record_config){.alpha = true, .ten_bit = i == 3}, 64, 48);
+        assert_true(clip.wanted.keep_alpha);
+        clip.paint = paint_glass;
+        clip_fill(&clip, 3);
         judge_all(paths[i], paint_glass, 0, 3, 6);
     }
 }
@@ -219,11 +219,11 @@ static void other_encoders_read_in_place_and_never_starve_the_ring(void **state)
                                             .encoder_options = OPTIONS(cases[i].option),
                                             .clock = GLTAP_CLOCK_OFFLINE,
                                             .quality = 95};
-        clip film;
-        clip_open(&film, "a.mkv", config, 64, 64);
-        clip_fill(&film, 30);
+        struct clip clip;
+        clip_open(&clip, "a.mkv", config, 64, 64);
+        clip_fill(&clip, 30);
         if (!cases[i].copies)
-            assert_int_equal(film.stats.copied, 0);
+            assert_int_equal(clip.stats.copied, 0);
         judge_all("a.mkv", clip_flat, 0, 30, 12);
     }
 }
@@ -232,22 +232,22 @@ static void frames_that_cannot_be_lent_are_copied(void **state) {
     (void)state;
     judge_skip_without_ffmpeg();
     for (int i = 0; i < 2; i++) {
-        clip film;
-        clip_open(&film, "a.mkv", (gltap_record_config){.lossless = true}, 31, 9);
-        film.paint = clip_noise;
-        film.misalign = 4 * i;
-        film.keeps_pixels = !i;
-        clip_fill(&film, 5);
-        assert_int_equal(film.stats.copied, 5);
+        struct clip clip;
+        clip_open(&clip, "a.mkv", (gltap_record_config){.lossless = true}, 31, 9);
+        clip.paint = clip_noise;
+        clip.misalign = 4 * i;
+        clip.keeps_pixels = !i;
+        clip_fill(&clip, 5);
+        assert_int_equal(clip.stats.copied, 5);
         judge_all("a.mkv", clip_noise, 0, 5, 0);
     }
 }
 
 static int64_t size_of_noise(gltap_record_config config) {
-    clip film;
-    clip_open(&film, "a.mkv", config, 64, 64);
-    film.paint = clip_noise;
-    clip_fill(&film, 5);
+    struct clip clip;
+    clip_open(&clip, "a.mkv", config, 64, 64);
+    clip.paint = clip_noise;
+    clip_fill(&clip, 5);
     return judge_file_size("a.mkv");
 }
 

@@ -66,14 +66,14 @@ static void exactly_the_submitted_frames_decode(void **state) {
             assert_string_equal(judge_probe(video(), "packet=size")->output, "");
             continue;
         }
-        const decoded seen = judge_rgba(video());
+        const struct decoded seen = judge_rgba(video());
         assert_int_equal(seen.count, counts[i]);
         for (int number = 0; number < counts[i]; number++)
             judge_number(&seen, number, number);
     }
 }
 
-static void judge_edges(const decoded *seen, int frame, int number) {
+static void judge_edges(const struct decoded *seen, int frame, int number) {
     uint8_t rgba[4];
     judge_colour(number, rgba);
     for (int y = 0; y < seen->height; y++)
@@ -97,7 +97,7 @@ static void no_size_leaves_a_dark_or_green_edge(void **state) {
                          .clock = 1, .width = cases[i].asked[0], .height = cases[i].asked[1]});
         assert_ok(submit_number(recorder, 63));
         const gltap_record_stats stats = finish(recorder);
-        const decoded seen = judge_rgba(video());
+        const struct decoded seen = judge_rgba(video());
         const int even = gltap_record_ffmpeg_version() ? ~1 : ~0;
         assert_int_equal(seen.width, cases[i].file[0] & even);
         assert_int_equal(seen.height, cases[i].file[1] & even);
@@ -120,7 +120,7 @@ static void a_resized_window_keeps_the_size_and_the_aspect(void **state) {
         assert_ok(submit_number(recorder, 62));
         finish(recorder);
 
-        const decoded seen = judge_rgba(video());
+        const struct decoded seen = judge_rgba(video());
         assert_true(seen.width == 128 && seen.height == 64 && seen.count == 3);
         judge_edges(&seen, 0, 60);
         judge_edges(&seen, 2, 62);
@@ -145,7 +145,7 @@ static void a_texture_is_recorded_bit_for_bit_and_upright(void **state) {
     gltap_recorder *recorder = start(path, (gltap_record_config){.lossless = true, .alpha = true});
     assert_ok(gltap_record_submit(recorder, &source));
     assert_int_equal(finish(recorder).copied, 0);
-    const decoded seen = judge_rgba(path);
+    const struct decoded seen = judge_rgba(path);
     assert_int_equal(seen.size, sizeof drawn);
     for (int y = 0; y < HEIGHT; y++)
         assert_memory_equal(seen.bytes + y * sizeof *drawn, drawn[HEIGHT - 1 - y], sizeof *drawn);

@@ -1,6 +1,7 @@
 /* Bad requests get their cause, and cost no file. Odd ones work. */
 #include "clip.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -95,11 +96,12 @@ static void an_existing_file_is_kept_unless_overwritten(void **state) {
         child_run(0, "head -c 100000 /dev/zero > %s", paths[i][1]);
         gltap_writer *writer;
         judge_error(gltap_writer_open(paths[i][0], NULL, &writer), GLTAP_ERR_IO, "overwrite");
+        assert_int_equal(errno, EEXIST);
         assert_int_equal(judge_file_size(paths[i][1]), 100000);
-        clip film;
-        clip_open(&film, paths[i][0], (gltap_record_config){0}, 16, 16);
-        clip_fill(&film, 1);
-        assert_int_equal(judge_file_size(paths[i][1]), film.stats.bytes);
+        struct clip clip;
+        clip_open(&clip, paths[i][0], (gltap_record_config){0}, 16, 16);
+        clip_fill(&clip, 1);
+        assert_int_equal(judge_file_size(paths[i][1]), clip.stats.bytes);
         assert_int_equal(judge_rgba(paths[i][1]).count, 1);
     }
 
@@ -107,13 +109,13 @@ static void an_existing_file_is_kept_unless_overwritten(void **state) {
     gltap_writer *refused;
     judge_error(gltap_writer_open("a%d.png", NULL, &refused), GLTAP_ERR_IO, "a1.png': File exists");
     assert_int_equal(rename("a1.png", "later"), 0);
-    clip film = {.paint = clip_flat};
-    assert_ok(gltap_writer_open("a%d.png", NULL, &film.writer));
+    struct clip clip = {.paint = clip_flat};
+    assert_ok(gltap_writer_open("a%d.png", NULL, &clip.writer));
     assert_int_equal(rename("later", "a1.png"), 0);
-    assert_ok(gltap_writer_configure(film.writer, 4, 4, &film.wanted, NULL));
-    assert_ok(clip_write(&film, 0, 0));
-    judge_error(clip_write(&film, 1, 1), GLTAP_ERR_IO, "/a1.png': File exists");
-    judge_error(clip_close(&film), GLTAP_ERR_IO, "a1.png");
+    assert_ok(gltap_writer_configure(clip.writer, 4, 4, &clip.wanted, NULL));
+    assert_ok(clip_write(&clip, 0, 0));
+    judge_error(clip_write(&clip, 1, 1), GLTAP_ERR_IO, "/a1.png': File exists");
+    judge_error(clip_close(&clip), GLTAP_ERR_IO, "a1.png");
     assert_int_equal(judge_file_size("a1.png"), 9);
 }
 
@@ -126,9 +128,9 @@ static void paths_are_taken_as_they_are_typed(void **state) {
     for (size_t i = 0; i < TEST_COUNT(paths); i++) {
         if (!judge_can_write(paths[i]))
             continue;
-        clip film;
-        clip_open(&film, paths[i], (gltap_record_config){0}, 16, 16);
-        clip_fill(&film, 2);
+        struct clip clip;
+        clip_open(&clip, paths[i], (gltap_record_config){0}, 16, 16);
+        clip_fill(&clip, 2);
         assert_int_equal(judge_rgba(paths[i]).count, 2);
     }
     gltap_writer *writer;
@@ -201,11 +203,11 @@ static void bad_calls_are_refused(void **state) {
 
 static void a_changed_folder_or_a_replaced_file_costs_nothing(void **state) {
     (void)state;
-    clip film;
+    struct clip clip;
     child_run(0, "mkdir moved");
-    clip_open(&film, "home%d.png", (gltap_record_config){0}, 8, 8);
+    clip_open(&clip, "home%d.png", (gltap_record_config){0}, 8, 8);
     assert_int_equal(chdir("moved"), 0);
-    clip_fill(&film, 2);
+    clip_fill(&clip, 2);
     gltap_writer *empty;
     assert_ok(gltap_writer_open("own%d.png", NULL, &empty));
     child_run(0, "echo precious > new && mv new own0.png");

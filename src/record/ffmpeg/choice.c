@@ -1,13 +1,15 @@
 #include "record/ffmpeg/choice.h"
 
 #include "platform/error.h"
+#include "record/ffmpeg/tuning.h"
 
 #include <libavutil/pixdesc.h>
 
 #include <stdio.h>
 #include <string.h>
 
-/* Each list ends at a NULL. The later names are for an FFmpeg that was built without the first. */
+/* The default encoders of each of FFmpeg's containers. Each list ends at a NULL. The later names
+ * are for an FFmpeg that was built without the first. */
 static const struct usual {
     const char *container;
     const char *plain[4], *lossless[2], *alpha[2], *lossless_alpha[2];
@@ -98,22 +100,20 @@ static bool takes(const AVCodec *codec, enum AVPixelFormat format) {
 /* Best first; a format that the GPU makes comes before one that needs the CPU. */
 static const enum AVPixelFormat *suitable_formats(const gltap_record_config *config,
                                                   const AVCodec *codec) {
-    static const enum AVPixelFormat plain[] = {AV_PIX_FMT_YUV420P, AV_PIX_FMT_NV12,
-                                               AV_PIX_FMT_YUV444P, AV_PIX_FMT_BGR0,
-                                               AV_PIX_FMT_RGB24,   AV_PIX_FMT_BGR24,
-                                               AV_PIX_FMT_NONE},
-                                    deep[] = {AV_PIX_FMT_P010, AV_PIX_FMT_YUV420P10,
-                                              AV_PIX_FMT_YUV422P10, AV_PIX_FMT_YUV444P10,
-                                              AV_PIX_FMT_NONE},
-                                    rgb[] = {AV_PIX_FMT_BGR0, AV_PIX_FMT_RGB24, AV_PIX_FMT_BGR24,
-                                             AV_PIX_FMT_GBRP, AV_PIX_FMT_NONE},
-                                    rgba[] = {AV_PIX_FMT_BGRA, AV_PIX_FMT_RGBA, AV_PIX_FMT_ARGB,
-                                              AV_PIX_FMT_GBRAP, AV_PIX_FMT_NONE},
-                                    yuva[] = {AV_PIX_FMT_YUVA420P, AV_PIX_FMT_YUVA444P10,
-                                              AV_PIX_FMT_NONE};
+    typedef const enum AVPixelFormat list[];
+    static list plain = {AV_PIX_FMT_YUV420P, AV_PIX_FMT_NV12,  AV_PIX_FMT_YUV444P, AV_PIX_FMT_BGR0,
+                         AV_PIX_FMT_RGB24,   AV_PIX_FMT_BGR24, AV_PIX_FMT_NONE};
+    static list deep = {AV_PIX_FMT_P010, AV_PIX_FMT_YUV420P10, AV_PIX_FMT_YUV422P10,
+                        AV_PIX_FMT_YUV444P10, AV_PIX_FMT_NONE};
+    static list rgb = {AV_PIX_FMT_BGR0, AV_PIX_FMT_RGB24, AV_PIX_FMT_BGR24, AV_PIX_FMT_GBRP,
+                       AV_PIX_FMT_NONE};
+    static list rgba = {AV_PIX_FMT_BGRA, AV_PIX_FMT_RGBA, AV_PIX_FMT_ARGB, AV_PIX_FMT_GBRAP,
+                        AV_PIX_FMT_NONE};
+    static list yuva = {AV_PIX_FMT_YUVA420P, AV_PIX_FMT_YUVA444P10, AV_PIX_FMT_NONE};
+    static list deep_yuva = {AV_PIX_FMT_YUVA444P10, AV_PIX_FMT_NONE};
     /* Lossy encoders that take RGBA, as NVENC does, throw its alpha away. */
     if (config->alpha && config->ten_bit)
-        return yuva + 1;
+        return deep_yuva;
     if (config->alpha)
         return is_always_lossless(codec) ? rgba : yuva;
     if (config->lossless)
@@ -156,7 +156,7 @@ static gltap_status check_abilities(const struct settings *settings, const struc
     const int depth = pixels ? pixels->comp[0].depth : 0;
     /* VP8's and VP9's alpha is a second stream, for which only Matroska has a place. */
     const bool loses_alpha = (codec->id == AV_CODEC_ID_VP8 || codec->id == AV_CODEC_ID_VP9) &&
-                             !container_is_matroska(settings->container);
+                             !settings->container->matroska;
     if (config->lossless && (!has_rgb_bytes(pixels) || !gltap_encoder_can_be_lossless(codec)))
         return FAIL(GLTAP_ERR_UNSUPPORTED,
                     "%s cannot keep %s losslessly like this; use ffv1 in mkv, or the default",
@@ -196,7 +196,11 @@ static void choose_passage(const gltap_record_config *config, struct choice *cho
     };
     const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(choice->pixel_format);
     choice->passage = has_rgb_bytes(pixels) ? PASS_REORDER : PASS_SWSCALE;
-    wants->format = config->ten_bit ? GLTAP_FORMAT_RGBA16F : GLTAP_FORMAT_RGBA8;
+    wants->format = GLTAP_FORMAT_RGBA8;
+    if (config->ten_bit) {
+        choice->passage = PASS_SWSCALE_DEEP;
+        wants->format = GLTAP_FORMAT_RGBA16F;
+    }
     for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
         if (pairs[i].theirs == choice->pixel_format) {
             choice->passage = pairs[i].passage;
@@ -219,14 +223,17 @@ gltap_status gltap_choose_encoder(const struct settings *settings, struct choice
     const gltap_record_config *config = &settings->config;
     gltap_status status = config->encoder ? find_named_encoder(config, &choice->codec)
                                           : find_usual_encoder(settings, &choice->codec);
-    for (const char *const *option = config->encoder_options;
-         status == GLTAP_OK && option && *option; option++)
+    if (status != GLTAP_OK)
+        return status;
+    for (const char *const *option = config->encoder_options; option && *option; option++) {
         status = read_option(*option, &choice->options);
-    if (status == GLTAP_OK)
-        status = find_pixel_format(config, choice);
-    if (status == GLTAP_OK)
-        status = check_abilities(settings, choice);
-    if (status == GLTAP_OK)
-        choose_passage(config, choice, wants);
-    return status;
+        if (status != GLTAP_OK)
+            return status;
+    }
+    if (find_pixel_format(config, choice) != GLTAP_OK)
+        return GLTAP_ERR_ARGUMENT;
+    if (check_abilities(settings, choice) != GLTAP_OK)
+        return GLTAP_ERR_UNSUPPORTED;
+    choose_passage(config, choice, wants);
+    return GLTAP_OK;
 }

@@ -6,13 +6,17 @@
 
 #include <libavcodec/avcodec.h>
 
-#include <string.h>
-
-/* What FFmpeg's widest vector code needs. */
+/* The alignment of rows that FFmpeg's widest vector code needs. */
 enum { ROW_ALIGN = 64 };
 
 /* How the tap's frames become the encoder's. */
-enum passage { PASS_DIRECT, PASS_UNPACK_P010, PASS_REORDER, PASS_SWSCALE };
+enum passage {
+    PASS_DIRECT,       /* as they are */
+    PASS_UNPACK_P010,  /* to three planes */
+    PASS_REORDER,      /* from RGBA8 to another order of 8-bit RGB */
+    PASS_SWSCALE,      /* from RGBA8 to anything else */
+    PASS_SWSCALE_DEEP, /* likewise from RGBA16F, to keep 10 bits */
+};
 
 struct choice {
     const AVCodec *codec;
@@ -23,30 +27,5 @@ struct choice {
 
 gltap_status gltap_choose_encoder(const struct settings *settings, struct choice *choice,
                                   struct wants *wants);
-
-/* tuning.c: what we know of particular encoders. */
-
-bool gltap_encoder_can_be_lossless(const AVCodec *codec);
-/* The most frames that we lend it at once. */
-int gltap_encoder_frames_held(const AVCodec *codec);
-/* Sets our defaults and then the user's options, in a context that has its size and format. */
-gltap_status gltap_tune_encoder(AVCodecContext *encoder, const gltap_record_config *config,
-                                const AVDictionary *options);
-
-/* PNG and FFV1, say, but not H.264. */
-static inline bool is_always_lossless(const AVCodec *codec) {
-    const AVCodecDescriptor *descriptor = avcodec_descriptor_get(codec->id);
-    const int kinds = AV_CODEC_PROP_LOSSLESS | AV_CODEC_PROP_LOSSY;
-    return descriptor && (descriptor->props & kinds) == AV_CODEC_PROP_LOSSLESS;
-}
-
-static inline bool container_is_matroska(const struct container *container) {
-    return strcmp(container->name, "mkv") == 0 || strcmp(container->name, "webm") == 0;
-}
-
-/* The status for one of FFmpeg's errors. */
-static inline gltap_status status_of(int error) {
-    return error == AVERROR(ENOMEM) ? GLTAP_ERR_MEMORY : GLTAP_ERR_UNSUPPORTED;
-}
 
 #endif

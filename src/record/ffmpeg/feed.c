@@ -1,6 +1,7 @@
 #include "record/ffmpeg/feed.h"
 
 #include "platform/error.h"
+#include "record/ffmpeg/status.h"
 
 #include <libavutil/opt.h>
 #include <libavutil/pixdesc.h>
@@ -8,9 +9,11 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { HALF_COUNT = 1 << 16, HALF_ONE = 0x3c00, HALF_INFINITY = 0x7c00 };
 
+/* A picture's loan while the encoder has it. */
 struct lease {
     struct feed *feed;
     struct loan loan;
@@ -27,7 +30,7 @@ bool gltap_feed_allocate(AVFrame *frame, const AVCodecContext *encoder, enum AVP
     return av_frame_get_buffer(frame, ROW_ALIGN) >= 0;
 }
 
-/* Clamped as the tap clamps: negative values and NaN are 0. */
+/* Tabulates each half float as a 16-bit integer. As in the tap, negatives and NaN become 0. */
 static gltap_status open_deep(struct feed *feed) {
     feed->deep = av_frame_alloc();
     feed->integers = calloc(HALF_COUNT, sizeof *feed->integers);
@@ -81,8 +84,9 @@ gltap_status gltap_feed_open(struct feed *feed, const AVCodecContext *encoder, e
     feed->spare = av_frame_alloc();
     if (!feed->spare)
         return no_memory();
-    gltap_status status = wants->format == GLTAP_FORMAT_RGBA16F ? open_deep(feed) : GLTAP_OK;
-    return status == GLTAP_OK && passage == PASS_SWSCALE ? open_scaler(feed) : status;
+    if (passage == PASS_SWSCALE_DEEP && open_deep(feed) != GLTAP_OK)
+        return GLTAP_ERR_MEMORY;
+    return passage == PASS_SWSCALE || passage == PASS_SWSCALE_DEEP ? open_scaler(feed) : GLTAP_OK;
 }
 
 static void end_lease(void *user, uint8_t *data) {
@@ -95,14 +99,15 @@ static void end_lease(void *user, uint8_t *data) {
 
 /* An encoder that keeps more frames than it was allowed gets copies, so the ring never starves. */
 static bool may_lend(const struct feed *feed, const struct picture *picture) {
-    for (int index = 0; index < picture->plane_count; index++)
-        if (((uintptr_t)picture->planes[index].data | picture->planes[index].stride) % ROW_ALIGN)
+    for (int index = 0; index < picture->frame.plane_count; index++)
+        if (((uintptr_t)picture->frame.planes[index].data | picture->frame.planes[index].stride) %
+            ROW_ALIGN)
             return false;
     return picture->loan.release && feed->lent < feed->most_lent;
 }
 
 static gltap_status lend(struct feed *feed, struct picture *picture, AVFrame *frame) {
-    const struct picture_plane *first = &picture->planes[0];
+    const gltap_plane *first = &picture->frame.planes[0];
     struct lease *lease = malloc(sizeof *lease);
     if (!lease)
         return no_memory();
@@ -118,14 +123,14 @@ static gltap_status lend(struct feed *feed, struct picture *picture, AVFrame *fr
     frame->format = feed->encoder->pix_fmt;
     frame->width = feed->encoder->width;
     frame->height = feed->encoder->height;
-    for (int index = 0; index < picture->plane_count; index++) {
-        frame->data[index] = (uint8_t *)picture->planes[index].data;
-        frame->linesize[index] = (int)picture->planes[index].stride;
+    for (int index = 0; index < picture->frame.plane_count; index++) {
+        frame->data[index] = (uint8_t *)picture->frame.planes[index].data;
+        frame->linesize[index] = (int)picture->frame.planes[index].stride;
     }
     return GLTAP_OK;
 }
 
-static void scale(const struct feed *feed, const struct picture_plane *plane) {
+static void scale(const struct feed *feed, const gltap_plane *plane) {
     const uint8_t *from[4] = {plane->data};
     int strides[4] = {(int)plane->stride};
     const bool to_yuv = feed->encoder->colorspace != AVCOL_SPC_RGB;
@@ -147,7 +152,7 @@ static void scale(const struct feed *feed, const struct picture_plane *plane) {
 }
 
 /* swscale can do this too, but not exactly for every order. */
-static void reorder(const struct picture_plane *rgba, AVFrame *to) {
+static void reorder(const gltap_plane *rgba, AVFrame *to) {
     const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(to->format);
     const size_t width = (size_t)to->width;
     for (size_t row = 0; row < (size_t)rgba->rows; row++)
@@ -168,10 +173,10 @@ static gltap_status convert(struct feed *feed, const struct picture *picture, AV
         if (!gltap_feed_allocate(spare, feed->encoder, feed->encoder->pix_fmt))
             return no_memory();
     }
-    if (feed->passage == PASS_SWSCALE)
-        scale(feed, &picture->planes[0]);
+    if (feed->scaler)
+        scale(feed, &picture->frame.planes[0]);
     else if (feed->passage == PASS_REORDER)
-        reorder(&picture->planes[0], spare);
+        reorder(&picture->frame.planes[0], spare);
     else if (feed->passage == PASS_UNPACK_P010)
         gltap_picture_unpack_p010(picture, spare->data, spare->linesize);
     else

@@ -1,4 +1,5 @@
-/* Pictures as an encoder's frames: lent where it can read them as they are, and else converted. */
+/* Turns pictures into an encoder's frames. A picture is lent if the encoder can read it where it
+ * lies, and is converted if not. */
 #ifndef GLTAP_RECORD_FFMPEG_FEED_H
 #define GLTAP_RECORD_FFMPEG_FEED_H
 
@@ -6,7 +7,7 @@
 
 #include <stdatomic.h>
 
-/* Zeroed, it may be closed. */
+/* A zeroed one may be closed. */
 struct feed {
     const AVCodecContext *encoder;
     enum passage passage;
@@ -15,7 +16,7 @@ struct feed {
     AVFrame *spare; /* for a picture that is not lent */
     struct SwsContext *scaler;
     AVFrame *deep;      /* half floats as 16-bit integers, which swscale reads */
-    uint16_t *integers; /* of each half float */
+    uint16_t *integers; /* indexed by the bits of a half float */
 };
 
 gltap_status gltap_feed_open(struct feed *feed, const AVCodecContext *encoder, enum passage passage,
@@ -29,7 +30,7 @@ gltap_status gltap_feed_frame(struct feed *feed, struct picture *picture, AVFram
 /* Gives an empty frame memory of the encoder's size. */
 bool gltap_feed_allocate(AVFrame *frame, const AVCodecContext *encoder, enum AVPixelFormat format);
 
-/* After the encoder is freed. */
+/* Call it after the encoder is freed. */
 void gltap_feed_close(struct feed *feed);
 
 #endif

@@ -1,11 +1,12 @@
-/* Matroska needs only short clusters. An ordinary MP4 is useless until its index is written at the
- * end, and editors dislike a fragmented one, so the file is first the one and then the other:
+/* A recording must play even if its process is killed. For Matroska, short clusters are enough.
+ * An ordinary MP4 cannot be played until its index is written at the end, and editors dislike a
+ * fragmented one. So the file is fragmented while it is recorded, and ordinary once it is finished:
  *
  *     while recording   ftyp moov  moof mdat  moof mdat ...
  *     finished          ftyp mdat(  all the rest of that   )  moov
  *
  * A second, ordinary muxer is given each packet at the offset where it already lies. Its copy of
- * the packets is thrown away; its index is appended, and its header then replaces the file's. */
+ * the packets is thrown away. Its index is appended, and its header then replaces the file's. */
 #include "record/ffmpeg/muxer.h"
 
 #include "platform/error.h"
@@ -13,6 +14,7 @@
 #include <libavutil/intreadwrite.h>
 
 #include <stdio.h>
+#include <string.h>
 
 #define FRAGMENT_MS 250
 enum { FRAGMENT_BYTES = 64 << 20, BOX_HEADER = 8, LARGE_BOX_HEADER = 16 };
@@ -37,26 +39,24 @@ static gltap_status take_index(void *user, int64_t offset, const uint8_t *bytes,
 }
 
 static gltap_status keep(struct muxer *muxer, gltap_status status) {
-    if (status == GLTAP_OK && muxer->output)
-        output_keep(muxer->output);
-    return status;
+    return muxer->output ? output_keep(muxer->output, status) : status;
 }
 
 static gltap_status write_header(struct muxer *muxer, const AVPacket *first) {
-    const bool matroska = container_is_matroska(muxer->container);
+    const bool matroska = muxer->container->matroska;
     const bool seekable = muxer->output && muxer->output->file.seekable;
-    muxer->file = (struct channel){
+    muxer->file = (struct mux_io){
         .take = muxer->output ? take_file : NULL, .user = muxer, .seekable = seekable && matroska};
-    gltap_status status = gltap_channel_open(
+    gltap_status status = gltap_mux_io_open(
         &muxer->file, muxer->container, muxer->encoder, first,
         matroska ? "cluster_time_limit=" AV_STRINGIFY(FRAGMENT_MS)
                  : "movflags=+frag_custom+empty_moov+default_base_moof+skip_trailer");
     /* With no packet, an ordinary muxer would leave the video's track out. */
-    if (status == GLTAP_OK && seekable && !matroska && first) {
-        muxer->index = (struct channel){.take = take_index, .user = muxer, .seekable = true};
-        status = gltap_channel_open(&muxer->index, muxer->container, muxer->encoder, first, "");
-    }
-    return keep(muxer, status);
+    if (status != GLTAP_OK || !seekable || matroska || !first)
+        return keep(muxer, status);
+    muxer->index = (struct mux_io){.take = take_index, .user = muxer, .seekable = true};
+    return keep(muxer,
+                gltap_mux_io_open(&muxer->index, muxer->container, muxer->encoder, first, ""));
 }
 
 static int64_t one_step(const struct muxer *muxer) {
@@ -64,15 +64,17 @@ static int64_t one_step(const struct muxer *muxer) {
 }
 
 static gltap_status index_fragment(struct muxer *muxer) {
-    struct channel *index = &muxer->index;
+    struct mux_io *index = &muxer->index;
     avio_seek(index->format->pb, muxer->payload_start, SEEK_SET);
-    gltap_status status = GLTAP_OK;
-    for (int i = 0; i < muxer->waiting_count && status == GLTAP_OK; i++)
-        status = gltap_channel_write(index, muxer->waiting[i], one_step(muxer));
+    for (int i = 0; i < muxer->waiting_count; i++) {
+        const gltap_status status = gltap_mux_io_write(index, muxer->waiting[i], one_step(muxer));
+        if (status != GLTAP_OK)
+            return status;
+    }
     /* If the two muxers ever disagree, a fragmented file is better than a wrong index. */
     if (index->offset != muxer->file.size || muxer->head_size < LARGE_BOX_HEADER)
-        gltap_channel_close(index);
-    return status;
+        gltap_mux_io_close(index);
+    return GLTAP_OK;
 }
 
 static void free_waiting(struct muxer *muxer) {
@@ -81,22 +83,19 @@ static void free_waiting(struct muxer *muxer) {
     muxer->waiting_bytes = 0;
 }
 
-/* A fragment states how long its last packet lasts, so it waits for the `next` one, if any. */
+/* A fragment states how long its last packet lasts, so it needs the `next` packet, if any. */
 static gltap_status write_fragment(struct muxer *muxer, const AVPacket *next) {
-    gltap_status status = GLTAP_OK;
     muxer->fragment_start = muxer->file.size;
-    for (int i = 0; i < muxer->waiting_count && status == GLTAP_OK; i++) {
+    for (int i = 0; i < muxer->waiting_count; i++) {
         const AVPacket *packet = muxer->waiting[i];
         const AVPacket *after = i + 1 < muxer->waiting_count ? muxer->waiting[i + 1] : next;
-        status = gltap_channel_write(&muxer->file, packet,
-                                     after ? after->dts - packet->dts : one_step(muxer));
+        const int64_t duration = after ? after->dts - packet->dts : one_step(muxer);
+        const gltap_status status = gltap_mux_io_write(&muxer->file, packet, duration);
+        if (status != GLTAP_OK)
+            return status;
     }
-    if (status == GLTAP_OK)
-        status = keep(muxer, gltap_channel_write(&muxer->file, NULL, 0));
-    if (status == GLTAP_OK && muxer->index.format)
-        status = index_fragment(muxer);
-    free_waiting(muxer);
-    return status;
+    const gltap_status status = keep(muxer, gltap_mux_io_write(&muxer->file, NULL, 0));
+    return status == GLTAP_OK && muxer->index.format ? index_fragment(muxer) : status;
 }
 
 static bool ends_fragment(const struct muxer *muxer, const AVPacket *packet) {
@@ -108,12 +107,16 @@ static bool ends_fragment(const struct muxer *muxer, const AVPacket *packet) {
 
 gltap_status gltap_muxer_write(struct muxer *muxer, const AVPacket *packet) {
     gltap_status status = muxer->file.format ? GLTAP_OK : write_header(muxer, packet);
-    if (status == GLTAP_OK && container_is_matroska(muxer->container))
-        return keep(muxer, gltap_channel_write(&muxer->file, packet, one_step(muxer)));
-    if (status == GLTAP_OK && ends_fragment(muxer, packet))
-        status = write_fragment(muxer, packet);
     if (status != GLTAP_OK)
         return status;
+    if (muxer->container->matroska)
+        return keep(muxer, gltap_mux_io_write(&muxer->file, packet, one_step(muxer)));
+    if (ends_fragment(muxer, packet)) {
+        status = write_fragment(muxer, packet);
+        free_waiting(muxer);
+        if (status != GLTAP_OK)
+            return status;
+    }
     AVPacket *kept = av_packet_clone(packet);
     if (!kept)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory for a packet");
@@ -122,30 +125,33 @@ gltap_status gltap_muxer_write(struct muxer *muxer, const AVPacket *packet) {
     return GLTAP_OK;
 }
 
-/* The header goes last, in one small write, so that a kill at any point leaves a good file. It ends
- * in two small box headers, which leave room for the large one that we need. */
+/* The header is written last, in one small write, so that a kill at any point leaves a good file.
+ * The ordinary muxer's header ends in two small box headers. One large one replaces them. */
 static gltap_status make_ordinary(struct muxer *muxer) {
     muxer->index_start = muxer->file.size;
-    gltap_status status = keep(muxer, gltap_channel_finish(&muxer->index));
+    gltap_status status = keep(muxer, gltap_mux_io_finish(&muxer->index));
+    if (status != GLTAP_OK)
+        return status;
     const size_t at = muxer->head_size - LARGE_BOX_HEADER;
     AV_WB32(muxer->head + at, 1);
     AV_WL32(muxer->head + at + 4, MKTAG('m', 'd', 'a', 't'));
     AV_WB64(muxer->head + at + BOX_HEADER, (uint64_t)muxer->index_start - at);
-    return status == GLTAP_OK ? gltap_output_write(muxer->output, 0, muxer->head, muxer->head_size)
-                              : status;
+    return gltap_output_write(muxer->output, 0, muxer->head, muxer->head_size);
 }
 
 gltap_status gltap_muxer_finish(struct muxer *muxer) {
     gltap_status status = muxer->file.format ? GLTAP_OK : write_header(muxer, NULL);
-    if (status == GLTAP_OK && muxer->waiting_count > 0)
-        status = write_fragment(muxer, NULL);
-    if (status == GLTAP_OK)
-        status = keep(muxer, gltap_channel_finish(&muxer->file));
+    if (status != GLTAP_OK)
+        return status;
+    status = muxer->waiting_count > 0 ? write_fragment(muxer, NULL) : GLTAP_OK;
+    if (status != GLTAP_OK)
+        return status;
+    status = keep(muxer, gltap_mux_io_finish(&muxer->file));
     return status == GLTAP_OK && muxer->index.format ? make_ordinary(muxer) : status;
 }
 
 void gltap_muxer_close(struct muxer *muxer) {
     free_waiting(muxer);
-    gltap_channel_close(&muxer->file);
-    gltap_channel_close(&muxer->index);
+    gltap_mux_io_close(&muxer->file);
+    gltap_mux_io_close(&muxer->index);
 }

@@ -1,25 +1,27 @@
-/* Packets into a file that plays at every moment, and is an ordinary one once it is finished. */
+/* Puts packets into a file that can be played at any moment, and is an ordinary file once it is
+ * finished. */
 #ifndef GLTAP_RECORD_FFMPEG_MUXER_H
 #define GLTAP_RECORD_FFMPEG_MUXER_H
 
-#include "record/ffmpeg/channel.h"
+#include "record/ffmpeg/mux_io.h"
+#include "record/output.h"
 
 enum { FRAGMENT_PACKETS = 256 };
 
-/* Set the first three and zero the rest. */
+/* Set the first three members and zero the rest. After a failure it may only be closed. */
 struct muxer {
     const struct container *container;
     const AVCodecContext *encoder;
     struct output *output; /* NULL: a trial, which writes nothing */
 
-    struct channel file;
+    struct mux_io file;
 
     /* MP4 and MOV */
     AVPacket *waiting[FRAGMENT_PACKETS]; /* the next fragment */
     int waiting_count;
     int64_t waiting_bytes;
     int64_t fragment_start, payload_start; /* of the last one */
-    struct channel index;
+    struct mux_io index;
     uint8_t head[128]; /* what the index wrote before any packet */
     size_t head_size;
     int64_t index_start; /* 0 until the last fragment is written */

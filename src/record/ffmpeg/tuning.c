@@ -1,17 +1,21 @@
-/* Encoders' own defaults suit files that are made at leisure. Live, ours favour speed and keep no
- * frame back; offline they keep back about a second's worth, which is all that a kill loses. */
+/* Encoders' own defaults assume that there is no hurry. On the live clock, our defaults favour
+ * speed and hold no frame back. Offline they hold back about a second, which is all that is lost if
+ * the process is killed. */
+#include "record/ffmpeg/tuning.h"
+
 #include "platform/error.h"
-#include "record/ffmpeg/choice.h"
 
 #include <libavutil/avstring.h>
 #include <libavutil/cpu.h>
 #include <libavutil/opt.h>
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_LENT = 4, MOST_FRAME_THREADS = 8, KEY_FRAME_SECONDS = 2 };
 
-/* The lists are "name=value", between spaces. A name that this FFmpeg lacks is passed over. */
+/* Our defaults for each encoder; a new encoder is a row here. The lists are "name=value", between
+ * spaces. An option that this FFmpeg lacks is ignored. */
 static const struct profile {
     const char *name; /* the start of the encoder's name, or what follows its "_" */
     const char *live, *offline, *lossless;
@@ -49,7 +53,7 @@ bool gltap_encoder_can_be_lossless(const AVCodec *codec) {
     return profile ? profile->lossless != NULL : is_always_lossless(codec);
 }
 
-/* Those that we know have read a frame by the time that they return. */
+/* An encoder that has a profile has read each frame by the time that it returns. */
 int gltap_encoder_frames_held(const AVCodec *codec) {
     return find_profile(codec) ? 1 : MOST_LENT;
 }
@@ -64,7 +68,7 @@ static void set_list(AVCodecContext *encoder, const char *list) {
 static void set_threads(AVCodecContext *encoder) {
     const int abilities = encoder->codec->capabilities;
     encoder->thread_count = 0;
-    /* A thread for each frame is a frame kept back, and lent, for each thread. */
+    /* Each frame thread delays the file by a frame and holds a slot, so prefer slice threads. */
     if (abilities & AV_CODEC_CAP_SLICE_THREADS)
         encoder->thread_type = FF_THREAD_SLICE;
     else if (abilities & AV_CODEC_CAP_FRAME_THREADS)
@@ -74,7 +78,7 @@ static void set_threads(AVCodecContext *encoder) {
 static void set_quality(AVCodecContext *encoder, const gltap_record_config *config) {
     const struct profile *profile = find_profile(encoder->codec);
     const double share = config->quality / 100.0;
-    /* For encoders that have no other scale, and as VP8's ceiling. */
+    /* A bit rate is for encoders that have no quality scale. VP8 also needs one, as its ceiling. */
     const double bits = 0.2 * share * encoder->width * encoder->height * frames_a_second(config);
     encoder->bit_rate = profile && encoder->codec_id != AV_CODEC_ID_VP8
                             ? 0
@@ -123,7 +127,8 @@ static void set_defaults(AVCodecContext *encoder, const gltap_record_config *con
         set_list(encoder, "preset=superfast");
 }
 
-/* x265 prints by itself, and has one option for all its settings, so ours go before the user's. */
+/* x265 prints by itself unless it is told not to. All its settings share one option, and ours go
+ * first so that the user's win. */
 static void add_x265_settings(AVCodecContext *encoder, const gltap_record_config *config,
                               const AVDictionary *options) {
     const AVDictionaryEntry *theirs = av_dict_get(options, "x265-params", NULL, 0);

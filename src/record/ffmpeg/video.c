@@ -3,12 +3,15 @@
 #include "platform/system.h"
 #include "record/ffmpeg/feed.h"
 #include "record/ffmpeg/muxer.h"
+#include "record/ffmpeg/status.h"
+#include "record/ffmpeg/tuning.h"
 
 #include <libavutil/pixdesc.h>
 
 #include <stdio.h>
+#include <string.h>
 
-/* The usual rates' steps are whole numbers of these, and MPEG-4 allows no more than 65535. */
+/* A step of any usual rate is a whole number of these ticks. MPEG-4 allows no more than 65535. */
 enum { TICKS_A_SECOND = 60000 };
 
 struct video {
@@ -52,7 +55,8 @@ static void run_opening(void *user) {
     opening->error = avcodec_open2(opening->encoder, NULL, NULL);
 }
 
-/* On a thread of ours, so that the encoder's threads inherit its deafness to signals. */
+/* Opens it on a thread that blocks the application's signals, so that the encoder's own threads
+ * inherit that mask. */
 static gltap_status start_encoder(AVCodecContext *encoder, bool has_size, bool has_options) {
     const char *name = encoder->codec->name;
     struct opening opening = {encoder, 0};
@@ -72,7 +76,7 @@ static gltap_status start_encoder(AVCodecContext *encoder, bool has_size, bool h
                 has_options ? "its options, and " : "");
 }
 
-/* 0 by 0 is a size that most encoders take. */
+/* A size of 0 by 0 is unknown, and one that most encoders take stands in for it. */
 static gltap_status open_encoder(struct sink *sink, int width, int height) {
     struct video *video = sink->state;
     const gltap_record_config *config = &sink->settings.config;
@@ -96,13 +100,12 @@ static gltap_status open_encoder(struct sink *sink, int width, int height) {
     /* FFmpeg's log level and callback are the application's. This leaves only errors to show. */
     encoder->log_level_offset = AV_LOG_INFO - AV_LOG_ERROR;
     tag_colour(encoder, sink);
-    gltap_status status = gltap_tune_encoder(encoder, config, video->choice.options);
-    return status == GLTAP_OK
-               ? start_encoder(encoder, known, av_dict_count(video->choice.options) > 0)
-               : status;
+    if (gltap_tune_encoder(encoder, config, video->choice.options) != GLTAP_OK)
+        return GLTAP_ERR_ARGUMENT;
+    return start_encoder(encoder, known, av_dict_count(video->choice.options) > 0);
 }
 
-/* SVT-AV1 1.x hangs if it is freed before the end of a stream, and has none without a frame. */
+/* SVT-AV1 1.x hangs if it is freed before its stream has ended, and a stream needs a frame. */
 static void end_stream(AVCodecContext *encoder, int64_t pts) {
     AVFrame *blank = av_frame_alloc();
     AVPacket *packet = av_packet_alloc();
@@ -132,11 +135,11 @@ static gltap_status try_out(struct sink *sink) {
     struct video *video = sink->state;
     const gltap_record_config *config = &sink->settings.config;
     gltap_status status = open_encoder(sink, config->width, config->height);
-    if (status == GLTAP_OK) {
-        struct muxer trial = {.container = sink->settings.container, .encoder = video->encoder};
-        status = gltap_muxer_finish(&trial);
-        gltap_muxer_close(&trial);
-    }
+    if (status != GLTAP_OK)
+        return status;
+    struct muxer trial = {.container = sink->settings.container, .encoder = video->encoder};
+    status = gltap_muxer_finish(&trial);
+    gltap_muxer_close(&trial);
     free_encoder(video);
     return status;
 }
@@ -144,8 +147,9 @@ static gltap_status try_out(struct sink *sink) {
 static gltap_status open_video(struct sink *sink, const char *path) {
     struct video *video = sink->state;
     gltap_status status = gltap_choose_encoder(&sink->settings, &video->choice, &sink->wants);
-    if (status == GLTAP_OK)
-        status = try_out(sink);
+    if (status != GLTAP_OK)
+        return status;
+    status = try_out(sink);
     if (status != GLTAP_OK)
         return status;
     gltap_sink_describe(sink, video->choice.codec->name,
@@ -160,8 +164,9 @@ static gltap_status open_video(struct sink *sink, const char *path) {
 static gltap_status start_video(struct sink *sink) {
     struct video *video = sink->state;
     gltap_status status = open_encoder(sink, sink->stats.width, sink->stats.height);
-    if (status == GLTAP_OK)
-        status = gltap_feed_open(&video->feed, video->encoder, video->choice.passage, &sink->wants);
+    if (status != GLTAP_OK)
+        return status;
+    status = gltap_feed_open(&video->feed, video->encoder, video->choice.passage, &sink->wants);
     if (status != GLTAP_OK)
         return status;
     if (sink->stats.width) {
@@ -176,16 +181,15 @@ static gltap_status start_video(struct sink *sink) {
 
 /* NULL drains the encoder. */
 static gltap_status encode(struct video *video, const AVFrame *frame) {
-    gltap_status status = GLTAP_OK;
     int error = avcodec_send_frame(video->encoder, frame);
-    while (error >= 0 && status == GLTAP_OK) {
-        error = avcodec_receive_packet(video->encoder, video->packet);
-        if (error >= 0)
-            status = gltap_muxer_write(&video->muxer, video->packet);
+    while (error >= 0 && (error = avcodec_receive_packet(video->encoder, video->packet)) >= 0) {
+        const gltap_status status = gltap_muxer_write(&video->muxer, video->packet);
         av_packet_unref(video->packet);
+        if (status != GLTAP_OK)
+            return status;
     }
-    if (status != GLTAP_OK || error == AVERROR(EAGAIN) || error == AVERROR_EOF)
-        return status;
+    if (error == AVERROR(EAGAIN) || error == AVERROR_EOF)
+        return GLTAP_OK;
     return FAIL(status_of(error), "%s failed: %s", video->encoder->codec->name, av_err2str(error));
 }
 
@@ -193,11 +197,12 @@ static gltap_status write_video(struct sink *sink, struct picture *picture) {
     struct video *video = sink->state;
     bool copied;
     gltap_status status = gltap_feed_frame(&video->feed, picture, video->frame, &copied);
+    if (status != GLTAP_OK)
+        return status;
     const int64_t ticks = av_rescale(picture->time_ns, TICKS_A_SECOND, SECOND);
     video->frame->pts = FFMAX(ticks, video->next_pts);
     video->next_pts = video->frame->pts + 1;
-    if (status == GLTAP_OK)
-        status = encode(video, video->frame);
+    status = encode(video, video->frame);
     av_frame_unref(video->frame);
     if (status != GLTAP_OK)
         return status;
@@ -210,7 +215,7 @@ static gltap_status write_video(struct sink *sink, struct picture *picture) {
 
 static gltap_status finish_video(struct sink *sink) {
     struct video *video = sink->state;
-    /* Some encoders cannot be drained of nothing. */
+    /* Some encoders fail if they are drained without ever having had a frame. */
     gltap_status status = sink->stats.written ? encode(video, NULL) : GLTAP_OK;
     return status == GLTAP_OK ? gltap_muxer_finish(&video->muxer) : status;
 }

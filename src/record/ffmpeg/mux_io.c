@@ -1,0 +1,133 @@
+#include "record/ffmpeg/mux_io.h"
+
+#include "platform/error.h"
+#include "record/ffmpeg/status.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { BUFFER_SIZE = 1 << 20 };
+
+#if LIBAVFORMAT_VERSION_MAJOR >= 61
+typedef const uint8_t written_byte;
+#else
+typedef uint8_t written_byte;
+#endif
+
+static int on_write(void *user, written_byte *bytes, int size) {
+    struct mux_io *mux_io = user;
+    if (mux_io->take && mux_io->failure == GLTAP_OK)
+        mux_io->failure = mux_io->take(mux_io->user, mux_io->offset, bytes, (size_t)size);
+    mux_io->offset += size;
+    mux_io->size = FFMAX(mux_io->size, mux_io->offset);
+    return mux_io->failure == GLTAP_OK ? size : AVERROR(EIO);
+}
+
+static int64_t on_seek(void *user, int64_t offset, int whence) {
+    struct mux_io *mux_io = user;
+    if (whence == SEEK_SET)
+        return mux_io->offset = offset;
+    return whence == AVSEEK_SIZE ? mux_io->size : AVERROR(ENOSYS);
+}
+
+/* Flushes the bytes, and turns the result of a call to the muxer into a status. */
+static gltap_status settle(struct mux_io *mux_io, int error) {
+    avio_flush(mux_io->format->pb);
+    if (mux_io->failure != GLTAP_OK || error >= 0)
+        return mux_io->failure;
+    return FAIL(status_of(error), "FFmpeg's %s muxer failed: %s", mux_io->format->oformat->name,
+                av_err2str(error));
+}
+
+/* Some encoders know their headers only once they have made a packet. */
+static int take_late_header(AVCodecParameters *parameters, const AVPacket *first) {
+    size_t size = 0;
+    const uint8_t *header =
+        first ? av_packet_get_side_data(first, AV_PKT_DATA_NEW_EXTRADATA, &size) : NULL;
+    if (!header || parameters->extradata)
+        return 0;
+    parameters->extradata = av_mallocz(size + AV_INPUT_BUFFER_PADDING_SIZE);
+    if (!parameters->extradata)
+        return AVERROR(ENOMEM);
+    memcpy(parameters->extradata, header, size);
+    parameters->extradata_size = (int)size;
+    return 0;
+}
+
+static bool add_buffer(struct mux_io *mux_io) {
+    uint8_t *buffer = av_malloc(BUFFER_SIZE);
+    if (buffer)
+        mux_io->format->pb = avio_alloc_context(buffer, BUFFER_SIZE, 1, mux_io, NULL, on_write,
+                                                mux_io->seekable ? on_seek : NULL);
+    if (!mux_io->format->pb)
+        av_free(buffer);
+    return mux_io->format->pb != NULL;
+}
+
+static int make_muxer(struct mux_io *mux_io, const struct container *container,
+                      const AVCodecContext *encoder, const AVPacket *first) {
+    int error = avformat_alloc_output_context2(&mux_io->format, NULL, container->muxer, NULL);
+    if (error < 0)
+        return error;
+    AVStream *stream = avformat_new_stream(mux_io->format, NULL);
+    if (!stream || !add_buffer(mux_io))
+        return AVERROR(ENOMEM);
+    error = avcodec_parameters_from_context(stream->codecpar, encoder);
+    stream->time_base = mux_io->time_base = encoder->time_base;
+    stream->avg_frame_rate = encoder->framerate;
+    stream->sample_aspect_ratio = encoder->sample_aspect_ratio;
+    /* Apple's players take HEVC under this tag only. */
+    if (encoder->codec_id == AV_CODEC_ID_HEVC && !container->matroska)
+        stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
+    return error < 0 ? error : take_late_header(stream->codecpar, first);
+}
+
+gltap_status gltap_mux_io_open(struct mux_io *mux_io, const struct container *container,
+                               const AVCodecContext *encoder, const AVPacket *first,
+                               const char *options) {
+    int error = make_muxer(mux_io, container, encoder, first);
+    if (error < 0)
+        return FAIL(status_of(error), "FFmpeg cannot write %s: %s", container->muxer,
+                    av_err2str(error));
+
+    /* Packets go in as they are, so that two muxers lay out the same bytes. */
+    mux_io->format->flags &= ~AVFMT_FLAG_AUTO_BSF;
+    AVDictionary *list = NULL;
+    error = av_dict_parse_string(&list, options, "=", " ", 0);
+    if (error >= 0)
+        error = avformat_write_header(mux_io->format, &list);
+    av_dict_free(&list);
+    if (error < 0 && mux_io->failure == GLTAP_OK)
+        return FAIL(status_of(error), "%s cannot hold what %s makes; use mkv, or another encoder",
+                    container->name, encoder->codec->name);
+    return settle(mux_io, error);
+}
+
+gltap_status gltap_mux_io_write(struct mux_io *mux_io, const AVPacket *packet, int64_t duration) {
+    if (!packet)
+        return settle(mux_io, av_write_frame(mux_io->format, NULL));
+    AVPacket *copy = av_packet_clone(packet);
+    if (!copy)
+        return settle(mux_io, AVERROR(ENOMEM));
+    copy->duration = duration;
+    av_packet_rescale_ts(copy, mux_io->time_base, mux_io->format->streams[0]->time_base);
+    const int error = av_write_frame(mux_io->format, copy);
+    av_packet_free(&copy);
+    return settle(mux_io, error);
+}
+
+gltap_status gltap_mux_io_finish(struct mux_io *mux_io) {
+    return settle(mux_io, av_write_trailer(mux_io->format));
+}
+
+void gltap_mux_io_close(struct mux_io *mux_io) {
+    if (!mux_io->format)
+        return;
+    AVIOContext *bytes = mux_io->format->pb;
+    mux_io->take = NULL;
+    avformat_free_context(mux_io->format);
+    mux_io->format = NULL;
+    if (bytes)
+        av_freep(&bytes->buffer);
+    avio_context_free(&bytes);
+}
