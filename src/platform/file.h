@@ -30,8 +30,7 @@ bool gltap_file_open(struct file *file, const char *path, bool overwrite);
  * what exists, because the reader of a pipe would take the close for the end of its data. */
 bool gltap_file_can_write(const char *path);
 
-/* Cuts a seekable file to `size` bytes; 0 discards its old contents. Other files stay as they are.
- */
+/* Cuts a seekable file to `size` bytes. Does nothing to any other file. */
 bool gltap_file_truncate(struct file *file, int64_t size);
 
 /* Writes all of up to IOV_MAX parts, and changes `parts` on the way. Unless the file is seekable,

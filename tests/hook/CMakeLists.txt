@@ -61,7 +61,8 @@ foreach(kind next handle chained direct idle)
     add_module(hook-rival-${kind} KIND=${value} SOURCES rival.c)
 endforeach()
 
-set(settings MODULES=${CMAKE_CURRENT_BINARY_DIR} HOOK=$<TARGET_FILE_DIR:gltap-hook>)
+set(settings MODULES=${CMAKE_CURRENT_BINARY_DIR} HOOK=$<TARGET_FILE_DIR:gltap-hook>
+    LIBRARY=$<TARGET_FILE:gltap>)
 if(GLTAP_SANITIZE MATCHES address)
     # The capturing half is instrumented, so a program that is not needs the runtime preloaded.
     execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so

@@ -13,13 +13,13 @@ static void expect_gone(long process) {
 }
 
 /* Frames may have been dropped on a busy machine, but those that came are whole and in order. */
-static const video *expect_rising(int least_frames) {
-    const video *film = video_decode("out.mkv");
-    assert_true(film->frames >= least_frames);
-    assert_int_equal(video_number(film, 0), 0);
-    for (int frame = 1; frame < film->frames; frame++)
-        assert_true(video_number(film, frame) > video_number(film, frame - 1));
-    return film;
+static const struct video *expect_rising(int least_frames) {
+    const struct video *video = video_decode("out.mkv");
+    assert_true(video->frames >= least_frames);
+    assert_int_equal(video_number(video, 0), 0);
+    for (int frame = 1; frame < video->frames; frame++)
+        assert_true(video_number(video, frame) > video_number(video, frame - 1));
+    return video;
 }
 
 static void the_exit_status_is_the_programs(void **state) {
@@ -82,6 +82,7 @@ static void bad_command_lines_are_refused_before_the_program_runs(void **state) 
         {1, "-o no/folder.mp4 --csv a.csv", "No such file"},
         {1, "-o kept.mp4", "--overwrite"},
         {1, "-o kept%d.png", "kept7.png"},
+        {1, "-o kept%d.png", "--overwrite"},
         {1, "-o a.mp4 --csv kept.mp4", "--overwrite"},
     };
     child_run(0, "mkdir refusals && echo precious >refusals/kept.mp4 && touch refusals/kept7.png");
@@ -90,6 +91,8 @@ static void bad_command_lines_are_refused_before_the_program_runs(void **state) 
                              cases[i].options),
                    cases[i].message);
     child_said(child_run(2, "gltap record -o a.mp4"), "name the program");
+    /* The hint depends on the cause, and not on the words that the message happens to hold. */
+    assert_null(strstr(child_run(1, "gltap record -o overwrite/a.mp4 true")->output, "--overw"));
     assert_string_equal(child_run(0, "LC_ALL=C ls refusals; cat refusals/*")->output,
                         "kept.mp4\nkept7.png\nprecious\n");
 }
@@ -109,13 +112,13 @@ static void frames_finishes_the_file_and_ends_the_program(void **state) {
 static void duration_counts_from_the_first_frame(void **state) {
     (void)state;
     child_run(0, RECORD "--duration 800ms " GLX_SUBJECT "sleep=1000 " ENDLESS);
-    const video *film = expect_rising(2);
-    assert_true(film->seconds > 0.4 && film->seconds < 0.803);
+    const struct video *video = expect_rising(2);
+    assert_true(video->seconds > 0.4 && video->seconds < 0.803);
     child_run(0, RECORD "--duration 0:01 " GLX_SUBJECT "swap=3 sleep=600000");
-    film = video_decode("out.mkv");
-    assert_int_equal(film->frames, 4);
-    assert_int_equal(video_number(film, 3), 2);
-    assert_true(film->seconds > 0.98 && film->seconds < 0.99); /* 59/60 */
+    video = video_decode("out.mkv");
+    assert_int_equal(video->frames, 4);
+    assert_int_equal(video_number(video, 3), 2);
+    assert_true(video->seconds > 0.98 && video->seconds < 0.99); /* 59/60 */
     child_run(0, "gltap record -o still.y4m --duration 1 " GLX_SUBJECT "swap=3 sleep=600000");
     assert_int_equal(video_decode("still.y4m")->frames, 60);
     child_run(0, RECORD "--duration 2s --clock offline --fps 25 " GLX_SUBJECT "swap=60000");
@@ -125,8 +128,8 @@ static void duration_counts_from_the_first_frame(void **state) {
 static void fps_caps_the_rate(void **state) {
     (void)state;
     child_run(0, RECORD "--fps 10 " GLX_SUBJECT "pause=4 swap=250");
-    const video *film = expect_rising(5);
-    assert_true(film->frames <= film->seconds * 10 + 2);
+    const struct video *video = expect_rising(5);
+    assert_true(video->frames <= video->seconds * 10 + 2);
 }
 
 static void a_pause_keeps_its_length(void **state) {
@@ -153,14 +156,14 @@ static void encoder_options_reach_the_file(void **state) {
                              "height,pix_fmt,color_range,color_space '%s'",
                              cases[i][1]),
                    cases[i][2]);
-        const video *film = video_decode(cases[i][1]);
-        const uint8_t *red = video_pixel(film, 0, 8, film->height / 3);
+        const struct video *video = video_decode(cases[i][1]);
+        const uint8_t *red = video_pixel(video, 0, 8, video->height / 3);
         assert_true(red[0] > 240 && red[1] < 15 && red[2] < 15);
     }
     child_run(0, "gltap record -o odd.mp4 " EGL_SUBJECT "size=641x481 swap=3");
-    const video *film = video_decode("odd.mp4");
-    assert_true(video_pixel(film, 2, film->width - 1, 10)[1] > 240);
-    assert_true(video_pixel(film, 2, 10, film->height - 1)[2] > 240);
+    const struct video *video = video_decode("odd.mp4");
+    assert_true(video_pixel(video, 2, video->width - 1, 10)[1] > 240);
+    assert_true(video_pixel(video, 2, 10, video->height - 1)[2] > 240);
     child_run(0, RECORD "--size 32x96 --stretch " GLX_SUBJECT "swap=1");
     assert_memory_equal(video_pixel(video_decode("out.mkv"), 0, 0, 0), "\xff\0\0", 3);
 }
@@ -205,9 +208,9 @@ static void a_stalled_encoder_costs_counted_drops_and_no_wait(void **state) {
     const long dropped = number_after(run, "captured, ");
     assert_int_equal(captured + dropped, 500);
     assert_in_range(captured, 16, 1 + 128); /* the shared memory does not grow */
-    const video *film = video_decode("s%d.png");
-    assert_int_equal(film->frames, captured);
-    assert_int_equal(video_number(film, 15), 15);
+    const struct video *video = video_decode("s%d.png");
+    assert_int_equal(video->frames, captured);
+    assert_int_equal(video_number(video, 15), 15);
     run = child_run(0, "awk -F, '$7 == NR - 2 && $11 == 1 && $10 == \"\"' drops.csv | wc -l");
     assert_int_equal(number_after(run, ""), dropped);
 }

@@ -12,11 +12,11 @@ static void keep_picture(const char *path, int frame, const char *name) {
                   path, frame, name);
 }
 
-static int count_pixels(const video *film, int frame, int least, int most) {
+static int count_pixels(const struct video *video, int frame, int least, int most) {
     int count = 0;
-    for (int y = 0; y < film->height; y++) {
-        for (int x = 0; x < film->width; x++) {
-            const int green = video_pixel(film, frame, x, y)[1];
+    for (int y = 0; y < video->height; y++) {
+        for (int x = 0; x < video->width; x++) {
+            const int green = video_pixel(video, frame, x, y)[1];
             count += green >= least && green <= most;
         }
     }
@@ -28,13 +28,13 @@ static void record_glmark(const char *program) {
     child_run(0,
               "$FOREIGN gltap record --overwrite -o out.mp4 --frames 30 --fps 20 -- %s -s 400x300",
               program);
-    const video *film = video_decode("out.mp4");
-    assert_true(film->frames == 30 && film->width == 400 && film->height == 300);
-    assert_true(count_pixels(film, 29, 0, 20) > 400 * 300 / 2);
-    assert_true(count_pixels(film, 29, 80, 255) > 400 * 300 / 50);
+    const struct video *video = video_decode("out.mp4");
+    assert_true(video->frames == 30 && video->width == 400 && video->height == 300);
+    assert_true(count_pixels(video, 29, 0, 20) > 400 * 300 / 2);
+    assert_true(count_pixels(video, 29, 80, 255) > 400 * 300 / 50);
     int moved = 0;
-    for (int x = 0; x < film->width; x++)
-        moved += abs(*video_pixel(film, 0, x, 150) - *video_pixel(film, 29, x, 150)) > 40;
+    for (int x = 0; x < video->width; x++)
+        moved += abs(*video_pixel(video, 0, x, 150) - *video_pixel(video, 29, x, 150)) > 40;
     assert_true(moved > 5);
     keep_picture("out.mp4", 29, program);
 }
@@ -54,10 +54,10 @@ static void glfw(void **state) {
     for (int egl = 0; egl < 2; egl++) {
         child_run(0, RECORD "hook-glfw 320 240 10 %s", egl ? "egl" : "");
         /* GLFW swaps a blank frame of its own first. */
-        const video *film = video_decode("out.mkv");
-        assert_in_range(film->frames, 10, 11);
+        const struct video *video = video_decode("out.mkv");
+        assert_in_range(video->frames, 10, 11);
         for (int number = 0; number < 10; number++)
-            assert_int_equal(video_number(film, film->frames - 10 + number), number);
+            assert_int_equal(video_number(video, video->frames - 10 + number), number);
     }
     keep_picture("out.mkv", 9, "glfw");
 }

@@ -101,6 +101,17 @@ static void the_hook_brings_no_names_or_libraries(void **state) {
     assert_string_equal(run->output, "");
 }
 
+static void the_private_library_has_taps_but_no_device_code(void **state) {
+    (void)state;
+    /* The names are hidden, so this reads the whole symbol table and not the dynamic one. */
+    const char *count = "nm --defined-only %s | grep -cE ' gltap_(%s)$'";
+    const char *device = "device_.*|meter_.*|judge_.*";
+    assert_string_equal(child_run(0, count, "$HOOK/gltap-capture.so", "submit")->output, "1\n");
+    assert_string_equal(child_run(1, count, "$HOOK/gltap-capture.so", device)->output, "0\n");
+    /* The same search must find them where they are, or it would prove nothing. */
+    child_run(0, count, "$LIBRARY", device);
+}
+
 static void errno_gl_errors_signals_and_descriptors_stay(void **state) {
     (void)state;
     for (size_t i = 0; i < TEST_COUNT(systems); i++) {
@@ -125,15 +136,15 @@ static void a_small_viewport_gives_the_whole_window(void **state) {
     (void)state;
     for (size_t i = 0; i < TEST_COUNT(systems); i++) {
         child_run(0, RECORD "%s size=130x70 small-viewport swap=3", systems[i]);
-        const video *film = video_decode("out.mkv");
-        assert_true(film->width == 130 && film->height == 70);
-        assert_int_equal(video_number(film, 2), 2);
+        const struct video *video = video_decode("out.mkv");
+        assert_true(video->width == 130 && video->height == 70);
+        assert_int_equal(video_number(video, 2), 2);
     }
 }
 
-static void expect_colour(const video *film, int frame, int x, int y, int red, int green,
+static void expect_colour(const struct video *video, int frame, int x, int y, int red, int green,
                           int blue) {
-    assert_memory_equal(video_pixel(film, frame, x, y), ((uint8_t[]){red, green, blue}), 3);
+    assert_memory_equal(video_pixel(video, frame, x, y), ((uint8_t[]){red, green, blue}), 3);
 }
 
 static void a_resized_window_keeps_the_size_and_its_aspect(void **state) {
@@ -141,19 +152,19 @@ static void a_resized_window_keeps_the_size_and_its_aspect(void **state) {
     for (size_t i = 0; i < TEST_COUNT(systems); i++) {
         child_run(0, RECORD "%s swap=3 size=128x48 swap=3 size=16x24 swap=3 size=64x48 swap=3",
                   systems[i]);
-        const video *film = video_decode("out.mkv");
-        assert_true(film->width == 64 && film->height == 48 && film->frames == 12);
+        const struct video *video = video_decode("out.mkv");
+        assert_true(video->width == 64 && video->height == 48 && video->frames == 12);
         /* Halved to 64x24, in rows 12 to 35. */
-        expect_colour(film, 5, 0, 11, 0, 0, 0);
-        expect_colour(film, 5, 0, 12, 255, 0, 0);
-        expect_colour(film, 5, 63, 35, 5, 0, 200);
-        expect_colour(film, 5, 63, 36, 0, 0, 0);
+        expect_colour(video, 5, 0, 11, 0, 0, 0);
+        expect_colour(video, 5, 0, 12, 255, 0, 0);
+        expect_colour(video, 5, 63, 35, 5, 0, 200);
+        expect_colour(video, 5, 63, 36, 0, 0, 0);
         /* Doubled to 32x48, in columns 16 to 47. */
-        expect_colour(film, 8, 15, 0, 0, 0, 0);
-        expect_colour(film, 8, 16, 0, 255, 0, 0);
-        expect_colour(film, 8, 47, 47, 8, 0, 200);
-        expect_colour(film, 8, 48, 47, 0, 0, 0);
-        assert_int_equal(video_number(film, 11), 11);
+        expect_colour(video, 8, 15, 0, 0, 0, 0);
+        expect_colour(video, 8, 16, 0, 255, 0, 0);
+        expect_colour(video, 8, 47, 47, 8, 0, 200);
+        expect_colour(video, 8, 48, 47, 0, 0, 0);
+        assert_int_equal(video_number(video, 11), 11);
     }
 }
 
@@ -180,19 +191,19 @@ static void the_first_window_is_recorded_until_it_stays_still(void **state) {
     for (size_t i = 0; i < TEST_COUNT(systems); i++)
         expect_frames(10, systems[i], "second swap=5 sleep=1200 swap=5");
     child_run(0, RECORD GLX_SUBJECT "second swap=5 pause=50 swap-second=40");
-    const video *film = video_decode("out.mkv");
-    assert_int_equal(video_number(film, 4), 4);
-    assert_true(video_number(film, 5) >= 1014);
-    assert_int_equal(video_number(film, film->frames - 1), 1044);
+    const struct video *video = video_decode("out.mkv");
+    assert_int_equal(video_number(video, 4), 4);
+    assert_true(video_number(video, 5) >= 1014);
+    assert_int_equal(video_number(video, video->frames - 1), 1044);
 }
 
 static void contexts_that_take_turns_do_not_churn_taps(void **state) {
     (void)state;
     child_run(0, RECORD GLX_SUBJECT "swap=1 other-context swap=1 other-context swap=1 "
                                     "other-context swap=1");
-    const video *film = video_decode("out.mkv");
-    assert_int_equal(film->frames, 3);
-    assert_int_equal(video_number(film, 2), 3);
+    const struct video *video = video_decode("out.mkv");
+    assert_int_equal(video->frames, 3);
+    assert_int_equal(video_number(video, 2), 3);
 }
 
 static void several_processes_give_one_file(void **state) {
@@ -207,10 +218,10 @@ static void several_processes_give_one_file(void **state) {
 
     child_run(0, RECORD "sh -c '" GLX_SUBJECT "pause=10 swap=30 say=started await=done | "
                         "{ read line; " EGL_SUBJECT "number=5000 swap=9; touch done; }'");
-    const video *film = video_decode("out.mkv");
-    assert_true(film->frames >= 30);
-    for (int frame = 0; frame < film->frames; frame++)
-        assert_in_range(video_number(film, frame), frame, 4999);
+    const struct video *video = video_decode("out.mkv");
+    assert_true(video->frames >= 30);
+    for (int frame = 0; frame < video->frames; frame++)
+        assert_in_range(video_number(video, frame), frame, 4999);
 }
 
 static void what_cannot_be_captured_is_explained(void **state) {
@@ -232,6 +243,7 @@ int main(void) {
         cmocka_unit_test(a_second_hook_works_in_either_order),
         cmocka_unit_test(other_look_ups_are_unchanged),
         cmocka_unit_test(the_hook_brings_no_names_or_libraries),
+        cmocka_unit_test(the_private_library_has_taps_but_no_device_code),
         cmocka_unit_test(errno_gl_errors_signals_and_descriptors_stay),
         cmocka_unit_test(ungenerated_texture_names_draw_as_unhooked),
         cmocka_unit_test(a_small_viewport_gives_the_whole_window),

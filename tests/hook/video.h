@@ -11,19 +11,19 @@
 #define GLX_SUBJECT "hook-linked glXSwapBuffers usual "
 #define EGL_SUBJECT "hook-loaded eglSwapBuffers usual "
 
-typedef struct video {
+struct video {
     int width, height, frames;
     double seconds;  /* of the last frame */
     uint8_t *pixels; /* RGB */
-} video;
+};
 
 /* Fails the test unless the file decodes. The result lasts until the next call. */
-const video *video_decode(const char *path);
+const struct video *video_decode(const char *path);
 
-const uint8_t *video_pixel(const video *film, int frame, int x, int y);
+const uint8_t *video_pixel(const struct video *video, int frame, int x, int y);
 
 /* picture_read of one frame. */
-int video_number(const video *film, int frame);
+int video_number(const struct video *video, int frame);
 
 /* Fails the test unless out.mkv is the pictures 0 to count - 1, and no more. */
 void video_expect_count(int count);

@@ -1,19 +1,20 @@
 # What `gltap record` loads into a program. Both modules go in a folder of their own, lib/gltap.
 find_package(Threads REQUIRED)
 
-add_library(gltap-hook MODULE functions.c symbols.c watch.c)
+add_library(gltap-hook MODULE dlsym.c functions.c symbols.c watch.c)
 target_compile_definitions(gltap-hook PRIVATE CAPTURE_FILE="$<TARGET_FILE_NAME:gltap-capture>")
 target_include_directories(gltap-hook PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(gltap-hook PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(gltap-hook gltap-capture)
 # dlsym must end in a jump.
-set_source_files_properties(symbols.c PROPERTIES COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")
-# It enters shells, and runs while a sanitizer's runtime is still starting.
+set_source_files_properties(dlsym.c symbols.c PROPERTIES
+                            COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")
+# No sanitizers: the hook is loaded into shells, and runs while a sanitizer is still starting.
 target_compile_options(gltap-hook PRIVATE -fno-sanitize=all)
 target_link_options(gltap-hook PRIVATE -fno-sanitize=all)
 
-# The library's objects and not the library, of which the program may have another version.
-add_library(gltap-capture MODULE capture.c sender.c turn.c window.c ${GLTAP_TAP_OBJECTS})
+# A private copy of the library, without device/. The program may link another version of gltap.
+add_library(gltap-capture MODULE capture.c sender.c window.c window_owner.c ${GLTAP_TAP_OBJECTS})
 target_include_directories(gltap-capture PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(gltap-capture SYSTEM PRIVATE ${GLTAP_EGL_egl_h} ${GLTAP_GL_glx_h})
 target_link_libraries(gltap-capture PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m

@@ -3,13 +3,13 @@
 
 #include "platform/system.h"
 #include "tools/hook/sender.h"
-#include "tools/hook/turn.h"
 #include "tools/hook/window.h"
+#include "tools/hook/window_owner.h"
 
 #include <stdlib.h>
 #include <time.h>
 
-/* The longest that a stuck GPU may hold the program up, at the end of a tap. */
+/* The longest that a stuck GPU may hold the program up when a tap ends. */
 #define PATIENCE (3 * SECOND)
 
 static struct channel *channel;
@@ -58,7 +58,8 @@ static void settle(void) {
         gltap_sleep(MILLISECOND / 4);
 }
 
-/* A tap's thread needs the X display in order to stop. */
+/* A GLX tap's thread needs the X display in order to stop. While the program has the display
+ * locked, the tap is therefore parked, and a later call destroys it. */
 static void end_tap(bool display_locked) {
     if (!display_locked && gltap_destroy(state.parked) == GLTAP_OK)
         state.parked = NULL;
@@ -80,15 +81,15 @@ static bool lock_patiently(void) {
     return pthread_mutex_timedlock(&mutex, &deadline) == 0;
 }
 
-/* The library stops its own threads next. Destroying the tap would call on a driver that may be
- * half gone. */
+/* The tap is not destroyed, because that would call a driver that may be half shut down. The
+ * library's own exit handler runs next and stops its threads. */
 static void on_process_exit(void) {
     state.over = true;
     /* A signal handler may have called exit from inside our submit. */
     if (pthread_mutex_trylock(&mutex) != 0)
         return;
     settle();
-    turn_give_up();
+    window_owner_give_up();
     pthread_mutex_unlock(&mutex);
 }
 
@@ -96,7 +97,7 @@ static void on_process_exit(void) {
 static void on_fork_child(void) {
     mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     state = (struct state){.over = state.over};
-    turn_begin(channel);
+    window_owner_begin(channel);
 }
 
 /* Gives every frame of the recording the size of its first window. False if that has no area. */
@@ -119,7 +120,7 @@ static bool choose_size(const struct swap *swap, gltap_config *config) {
     return true;
 }
 
-/* Small frames come in bursts, and cost little memory. */
+/* Small frames come in bursts and cost little memory, so they get more slots. */
 static int choose_slot_count(void) {
     const int64_t count = (INT64_C(48) << 20) / ((int64_t)state.width * state.height + 1);
     return count < 4 ? 4 : count > 16 ? 16 : (int)count;
@@ -128,7 +129,7 @@ static int choose_slot_count(void) {
 static void refuse(uintptr_t context) {
     sender_complain(gltap_last_error());
     state.refused = context;
-    turn_give_up();
+    window_owner_give_up();
 }
 
 static bool start_tap(const struct swap *swap, uintptr_t context) {
@@ -139,7 +140,7 @@ static bool start_tap(const struct swap *swap, uintptr_t context) {
     config.no_thread = swap->display_locked && !swap->egl;
     config.on_frame = on_frame;
     config.on_log = on_log;
-    turn_renew(10 * SECOND);
+    window_owner_renew(10 * SECOND);
     if (gltap_create(&config, &state.tap) != GLTAP_OK) {
         refuse(context);
         return false;
@@ -154,7 +155,7 @@ static bool start_tap(const struct swap *swap, uintptr_t context) {
     state.has_worked = false;
     sender_set_renderer(window_renderer(swap));
 
-    /* Handlers run newest first, so this one precedes the library's and the driver's. */
+    /* Register after the library and the driver, so that our exit handler runs before theirs. */
     static bool registered;
     registered = registered || atexit(on_process_exit) == 0;
     return true;
@@ -200,7 +201,7 @@ static void capture_swap(const struct swap *swap, uintptr_t context) {
         state.left = state.context;
         end_tap(swap->display_locked);
     }
-    /* A tap that has worked gets a successor: a new context may have the old one's address. */
+    /* Replace a tap that worked and now fails: a new context may have the old one's address. */
     while (state.tap || start_tap(swap, context)) {
         if (!is_due() || submit())
             break;
@@ -213,10 +214,10 @@ static void capture_swap(const struct swap *swap, uintptr_t context) {
             return;
     }
     if (state.tap)
-        turn_renew(0);
+        window_owner_renew(0);
 }
 
-static void follow(const struct swap *swap, bool held) {
+static void follow(const struct swap *swap, bool owned) {
     const uintptr_t context = (uintptr_t)window_context(swap);
     if (!context) {
         sender_complain("a window was swapped while no context of the system's GLX or EGL was "
@@ -226,10 +227,10 @@ static void follow(const struct swap *swap, bool held) {
     if (context == state.refused)
         return;
     /* Two contexts that take turns at one window must not cost a new tap at every swap. */
-    if (held && state.tap && context == state.left && context != state.context &&
-        !turn_is_open(gltap_now_ns()))
+    if (owned && state.tap && context == state.left && context != state.context &&
+        !window_owner_challenge(gltap_now_ns()))
         return;
-    if (held || turn_take(swap->window))
+    if (owned || window_owner_take(swap->window))
         capture_swap(swap, context);
 }
 
@@ -243,19 +244,20 @@ static void stop(bool display_locked) {
 static void before_swap(const struct swap *swap) {
     if (state.over)
         return;
-    const bool wanted = sender_wanted(), held = turn_is_held(swap->window);
-    if ((wanted && !held && !turn_is_open(gltap_now_ns())) || pthread_mutex_trylock(&mutex) != 0)
+    const bool wanted = sender_wanted(), owned = window_owner_is(swap->window);
+    if ((wanted && !owned && !window_owner_challenge(gltap_now_ns())) ||
+        pthread_mutex_trylock(&mutex) != 0)
         return;
     if (!wanted)
         stop(swap->display_locked);
     else if (!state.over)
-        follow(swap, held);
+        follow(swap, owned);
     pthread_mutex_unlock(&mutex);
 }
 
-/* With no thread, a frame would otherwise wait for the next swap, and the last one for ever. */
+/* A tap with no thread must be polled, or each frame would wait for the next swap. */
 static void after_swap(const struct swap *swap) {
-    if (!state.threadless || !turn_is_held(swap->window) || pthread_mutex_trylock(&mutex) != 0)
+    if (!state.threadless || !window_owner_is(swap->window) || pthread_mutex_trylock(&mutex) != 0)
         return;
     if (state.tap && !state.over)
         gltap_poll(state.tap);
@@ -266,7 +268,7 @@ static bool concerns_us(enum ending kind, uintptr_t handle) {
     if (state.over)
         return false;
     if (kind == ENDING_WINDOW)
-        return turn_is_held(handle);
+        return window_owner_is(handle);
     return handle == (kind == ENDING_CONTEXT ? state.context : state.display);
 }
 
@@ -282,7 +284,7 @@ static void before_ending(enum ending kind, uintptr_t handle, bool display_locke
         else
             end_tap(display_locked);
         state.left = 0;
-        turn_give_up();
+        window_owner_give_up();
     }
     pthread_mutex_unlock(&mutex);
 }
@@ -293,8 +295,8 @@ const struct capture *gltap_capture_open(const char *address) {
     if (!channel)
         return NULL;
     order = channel->order;
-    /* On the offline clock the encoder may take its time, and its death ends the wait. */
+    /* On the offline clock the encoder may take any time. The wait ends if the recorder dies. */
     order.tap.timeout_ns = order.tap.when_full == GLTAP_FULL_BLOCK ? GLTAP_FOREVER : PATIENCE;
-    turn_begin(channel);
+    window_owner_begin(channel);
     return pthread_atfork(NULL, NULL, on_fork_child) == 0 ? &capture : NULL;
 }

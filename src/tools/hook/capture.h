@@ -1,6 +1,6 @@
-/* Between the two halves of the hook. gltap-hook.so is preloaded into every process of the program,
- * and only watches calls. At a process's first swap it loads gltap-capture.so, which holds a
- * private copy of the library. */
+/* The interface between the two halves of the hook. gltap-hook.so is preloaded into every process
+ * of the program, and only watches calls. At a process's first swap it loads gltap-capture.so,
+ * which holds a private copy of the library. */
 #ifndef GLTAP_HOOK_CAPTURE_H
 #define GLTAP_HOOK_CAPTURE_H
 

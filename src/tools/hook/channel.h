@@ -12,7 +12,7 @@
 
 /* Holds "DEVICE:INODE:PATH". The numbers tell the channel from whatever has that path later. */
 #define CHANNEL_VARIABLE "GLTAP_RECORD_CHANNEL"
-/* Change it with the layout. */
+/* Change it whenever a struct below changes. */
 #define CHANNEL_MAGIC UINT64_C(0x676c746170000001)
 
 enum {

@@ -1,6 +1,7 @@
-/* The functions that the hook gets in front of. Their types are spelt out here, since GL's headers
- * would declare the names with other attributes. */
-#include "tools/hook/symbols.h"
+/* The functions' types are spelt out here, because GL's headers would declare the names with other
+ * attributes. */
+#include "tools/hook/functions.h"
+
 #include "tools/hook/watch.h"
 
 #include <stddef.h>
@@ -8,8 +9,8 @@
 typedef unsigned long xid;
 typedef unsigned egl_boolean;
 
-/* Each of these does one kind of function's work, around `real`. That is NULL only if a program
- * calls a function that no library has. */
+/* Each of these wraps one kind of call to `real`. `real` is NULL only if the program calls a
+ * function that no library has. */
 
 static void swap_glx(procedure real, void *display, xid window) {
     struct swap swap = {.display = display, .window = window};
@@ -38,7 +39,8 @@ static egl_boolean swap_damage(procedure real, void *display, void *surface,
 }
 
 static procedure look_up(procedure real, const char *name) {
-    return real ? symbols_stand_in(name, ((procedure(*)(const char *))real)(name)) : NULL;
+    const procedure found = real ? ((procedure(*)(const char *))real)(name) : NULL;
+    return symbols_stand_in(functions_find(name), found);
 }
 
 static void end_glx_context(procedure real, void *display, void *context) {
@@ -73,7 +75,7 @@ static egl_boolean end_egl_display(procedure real, void *display) {
     return real ? ((egl_boolean(*)(void *))real)(display) : 0;
 }
 
-/* A tap's thread cannot start or stop while its maker holds the display. */
+/* A tap's thread cannot start or stop while the thread that made the tap has the display locked. */
 static void lock_display(procedure real, bool locked, void *display) {
     watch_display_lock(locked);
     if (real)
@@ -135,5 +137,17 @@ _Static_assert(STAND_INS == 6, "EACH_STAND_IN must count to STAND_INS");
 FUNCTIONS(DEFINE)
 
 #define LIST(id, result, parameters, body) &hooked_##id,
-struct hooked *const hooked_functions[] = {FUNCTIONS(LIST) NULL};
+static struct hooked *const hooked_functions[] = {FUNCTIONS(LIST) NULL};
 /* clang-format on */
+
+/* It compares by hand, because dlsym calls it when strcmp may not work yet. */
+struct hooked *functions_find(const char *name) {
+    for (struct hooked *const *function = hooked_functions; name && *function; function++) {
+        const char *ours = (*function)->name;
+        for (size_t i = 0; ours[i] == name[i]; i++) {
+            if (!ours[i])
+                return *function;
+        }
+    }
+    return NULL;
+}

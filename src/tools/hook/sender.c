@@ -60,7 +60,8 @@ struct channel *sender_open(const char *address) {
     return channel;
 }
 
-/* A recorder that lives reads its reports at once, so this seldom costs a system call. */
+/* A running recorder reads its reports at once, so we look for it only when they pile up or when
+ * we may be waiting for it. */
 bool sender_wanted(void) {
     enum { SUSPICIOUS = 2 };
     if (recorder_gone || channel->stopped)

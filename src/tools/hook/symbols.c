@@ -2,21 +2,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <stdbool.h>
 #include <stddef.h>
-
-typedef void *(*finder)(void *library, const char *name);
-
-/* POSIX makes these pointers alike; ISO C has no cast between them. */
-union address {
-    void *data;
-    procedure function;
-    finder find;
-};
-
-/* A sanitizer or an allocator may call dlsym before any constructor has run, and before its own
- * strcmp or malloc works. So all that dlsym does with a name that we do not hook is done by hand.
- */
 
 static finder library_dlsym(void) {
     /* The present version, then the first ones of x86-64, AArch64, RISC-V and the rest. */
@@ -34,25 +20,6 @@ __attribute__((noinline)) procedure symbols_find(void *library, const char *name
     return (union address){found}.function;
 }
 
-/* That of a hook that was preloaded after us, or else the C library's. */
-static finder next_dlsym(void) {
-    static _Atomic(finder) found;
-    if (!found)
-        found = (finder)symbols_find(RTLD_NEXT, "dlsym");
-    return found;
-}
-
-static struct hooked *find_hooked(const char *name) {
-    for (struct hooked *const *function = hooked_functions; name && *function; function++) {
-        const char *ours = (*function)->name;
-        for (size_t i = 0; ours[i] == name[i]; i++) {
-            if (!ours[i])
-                return *function;
-        }
-    }
-    return NULL;
-}
-
 static Dl_info object_of(const void *address) {
     Dl_info object;
     return dladdr(address, &object) ? object : (Dl_info){0};
@@ -62,11 +29,12 @@ static Dl_info definer_of(procedure function) {
     return object_of((union address){.function = function}.data);
 }
 
-static bool is_ours(procedure function) {
-    return definer_of(function).dli_fbase == object_of(hooked_functions).dli_fbase;
+bool symbols_is_ours(procedure function) {
+    static const char ours = 0;
+    return definer_of(function).dli_fbase == object_of(&ours).dli_fbase;
 }
 
-/* We keep its address, and toolkits unload GL and load it again. */
+/* Pins a function's library, because we keep the address and toolkits unload and reload GL. */
 static void keep_loaded(procedure function) {
     const char *file = definer_of(function).dli_fname;
     if (file && !dlopen(file, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
@@ -92,14 +60,15 @@ static procedure find_local(const char *name, const void *caller) {
         return found;
     const Dl_info plug_in = object_of(caller);
     found = find_if_loaded(plug_in.dli_fname, name);
-    return is_ours(found) || definer_of(found).dli_fbase == plug_in.dli_fbase ? NULL : found;
+    return symbols_is_ours(found) || definer_of(found).dli_fbase == plug_in.dli_fbase ? NULL
+                                                                                      : found;
 }
 
 /* Most EGL libraries export no extension. */
 static procedure find_extension(const char *name) {
     const procedure get = *name == 'e' ? find_if_loaded("libEGL.so.1", "eglGetProcAddress") : NULL;
     const procedure found = get ? ((procedure(*)(const char *))get)(name) : NULL;
-    return is_ours(found) ? NULL : found;
+    return symbols_is_ours(found) ? NULL : found;
 }
 
 procedure symbols_next(struct hooked *function, const void *caller) {
@@ -119,9 +88,8 @@ procedure symbols_next(struct hooked *function, const void *caller) {
     return next;
 }
 
-procedure symbols_stand_in(const char *name, procedure found) {
-    struct hooked *function = find_hooked(name);
-    if (!function || !found || is_ours(found))
+procedure symbols_stand_in(struct hooked *function, procedure found) {
+    if (!function || !found || symbols_is_ours(found))
         return found;
     for (int i = 0; i < STAND_INS; i++) {
         procedure bound = NULL;
@@ -134,27 +102,4 @@ procedure symbols_stand_in(const char *name, procedure found) {
             return function->stand_ins[i];
     }
     return found;
-}
-
-/* Programs look a name up to learn whether its library is loaded, and must not find only ours. */
-__attribute__((noinline)) static bool only_we_define(void *library, struct hooked *function) {
-    return is_ours(symbols_find(library, function->name)) && !symbols_next(function, NULL);
-}
-
-__attribute__((noinline)) static void *find_for_program(void *library, struct hooked *function) {
-    const char *name = function->name;
-    if (only_we_define(library, function))
-        return (union address){.function = symbols_find(RTLD_NEXT, name)}.data; /* sets dlerror */
-    const union address found = {next_dlsym()(library, name)};
-    return (union address){.function = symbols_stand_in(name, found.function)}.data;
-}
-
-/* What RTLD_NEXT and RTLD_DEFAULT find depends on dlsym's return address, so the last call must be
- * a jump: the build optimises this file whatever its type. They find our exported functions as
- * the linker would. */
-EXPORTED void *dlsym(void *restrict handle, const char *restrict name) {
-    struct hooked *function = handle == RTLD_NEXT ? NULL : find_hooked(name);
-    if (function && (handle != RTLD_DEFAULT || only_we_define(handle, function)))
-        return find_for_program(handle, function);
-    return next_dlsym()(handle, name);
 }

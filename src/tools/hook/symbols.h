@@ -7,10 +7,19 @@
 #define GLTAP_HOOK_SYMBOLS_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 
 #define EXPORTED __attribute__((visibility("default")))
 
 typedef void (*procedure)(void);
+typedef void *(*finder)(void *library, const char *name);
+
+/* POSIX makes these pointers alike; ISO C has no cast between them. */
+union address {
+    void *data;
+    procedure function;
+    finder find;
+};
 
 /* One name has few definitions: libGL's, libGLX's, GetProcAddress's and those of other hooks. */
 enum { STAND_INS = 6 };
@@ -22,8 +31,8 @@ struct hooked {
     _Atomic(procedure) next;
 };
 
-/* Ends with NULL. */
-extern struct hooked *const hooked_functions[];
+/* Whether the hook itself defines it. */
+bool symbols_is_ours(procedure function);
 
 /* The C library's dlsym, with no hook in between. */
 procedure symbols_find(void *library, const char *name);
@@ -31,7 +40,7 @@ procedure symbols_find(void *library, const char *name);
 /* What our exported function must call, or NULL. `caller` is its return address, or NULL. */
 procedure symbols_next(struct hooked *function, const void *caller);
 
-/* What to give a program that looked `name` up and would have got `found`. */
-procedure symbols_stand_in(const char *name, procedure found);
+/* What to give a program that looked up `function` and would get `found`. Each may be NULL. */
+procedure symbols_stand_in(struct hooked *function, procedure found);
 
 #endif

@@ -15,7 +15,7 @@ static char address[128];
 static const struct capture *_Atomic capture;
 static _Thread_local int swap_depth, lock_depth;
 
-/* Now, since programs clear or overwrite their environment. */
+/* Read it at load time, because programs clear or overwrite their environment. */
 __attribute__((constructor)) static void keep_address(void) {
     const char *value = secure_getenv(CHANNEL_VARIABLE);
     if (value && strlen(value) < sizeof address)
@@ -39,7 +39,8 @@ static void load_capture(void) {
         dlerror(); /* not the program's error */
 }
 
-/* What we must hand back to the program's thread. It must not be cancelled inside a tap. */
+/* The state of the program's thread, which we restore on leaving. The thread must not be
+ * cancelled while it is inside a tap. */
 struct visit {
     int error, cancel_state;
 };

@@ -5,7 +5,7 @@
 
 #include "tools/hook/capture.h"
 
-/* In pairs. They nest where one swap passes through us twice, and the outermost counts. */
+/* Call these in pairs. If one swap passes through us twice, only the outer pair counts. */
 void watch_swap_begin(struct swap *swap);
 void watch_swap_end(const struct swap *swap, bool succeeded);
 

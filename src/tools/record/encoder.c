@@ -3,97 +3,97 @@
 #include <err.h>
 #include <string.h>
 
-static void check(encoder *file, gltap_status status) {
-    if (status >= GLTAP_OK || file->failed)
+static void check(struct encoder *encoder, gltap_status status) {
+    if (status >= GLTAP_OK || encoder->failed)
         return;
-    text_add(&file->error, "%s", gltap_last_error());
-    file->failed = true;
+    text_add(&encoder->error, "%s", gltap_last_error());
+    encoder->failed = true;
 }
 
-static parcel *await_parcel(encoder *file) {
-    pthread_mutex_lock(&file->mutex);
-    while (!file->count && !file->ending)
-        pthread_cond_wait(&file->changed, &file->mutex);
-    parcel *pixels = NULL;
-    if (file->count) {
-        pixels = file->queue[file->first];
-        file->first = (file->first + 1) % CHANNEL_MOST_SLOTS;
-        file->count--;
+static struct parcel *await_parcel(struct encoder *encoder) {
+    pthread_mutex_lock(&encoder->mutex);
+    while (!encoder->count && !encoder->ending)
+        pthread_cond_wait(&encoder->changed, &encoder->mutex);
+    struct parcel *parcel = NULL;
+    if (encoder->count) {
+        parcel = encoder->queue[encoder->first];
+        encoder->first = (encoder->first + 1) % CHANNEL_MOST_SLOTS;
+        encoder->count--;
     }
-    pthread_mutex_unlock(&file->mutex);
-    return pixels;
+    pthread_mutex_unlock(&encoder->mutex);
+    return parcel;
 }
 
-/* A file that keeps to a rate takes frames a little early, so only the writer knows its length. */
-static bool is_full(const encoder *file) {
+/* Y4M and bare files repeat and leave out frames, so only the writer knows how many there are. */
+static bool is_full(const struct encoder *encoder) {
     gltap_record_stats stats;
-    return file->frame_limit && gltap_writer_get_stats(file->writer, &stats) == GLTAP_OK &&
-           stats.written + stats.repeated >= (uint64_t)file->frame_limit;
+    return encoder->frame_limit && gltap_writer_get_stats(encoder->writer, &stats) == GLTAP_OK &&
+           stats.written + stats.repeated >= (uint64_t)encoder->frame_limit;
 }
 
-static void write_parcel(encoder *file, parcel *pixels) {
-    /* The release may come first, and the parcel then be filled again. */
-    const gltap_frame frame = pixels->frame;
-    if (is_full(file))
-        receiver_release(pixels);
+static void write_parcel(struct encoder *encoder, struct parcel *parcel) {
+    /* A copy, because the parcel may be released and refilled during the write. */
+    const gltap_frame frame = parcel->frame;
+    if (is_full(encoder))
+        receiver_release(parcel);
     else
-        check(file, gltap_writer_write(file->writer, &frame, receiver_release, pixels));
+        check(encoder, gltap_writer_write(encoder->writer, &frame, receiver_release, parcel));
 }
 
-static void *run(void *user) {
-    encoder *file = user;
+static void *write_parcels(void *user) {
+    struct encoder *encoder = user;
     bool empty = true;
-    parcel *last = NULL;
-    for (parcel *pixels; (pixels = await_parcel(file)); empty = false) {
+    struct parcel *last = NULL;
+    for (struct parcel *parcel; (parcel = await_parcel(encoder)); empty = false) {
         if (last)
             receiver_release(last);
-        if (file->may_repeat) {
-            last = pixels;
+        if (encoder->may_repeat) {
+            last = parcel;
             last->held++;
         }
-        write_parcel(file, pixels);
+        write_parcel(encoder, parcel);
     }
-    if (last && file->repeat_ns > last->frame.submit_ns) {
-        last->frame.submit_ns = file->repeat_ns;
-        write_parcel(file, last);
+    if (last && encoder->repeat_ns > last->frame.submit_ns) {
+        last->frame.submit_ns = encoder->repeat_ns;
+        write_parcel(encoder, last);
     } else if (last) {
         receiver_release(last);
     }
-    /* Closing would put an empty video in the place of an old one. */
+    /* With no frame, closing the writer would replace an existing file with an empty video. */
     if (!empty)
-        check(file, gltap_writer_close(file->writer, &file->stats));
-    file->done = true;
-    receiver_wake(file->to_wake);
+        check(encoder, gltap_writer_close(encoder->writer, &encoder->stats));
+    encoder->done = true;
+    receiver_wake(encoder->receiver);
     return NULL;
 }
 
-bool encoder_start(encoder *file, int64_t frame_limit, receiver *to_wake) {
-    file->frame_limit = frame_limit;
-    file->to_wake = to_wake;
-    pthread_mutex_init(&file->mutex, NULL);
-    pthread_cond_init(&file->changed, NULL);
-    const int error = pthread_create(&file->thread, NULL, run, file);
+bool encoder_start(struct encoder *encoder, int64_t frame_limit, struct receiver *receiver) {
+    encoder->frame_limit = frame_limit;
+    encoder->receiver = receiver;
+    pthread_mutex_init(&encoder->mutex, NULL);
+    pthread_cond_init(&encoder->changed, NULL);
+    const int error = pthread_create(&encoder->thread, NULL, write_parcels, encoder);
     if (error)
         warnx("cannot start the encoder's thread: %s", strerror(error));
     return !error;
 }
 
-/* There is room, since a parcel is not handed out again while it is held. */
-void encoder_add(encoder *file, parcel *pixels) {
-    pthread_mutex_lock(&file->mutex);
-    file->queue[(file->first + file->count++) % CHANNEL_MOST_SLOTS] = pixels;
-    pthread_cond_signal(&file->changed);
-    pthread_mutex_unlock(&file->mutex);
+/* The queue cannot overflow, because a parcel is not handed out again while it is held. */
+void encoder_add(struct encoder *encoder, struct parcel *parcel) {
+    pthread_mutex_lock(&encoder->mutex);
+    encoder->queue[(encoder->first + encoder->count++) % CHANNEL_MOST_SLOTS] = parcel;
+    pthread_cond_signal(&encoder->changed);
+    pthread_mutex_unlock(&encoder->mutex);
 }
 
-void encoder_end(encoder *file) {
-    pthread_mutex_lock(&file->mutex);
-    file->ending = true;
-    pthread_cond_signal(&file->changed);
-    pthread_mutex_unlock(&file->mutex);
+void encoder_end(struct encoder *encoder) {
+    pthread_mutex_lock(&encoder->mutex);
+    encoder->ending = true;
+    pthread_cond_signal(&encoder->changed);
+    pthread_mutex_unlock(&encoder->mutex);
 }
 
-void encoder_join(encoder *file) {
-    encoder_end(file);
-    pthread_join(file->thread, NULL);
+void encoder_join(struct encoder *encoder) {
+    encoder_end(encoder);
+    pthread_join(encoder->thread, NULL);
 }

@@ -8,28 +8,29 @@
 
 #include <pthread.h>
 
-typedef struct encoder {
+struct encoder {
     gltap_writer *writer;
     int64_t frame_limit;
-    bool may_repeat; /* so the last frame is kept */
-    receiver *to_wake;
+    bool may_repeat;           /* keep the last frame, in case `repeat_ns` is set */
+    struct receiver *receiver; /* woken when the file is done */
     pthread_t thread;
     pthread_mutex_t mutex;
     pthread_cond_t changed;
-    parcel *queue[CHANNEL_MOST_SLOTS];
+    struct parcel *queue[CHANNEL_MOST_SLOTS];
     int first, count;
     bool ending;
     _Atomic int64_t repeat_ns; /* when to show the last frame again, or 0; set before the end */
     _Atomic bool done, failed;
     text error;               /* to be read once `failed` */
     gltap_record_stats stats; /* to be read once `done` */
-} encoder;
+};
 
-/* Zeroed but for `writer` and `may_repeat`. `frame_limit` may be 0. Says why it fails. */
-bool encoder_start(encoder *file, int64_t frame_limit, receiver *to_wake);
-void encoder_add(encoder *file, parcel *pixels);
-/* No more will come: `done` follows when the file is complete. */
-void encoder_end(encoder *file);
-void encoder_join(encoder *file);
+/* Set `writer` and `may_repeat` first, and zero the rest. A `frame_limit` of 0 is no limit. Prints
+ * the cause if it fails. */
+bool encoder_start(struct encoder *encoder, int64_t frame_limit, struct receiver *receiver);
+void encoder_add(struct encoder *encoder, struct parcel *parcel);
+/* Says that no more frames will come. `done` is set when the file is complete. */
+void encoder_end(struct encoder *encoder);
+void encoder_join(struct encoder *encoder);
 
 #endif

@@ -21,7 +21,7 @@ static int cannot_start(const char *program, int error) {
     return error == ENOENT || error == ENOTDIR ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
-/* These give what exec would set errno to, or 0. */
+/* These two return what exec would set errno to, or 0. */
 static int check_file(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0 || access(path, X_OK) != 0)
@@ -78,7 +78,7 @@ static bool find_hook(char hook[PATH_MAX]) {
               from, HOOK_FOLDER_INSTALLED);
         return false;
     }
-    /* LD_PRELOAD has no quoting, so such a folder stays open and goes by its descriptor. */
+    /* LD_PRELOAD cannot quote a path, so keep such a folder open and name it by its descriptor. */
     if (strpbrk(folder, " :$") || snprintf(hook, PATH_MAX, "%s/" HOOK_FILE, folder) >= PATH_MAX)
         snprintf(hook, PATH_MAX, "/proc/%d/fd/%d/" HOOK_FILE, getpid(), descriptor);
     else
@@ -86,19 +86,19 @@ static bool find_hook(char hook[PATH_MAX]) {
     return true;
 }
 
-int launch_prepare(launch *plan, char **command) {
-    *plan = (launch){.command = command};
-    sigprocmask(SIG_BLOCK, NULL, &plan->blocked);
-    sigemptyset(&plan->ignored);
+int launch_prepare(struct launch *launch, char **command) {
+    *launch = (struct launch){.command = command};
+    sigprocmask(SIG_BLOCK, NULL, &launch->blocked);
+    sigemptyset(&launch->ignored);
     for (int number = 1; number < NSIG; number++) {
         struct sigaction action;
         if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
-            sigaddset(&plan->ignored, number);
+            sigaddset(&launch->ignored, number);
     }
     const int error = check_program(command[0]);
     if (error)
         return cannot_start(command[0], error);
-    return find_hook(plan->hook) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return find_hook(launch->hook) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static bool prepend(const char *variable, const char *first) {
@@ -111,41 +111,41 @@ static bool prepend(const char *variable, const char *first) {
     return set;
 }
 
-/* We go first, since another hook's dlsym may not pass look-ups on. AddressSanitizer would refuse
- * to run after us, though we replace nothing that it does. */
-static bool set_environment(const launch *plan, const char *channel_address) {
-    return prepend("LD_PRELOAD", plan->hook) &&
+/* Our hook goes first, because another hook's dlsym may not pass look-ups on. AddressSanitizer
+ * refuses to run unless it is first, so turn that check off: we replace none of its functions. */
+static bool set_environment(const struct launch *launch, const char *channel_address) {
+    return prepend("LD_PRELOAD", launch->hook) &&
            prepend("ASAN_OPTIONS", "verify_asan_link_order=0") &&
            setenv(CHANNEL_VARIABLE, channel_address, 1) == 0;
 }
 
-static _Noreturn void become_program(const launch *plan, int error_pipe) {
+static _Noreturn void become_program(const struct launch *launch, int error_pipe) {
     for (int number = 1; number < NSIG; number++)
-        signal(number, sigismember(&plan->ignored, number) == 1 ? SIG_IGN : SIG_DFL);
-    sigprocmask(SIG_SETMASK, &plan->blocked, NULL);
-    if (plan->spare_standard_output)
+        signal(number, sigismember(&launch->ignored, number) == 1 ? SIG_IGN : SIG_DFL);
+    sigprocmask(SIG_SETMASK, &launch->blocked, NULL);
+    if (launch->spare_standard_output)
         dup2(STDERR_FILENO, STDOUT_FILENO);
-    execvp(plan->command[0], plan->command);
+    execvp(launch->command[0], launch->command);
     const int error = errno;
     _exit(write(error_pipe, &error, sizeof error) < 0 ? EXIT_FAILURE : EXIT_NOT_FOUND);
 }
 
-int launch_start(const launch *plan, const char *channel_address, pid_t *process) {
+int launch_start(const struct launch *launch, const char *channel_address, pid_t *process) {
     int ends[2];
-    if (!set_environment(plan, channel_address) || pipe2(ends, O_CLOEXEC) != 0)
-        return cannot_start(plan->command[0], errno);
+    if (!set_environment(launch, channel_address) || pipe2(ends, O_CLOEXEC) != 0)
+        return cannot_start(launch->command[0], errno);
     /* No handler of ours may run in the child. */
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     *process = fork();
     if (*process == 0)
-        become_program(plan, ends[1]);
+        become_program(launch, ends[1]);
     int error = *process < 0 ? errno : 0;
     close(ends[1]);
     if (!error && read(ends[0], &error, sizeof error) > 0)
         waitpid(*process, NULL, 0);
     close(ends[0]);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return error ? cannot_start(plan->command[0], error) : EXIT_SUCCESS;
+    return error ? cannot_start(launch->command[0], error) : EXIT_SUCCESS;
 }

@@ -9,18 +9,18 @@
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
-typedef struct launch {
+struct launch {
     char **command;
-    char hook[PATH_MAX]; /* fit for LD_PRELOAD */
-    bool spare_standard_output;
-    sigset_t ignored, blocked; /* when we started, and so in the program */
-} launch;
+    char hook[PATH_MAX];        /* a path that LD_PRELOAD can hold */
+    bool spare_standard_output; /* send the program's to standard error */
+    sigset_t ignored, blocked;  /* as they were when we started; the program gets these */
+};
 
 /* Finds the program and the hook, so that no file is touched for a mistyped name. Call it before
  * changing any signal. Returns an exit status. */
-int launch_prepare(launch *plan, char **command);
+int launch_prepare(struct launch *launch, char **command);
 
 /* Returns an exit status. */
-int launch_start(const launch *plan, const char *channel_address, pid_t *process);
+int launch_start(const struct launch *launch, const char *channel_address, pid_t *process);
 
 #endif

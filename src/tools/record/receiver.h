@@ -6,15 +6,12 @@
 #include "tools/hook/channel.h"
 #include "tools/text.h"
 
-typedef struct receiver receiver;
-
 /* The pixels of one report, until receiver_release. */
-typedef struct parcel {
+struct parcel {
     gltap_frame frame;
-    receiver *from;
-    int slot;
-    _Atomic int held; /* the releases to come */
-} parcel;
+    _Atomic uint32_t *taken; /* its slot's flag in the channel */
+    _Atomic int held;        /* the releases to come */
+};
 
 struct receiver {
     int descriptor;
@@ -23,36 +20,36 @@ struct receiver {
     struct channel_order order;
     struct channel_slots layout;
     const uint8_t *slots;
-    gltap_frame shape;       /* of every frame, once one has come */
-    size_t plane_offsets[3]; /* likewise */
-    parcel parcels[CHANNEL_MOST_SLOTS];
+    int width, height; /* of every frame, once one has come */
+    struct parcel parcels[CHANNEL_MOST_SLOTS];
     uint64_t next_ticket;
     int64_t opened_ns, stuck_since_ns;
     uint32_t bell, complaint_edition, renderer_edition;
     uint64_t refused; /* reports that made no sense */
 };
 
-/* `slots_bytes` of the order is the most that is wanted. Says why it fails. */
-bool receiver_open(receiver *end, const struct channel_order *order);
+/* The order's `slots_bytes` is cut to what the system allows. Prints the cause if it fails. */
+bool receiver_open(struct receiver *receiver, const struct channel_order *order);
 /* No parcel may be held. */
-void receiver_close(receiver *end);
+void receiver_close(struct receiver *receiver);
 
 /* Returns when there may be a report, on a signal, or after `timeout_ns`. */
-void receiver_wait(receiver *end, int64_t timeout_ns);
+void receiver_wait(struct receiver *receiver, int64_t timeout_ns);
 /* Ends that wait. For any thread, and for a signal handler. */
-void receiver_wake(receiver *end);
+void receiver_wake(struct receiver *receiver);
 
-/* Takes the next sound report. `*pixels` is NULL if it has none. With `last_call`, a report that
- * its sender never finished is passed over at once. */
-bool receiver_take(receiver *end, bool last_call, struct channel_report *report, parcel **pixels);
-/* Takes a parcel, on any thread. */
-void receiver_release(void *pixels);
+/* Takes the next valid report. `*parcel` is NULL if the report has no pixels. With `last_call`, it
+ * does not wait for a report that its sender has not finished. */
+bool receiver_take(struct receiver *receiver, bool last_call, struct channel_report *report,
+                   struct parcel **parcel);
+/* Releases the parcel that `user` points to. Any thread may call it. */
+void receiver_release(void *user);
 
-/* Each gives its text if that is new. */
-bool receiver_complaint(receiver *end, text *message);
-bool receiver_renderer(receiver *end, text *name);
+/* Each returns whether its text has changed since the last call, and gives the text if so. */
+bool receiver_complaint(struct receiver *receiver, text *message);
+bool receiver_renderer(struct receiver *receiver, text *name);
 
 /* Whether a process that still exists has the window that is recorded. */
-bool receiver_has_sender(const receiver *end);
+bool receiver_has_sender(const struct receiver *receiver);
 
 #endif

@@ -1,8 +1,10 @@
 #include "tools/record/recording.h"
 
+#include "platform/system.h"
 #include "tools/frame_csv.h"
 
 #include <err.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -10,14 +12,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { SECOND = 1000000000, MOST_COMPLAINTS = 5 };
+enum { MOST_COMPLAINTS = 5 };
 
-static bool is_live(const recording *run) {
-    return run->asked->video.clock == GLTAP_CLOCK_LIVE;
+static bool is_live(const struct recording *recording) {
+    return recording->request->video.clock == GLTAP_CLOCK_LIVE;
 }
 
-static double step_ns(const recording *run) {
-    return 1e9 * run->asked->video.rate_denominator / run->asked->video.rate_numerator;
+static double step_ns(const struct recording *recording) {
+    return 1e9 * recording->request->video.rate_denominator /
+           recording->request->video.rate_numerator;
 }
 
 /* ---- Opening ---- */
@@ -33,22 +36,21 @@ static bool is_standard_output(const char *path) {
     return path && (strcmp(path, "-") == 0 || leads_to(path, STDOUT_FILENO));
 }
 
-static int open_csv(recording *run) {
-    const request *asked = run->asked;
-    if (!output_open(&run->csv, "--csv", asked->csv_path))
+static int open_csv(struct recording *recording) {
+    const struct request *request = recording->request;
+    if (!output_open(&recording->csv, "--csv", request->csv_path))
         return EXIT_FAILURE;
-    const int descriptor = fileno(run->csv.file);
-    if (asked->video_path && (leads_to(asked->video_path, descriptor) ||
-                              (run->csv.file == stdout && strcmp(asked->video_path, "-") == 0))) {
+    const int descriptor = fileno(recording->csv.file);
+    if (request->video_path &&
+        (leads_to(request->video_path, descriptor) ||
+         (recording->csv.file == stdout && strcmp(request->video_path, "-") == 0))) {
         warnx("-o and --csv would both write to '%s'; give each a file of its own",
-              asked->csv_path);
+              request->csv_path);
         return EXIT_USAGE;
     }
-    struct stat status;
-    if (!run->csv.opened.created && !asked->video.overwrite &&
-        !is_standard_output(asked->csv_path) && fstat(descriptor, &status) == 0 &&
-        S_ISREG(status.st_mode)) {
-        warnx("'%s' exists; add --overwrite to replace it", asked->csv_path);
+    if (!recording->csv.opened.created && !request->video.overwrite &&
+        !is_standard_output(request->csv_path) && recording->csv.opened.seekable) {
+        warnx("'%s' exists; add --overwrite to replace it", request->csv_path);
         return EXIT_FAILURE;
     }
     return EXIT_SUCCESS;
@@ -63,246 +65,268 @@ static bool has_timestamps(const char *container) {
     return false;
 }
 
-static int open_writer(recording *run, struct channel_order *order) {
-    const char *path = run->asked->video_path;
-    gltap_writer **writer = &run->file.writer;
-    struct stat status;
-    const bool exists = strcmp(path, "-") == 0 || lstat(path, &status) == 0;
+/* Prints why a call to the writer has just failed, and returns the exit status for that. */
+static int writer_failure(gltap_status status) {
+    const bool exists = status == GLTAP_ERR_IO && errno == EEXIST;
+    warnx("%s%s", gltap_last_error(), exists ? " (--overwrite)" : "");
+    return status == GLTAP_ERR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+static int open_writer(struct recording *recording, struct channel_order *order) {
+    const char *path = recording->request->video_path;
+    gltap_writer **writer = &recording->encoder.writer;
+    struct stat found;
+    const bool exists = strcmp(path, "-") == 0 || lstat(path, &found) == 0;
+    gltap_status status = gltap_writer_open(path, &recording->request->video, writer);
+    if (status != GLTAP_OK)
+        return writer_failure(status);
+    recording->has_file = true;
+    recording->file_is_new = !exists;
     int held = 0;
-    gltap_record_stats stats;
-    gltap_status result = gltap_writer_open(path, &run->asked->video, writer);
-    if (result == GLTAP_OK) {
-        run->file_is_new = !exists;
-        result = gltap_writer_configure(*writer, 0, 0, &order->tap, &held);
-    }
-    if (result == GLTAP_OK)
-        result = gltap_writer_get_stats(*writer, &stats);
-    if (result != GLTAP_OK) {
-        const char *why = gltap_last_error();
-        const bool kept = result == GLTAP_ERR_IO && strstr(why, "overwrite");
-        warnx("%s%s", why, kept ? " (--overwrite)" : "");
-        return result == GLTAP_ERR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
-    }
-    run->numbered = strcmp(stats.container, "png") == 0;
-    run->file.may_repeat = is_live(run) && run->asked->duration_ns && !run->numbered;
-    run->by_steps = is_live(run) && !has_timestamps(stats.container);
+    status = gltap_writer_configure(*writer, 0, 0, &order->tap, &held);
+    if (status != GLTAP_OK)
+        return writer_failure(status);
+    gltap_record_stats stats = {0};
+    gltap_writer_get_stats(*writer, &stats);
+    recording->numbered = strcmp(stats.container, "png") == 0;
+    recording->encoder.may_repeat =
+        is_live(recording) && recording->request->duration_ns && !recording->numbered;
+    recording->by_steps = is_live(recording) && !has_timestamps(stats.container);
     order->slots_bytes = UINT64_C(4) << 30;
     order->least_slots = held + 4;
     return EXIT_SUCCESS;
 }
 
-static struct channel_order plain_order(const recording *run) {
-    const request *asked = run->asked;
+static struct channel_order plain_order(const struct recording *recording) {
+    const struct request *request = recording->request;
     return (struct channel_order){
-        .tap = {.method = asked->method,
-                .format = asked->format,
-                .when_full = is_live(run) ? GLTAP_FULL_DROP_NEWEST : GLTAP_FULL_BLOCK,
-                .matrix = asked->video.matrix,
-                .width = asked->video.width,
-                .height = asked->video.height,
-                .stretch = asked->video.stretch,
-                .full_range = asked->video.full_range,
-                .keep_alpha = asked->video.alpha},
-        .period_ns = is_live(run) && asked->rate.numerator ? llround(step_ns(run)) : 0};
+        .tap = {.method = request->method,
+                .format = request->format,
+                .when_full = is_live(recording) ? GLTAP_FULL_DROP_NEWEST : GLTAP_FULL_BLOCK,
+                .matrix = request->video.matrix,
+                .width = request->video.width,
+                .height = request->video.height,
+                .stretch = request->video.stretch,
+                .full_range = request->video.full_range,
+                .keep_alpha = request->video.alpha},
+        .period_ns =
+            is_live(recording) && request->rate.numerator ? llround(step_ns(recording)) : 0};
 }
 
-/* Where frames are steps, a duration is a number of them. */
-static void set_frame_limit(recording *run) {
-    run->frame_limit = run->asked->frames;
-    if (!run->asked->duration_ns || (is_live(run) && !run->by_steps))
+/* If the file has one frame for each step of the rate, --duration is a number of frames. */
+static void set_frame_limit(struct recording *recording) {
+    recording->frame_limit = recording->request->frames;
+    if (!recording->request->duration_ns || (is_live(recording) && !recording->by_steps))
         return;
-    const int64_t steps = llround(fmax((double)run->asked->duration_ns / step_ns(run), 1));
-    if (!run->frame_limit || steps < run->frame_limit)
-        run->frame_limit = steps;
+    const int64_t steps =
+        llround(fmax((double)recording->request->duration_ns / step_ns(recording), 1));
+    if (!recording->frame_limit || steps < recording->frame_limit)
+        recording->frame_limit = steps;
 }
 
-/* An empty file would only stand in the way of the next try. One that is not empty is the
- * program's. Only the writer knows the first PNG's name, and closing it replaces nothing. */
-static void remove_new_file(const recording *run) {
-    const char *path = run->asked->video_path;
+/* An empty file would make the next attempt fail. If it is not empty, the program wrote it. Only
+ * the writer knows the first PNG's name, and closing the writer removes that file. */
+static void remove_new_file(const struct recording *recording) {
+    const char *path = recording->request->video_path;
     struct stat status;
-    if (run->numbered)
-        gltap_writer_close(run->file.writer, NULL);
-    else if (run->file_is_new && lstat(path, &status) == 0 && status.st_size == 0)
+    if (recording->numbered)
+        gltap_writer_close(recording->encoder.writer, NULL);
+    else if (recording->file_is_new && lstat(path, &status) == 0 && status.st_size == 0)
         unlink(path);
 }
 
-int recording_open(recording *run, const request *asked) {
-    run->asked = asked;
-    run->end.descriptor = -1;
-    run->has_standard_output =
-        is_standard_output(asked->video_path) || is_standard_output(asked->csv_path);
-    struct channel_order order = plain_order(run);
-    int status = asked->csv_path ? open_csv(run) : EXIT_SUCCESS;
-    if (status == EXIT_SUCCESS && asked->video_path)
-        status = open_writer(run, &order);
-    run->has_file = run->file.writer != NULL;
-    set_frame_limit(run);
-    if (status == EXIT_SUCCESS &&
-        (!receiver_open(&run->end, &order) ||
-         (run->has_file && !encoder_start(&run->file, run->frame_limit, &run->end))))
-        status = EXIT_FAILURE;
+static int open_parts(struct recording *recording, struct channel_order *order) {
+    int status = recording->request->csv_path ? open_csv(recording) : EXIT_SUCCESS;
+    if (status != EXIT_SUCCESS)
+        return status;
+    status = recording->request->video_path ? open_writer(recording, order) : EXIT_SUCCESS;
+    if (status != EXIT_SUCCESS)
+        return status;
+    set_frame_limit(recording);
+    if (!receiver_open(&recording->receiver, order))
+        return EXIT_FAILURE;
+    if (recording->has_file &&
+        !encoder_start(&recording->encoder, recording->frame_limit, &recording->receiver))
+        return EXIT_FAILURE;
+    return EXIT_SUCCESS;
+}
+
+int recording_open(struct recording *recording, const struct request *request) {
+    recording->request = request;
+    recording->receiver.descriptor = -1;
+    recording->has_standard_output =
+        is_standard_output(request->video_path) || is_standard_output(request->csv_path);
+    struct channel_order order = plain_order(recording);
+    const int status = open_parts(recording, &order);
     if (status != EXIT_SUCCESS) {
-        remove_new_file(run);
-        output_abandon(&run->csv);
-        receiver_close(&run->end);
+        remove_new_file(recording);
+        output_abandon(&recording->csv);
+        receiver_close(&recording->receiver);
         return status;
     }
-    const char *slash = strrchr(asked->command[0], '/');
-    run->book.program = slash ? slash + 1 : asked->command[0];
-    run->book.format = order.tap.format;
-    run->book.start_ns = run->end.opened_ns;
-    run->line = progress_start();
+    const char *slash = strrchr(request->command[0], '/');
+    recording->frame_log.program = slash ? slash + 1 : request->command[0];
+    recording->frame_log.format = order.tap.format;
+    recording->frame_log.start_ns = recording->receiver.opened_ns;
+    recording->progress = progress_start();
     return EXIT_SUCCESS;
 }
 
 /* ---- Running ---- */
 
-/* A window that stands still is on show all the same, so its last frame, which was at `shown_ns`,
- * comes again as the file's last step. A shortfall that nobody would notice is left. */
-static void end_at_duration(recording *run, int64_t shown_ns) {
-    const int64_t last_step_ns = run->by_steps
-                                     ? llround((double)(run->frame_limit - 1) * step_ns(run))
-                                     : run->asked->duration_ns - llround(step_ns(run));
-    run->full = true;
-    if (run->by_steps || last_step_ns - shown_ns > SECOND / 10)
-        run->file.repeat_ns = last_step_ns;
+/* A window that stopped swapping at `shown_ns` is still on screen, so its last frame is repeated
+ * as the file's last step. A file with timestamps may instead end up to 0.1 s early. */
+static void end_at_duration(struct recording *recording, int64_t shown_ns) {
+    const int64_t last_step_ns =
+        recording->by_steps ? llround((double)(recording->frame_limit - 1) * step_ns(recording))
+                            : recording->request->duration_ns - llround(step_ns(recording));
+    recording->full = true;
+    if (recording->by_steps || last_step_ns - shown_ns > SECOND / 10)
+        recording->encoder.repeat_ns = last_step_ns;
 }
 
 /* A frame's time in the file, or -1 if it is past the end. */
-static int64_t place_in_time(recording *run, int64_t submit_ns) {
-    if (!run->first_ns)
-        run->first_ns = submit_ns;
-    const int64_t time_ns = submit_ns - run->first_ns, before_ns = run->last_ns - run->first_ns;
-    run->last_ns = submit_ns;
-    if (run->by_steps && run->frame_limit) {
+static int64_t place_in_time(struct recording *recording, int64_t submit_ns) {
+    if (!recording->first_ns)
+        recording->first_ns = submit_ns;
+    const int64_t time_ns = submit_ns - recording->first_ns,
+                  before_ns = recording->last_ns - recording->first_ns;
+    recording->last_ns = submit_ns;
+    if (recording->by_steps && recording->frame_limit) {
         /* The writer fills the steps before this frame, so the count comes out exact. */
-        const double last_step_ns = (double)(run->frame_limit - 1) * step_ns(run);
-        run->full = (double)time_ns >= last_step_ns;
-        return run->full ? (int64_t)last_step_ns : time_ns;
+        const double last_step_ns = (double)(recording->frame_limit - 1) * step_ns(recording);
+        recording->full = (double)time_ns >= last_step_ns;
+        return recording->full ? (int64_t)last_step_ns : time_ns;
     }
-    if (is_live(run) && run->asked->duration_ns && time_ns >= run->asked->duration_ns) {
-        end_at_duration(run, before_ns);
+    if (is_live(recording) && recording->request->duration_ns &&
+        time_ns >= recording->request->duration_ns) {
+        end_at_duration(recording, before_ns);
         return -1;
     }
-    run->full = run->book.frames + 1 == (uint64_t)run->frame_limit;
+    recording->full = recording->frame_log.frames + 1 == (uint64_t)recording->frame_limit;
     return time_ns;
 }
 
 /* An old CSV stays until there is a line to put in its place. */
-static void begin_csv(recording *run) {
-    if (!run->csv.file || run->book.csv)
+static void begin_csv(struct recording *recording) {
+    if (!recording->csv.file || recording->frame_log.csv)
         return;
-    if (output_begin(&run->csv)) {
-        run->book.csv = run->csv.file;
-        frame_csv_write_header(run->csv.file);
+    if (output_begin(&recording->csv)) {
+        recording->frame_log.csv = recording->csv.file;
+        frame_csv_write_header(recording->csv.file);
     } else {
-        output_abandon(&run->csv);
+        output_abandon(&recording->csv);
     }
 }
 
-static void take(recording *run, struct channel_report *report, parcel *pixels) {
-    begin_csv(run);
+static void take(struct recording *recording, struct channel_report *report,
+                 struct parcel *parcel) {
+    begin_csv(recording);
     /* A window's last frame may arrive after its successor's first. */
-    report->dropped |= report->submit_ns < run->last_ns;
-    const int64_t time_ns = report->dropped ? 0 : place_in_time(run, report->submit_ns);
+    report->dropped |= report->submit_ns < recording->last_ns;
+    const int64_t time_ns = report->dropped ? 0 : place_in_time(recording, report->submit_ns);
     if (time_ns >= 0)
-        ledger_add(&run->book, report);
-    if (!pixels)
+        frame_log_add(&recording->frame_log, report);
+    if (!parcel)
         return;
-    pixels->frame.submit_ns = time_ns;
-    if (report->dropped || time_ns < 0 || run->file.failed)
-        receiver_release(pixels);
+    parcel->frame.submit_ns = time_ns;
+    if (report->dropped || time_ns < 0 || recording->encoder.failed)
+        receiver_release(parcel);
     else
-        encoder_add(&run->file, pixels);
+        encoder_add(&recording->encoder, parcel);
 }
 
-static void take_reports(recording *run, bool last_call) {
+static void take_reports(struct recording *recording, bool last_call) {
     struct channel_report report;
-    parcel *pixels;
-    for (int i = 0; i < CHANNEL_REPORTS && !run->full; i++) {
-        if (!receiver_take(&run->end, last_call, &report, &pixels))
+    struct parcel *parcel;
+    for (int i = 0; i < CHANNEL_REPORTS && !recording->full; i++) {
+        if (!receiver_take(&recording->receiver, last_call, &report, &parcel))
             break;
-        receiver_renderer(&run->end, &run->book.renderer);
-        take(run, &report, pixels);
+        receiver_renderer(&recording->receiver, &recording->frame_log.renderer);
+        take(recording, &report, parcel);
     }
 }
 
-static void tell_of_trouble(recording *run) {
+static void print_errors(struct recording *recording) {
     text message;
-    if (receiver_complaint(&run->end, &message) && run->complaints < MOST_COMPLAINTS) {
-        if (run->complaints++ == 0)
-            run->trouble_ns = gltap_now_ns();
-        progress_clear(&run->line);
+    if (receiver_complaint(&recording->receiver, &message) &&
+        recording->complaints < MOST_COMPLAINTS) {
+        if (recording->complaints++ == 0)
+            recording->trouble_ns = gltap_now_ns();
+        progress_clear(&recording->progress);
         warnx("in the program: %s", message.bytes);
     }
-    if (run->file.failed && !run->told_of_failure) {
-        run->told_of_failure = true;
-        progress_clear(&run->line);
-        warnx("%s", run->file.error.bytes);
+    if (recording->encoder.failed && !recording->told_of_failure) {
+        recording->told_of_failure = true;
+        progress_clear(&recording->progress);
+        warnx("%s", recording->encoder.error.bytes);
     }
 }
 
-static void show_progress(recording *run) {
-    if (!progress_due(&run->line) || recording_is_complete(run))
+static void show_progress(struct recording *recording) {
+    if (!progress_due(&recording->progress) || recording_is_complete(recording))
         return;
-    if (run->stopped)
-        progress_show(&run->line, "gltap: finishing the file");
-    else if (!run->first_ns && run->line.terminal)
-        progress_show(&run->line, "gltap: waiting for the first frame");
-    else if (run->first_ns)
-        progress_show(&run->line,
+    if (recording->stopped)
+        progress_show(&recording->progress, "gltap: finishing the file");
+    else if (!recording->first_ns && recording->progress.terminal)
+        progress_show(&recording->progress, "gltap: waiting for the first frame");
+    else if (recording->first_ns)
+        progress_show(&recording->progress,
                       "gltap: %.1f s, %" PRIu64 " frames, %" PRIu64 " dropped, call %.2f ms%s",
-                      (double)(gltap_now_ns() - run->first_ns) / 1e9, run->book.frames,
-                      run->book.dropped, (double)timings_percentile(&run->book.calls, 50) / 1e6,
-                      run->file.failed ? "; the file has failed" : "");
+                      (double)(gltap_now_ns() - recording->first_ns) / 1e9,
+                      recording->frame_log.frames, recording->frame_log.dropped,
+                      (double)timings_percentile(&recording->frame_log.calls, 50) / 1e6,
+                      recording->encoder.failed ? "; the file has failed" : "");
 }
 
-/* For a program that has stopped swapping, or never could be captured. */
-static bool is_overdue(const recording *run) {
-    const int64_t since_ns = run->first_ns ? run->first_ns : run->trouble_ns;
-    return run->asked->duration_ns && since_ns && (is_live(run) || !run->first_ns) &&
-           gltap_now_ns() - since_ns > run->asked->duration_ns + SECOND / 2;
+/* Whether --duration has passed with no frame to show it: the program has stopped swapping, or
+ * could never be captured. */
+static bool is_overdue(const struct recording *recording) {
+    const int64_t since_ns = recording->first_ns ? recording->first_ns : recording->trouble_ns;
+    return recording->request->duration_ns && since_ns &&
+           (is_live(recording) || !recording->first_ns) &&
+           gltap_now_ns() - since_ns > recording->request->duration_ns + SECOND / 2;
 }
 
-void recording_update(recording *run) {
-    if (!run->stopped) {
-        take_reports(run, false);
-        if (!run->full && is_overdue(run))
-            end_at_duration(run, run->last_ns - run->first_ns);
+void recording_update(struct recording *recording) {
+    if (!recording->stopped) {
+        take_reports(recording, false);
+        if (!recording->full && is_overdue(recording))
+            end_at_duration(recording, recording->last_ns - recording->first_ns);
     }
-    tell_of_trouble(run);
-    /* After a failure the frames are still counted if that is how the program ends. */
-    if (run->file.failed && !run->csv.file && !run->asked->frames && !run->asked->duration_ns)
-        recording_stop(run);
-    show_progress(run);
+    print_errors(recording);
+    /* After the file has failed, go on counting frames if a CSV or a limit still needs them. */
+    if (recording->encoder.failed && !recording->csv.file && !recording->request->frames &&
+        !recording->request->duration_ns)
+        recording_stop(recording);
+    show_progress(recording);
 }
 
-void recording_stop(recording *run) {
-    if (run->stopped)
+void recording_stop(struct recording *recording) {
+    if (recording->stopped)
         return;
-    run->stopped = true;
-    const bool abandoned = !receiver_has_sender(&run->end);
-    run->end.channel->stopped = true;
-    take_reports(run, true);
-    const uint64_t submitted = run->end.channel->submitted;
-    const uint64_t known = run->book.frames + run->book.dropped;
-    if (abandoned && !run->full && submitted > known)
-        run->lost = submitted - known;
-    if (run->has_file)
-        encoder_end(&run->file);
+    recording->stopped = true;
+    const bool abandoned = !receiver_has_sender(&recording->receiver);
+    recording->receiver.channel->stopped = true;
+    take_reports(recording, true);
+    const uint64_t submitted = recording->receiver.channel->submitted;
+    const uint64_t known = recording->frame_log.frames + recording->frame_log.dropped;
+    if (abandoned && !recording->full && submitted > known)
+        recording->lost = submitted - known;
+    if (recording->has_file)
+        encoder_end(&recording->encoder);
 }
 
-bool recording_is_complete(const recording *run) {
-    return run->stopped && (!run->has_file || run->file.done);
+bool recording_is_complete(const struct recording *recording) {
+    return recording->stopped && (!recording->has_file || recording->encoder.done);
 }
 
 /* ---- Closing ---- */
 
-static void describe_file(const recording *run) {
-    const gltap_record_stats *stats = &run->file.stats;
+static void describe_file(const struct recording *recording) {
+    const gltap_record_stats *stats = &recording->encoder.stats;
     text path = {0};
-    text_add(&path, "%s", run->asked->video_path);
+    text_add(&path, "%s", recording->request->video_path);
     fprintf(stderr, "file     %s: %" PRIu64 " frames, %.2f s, %dx%d %s %s, %.1f MB", path.bytes,
             stats->written + stats->repeated, (double)stats->duration_ns / 1e9, stats->width,
             stats->height, stats->encoder, stats->pixel_format, (double)stats->bytes / 1e6);
@@ -312,15 +336,15 @@ static void describe_file(const recording *run) {
     fputc('\n', stderr);
 }
 
-static void summarise(const recording *run) {
-    if (run->end.refused)
+static void summarise(const struct recording *recording) {
+    if (recording->receiver.refused)
         warnx("%" PRIu64 " reports made no sense: the program has written over the shared memory",
-              run->end.refused);
-    if (run->book.frames) {
-        ledger_summarise(&run->book, run->lost);
-        if (run->has_file && !run->file.failed)
-            describe_file(run);
-    } else if (run->complaints || run->end.refused) {
+              recording->receiver.refused);
+    if (recording->frame_log.frames) {
+        frame_log_summarise(&recording->frame_log, recording->lost);
+        if (recording->has_file && !recording->encoder.failed)
+            describe_file(recording);
+    } else if (recording->complaints || recording->receiver.refused) {
         warnx("nothing was captured");
     } else {
         warnx("nothing was captured: no GLX or EGL swap was seen. Vulkan, static, set-uid, 32-bit "
@@ -329,22 +353,24 @@ static void summarise(const recording *run) {
     }
 }
 
-bool recording_close(recording *run, bool ran) {
-    recording_stop(run);
-    if (run->has_file)
-        encoder_join(&run->file);
-    tell_of_trouble(run);
-    progress_clear(&run->line);
-    ledger_flush(&run->book);
-    bool sound = !run->file.failed && (run->book.frames || !(run->complaints || run->end.refused));
-    if (!run->book.frames)
-        remove_new_file(run);
-    if (!run->book.frames && !run->book.dropped)
-        output_abandon(&run->csv);
-    else if (run->asked->csv_path)
-        sound = run->book.csv && output_end(&run->csv) && sound;
+bool recording_close(struct recording *recording, bool ran) {
+    recording_stop(recording);
+    if (recording->has_file)
+        encoder_join(&recording->encoder);
+    print_errors(recording);
+    progress_clear(&recording->progress);
+    frame_log_flush(&recording->frame_log);
+    bool succeeded =
+        !recording->encoder.failed &&
+        (recording->frame_log.frames || !(recording->complaints || recording->receiver.refused));
+    if (!recording->frame_log.frames)
+        remove_new_file(recording);
+    if (!recording->frame_log.frames && !recording->frame_log.dropped)
+        output_abandon(&recording->csv);
+    else if (recording->request->csv_path)
+        succeeded = recording->frame_log.csv && output_end(&recording->csv) && succeeded;
     if (ran)
-        summarise(run);
-    receiver_close(&run->end);
-    return sound;
+        summarise(recording);
+    receiver_close(&recording->receiver);
+    return succeeded;
 }

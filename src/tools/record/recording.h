@@ -1,20 +1,20 @@
-/* Takes the channel's frames into the file and the ledger, up to the limits that were asked for. */
+/* Takes the channel's frames into the file and the frame log, up to the requested limits. */
 #ifndef GLTAP_TOOLS_RECORD_RECORDING_H
 #define GLTAP_TOOLS_RECORD_RECORDING_H
 
 #include "tools/common/progress.h"
 #include "tools/output.h"
 #include "tools/record/encoder.h"
-#include "tools/record/ledger.h"
+#include "tools/record/frame_log.h"
 #include "tools/record/request.h"
 
-typedef struct recording {
-    const request *asked;
-    receiver end;
-    encoder file;
+struct recording {
+    const struct request *request;
+    struct receiver receiver;
+    struct encoder encoder;
     output csv;
-    ledger book;
-    progress line;
+    struct frame_log frame_log;
+    progress progress;
     bool has_file, file_is_new, has_standard_output;
     bool numbered; /* each frame is a file */
     bool by_steps; /* the file's frames are the steps of a rate, not the swaps */
@@ -27,19 +27,19 @@ typedef struct recording {
     uint64_t lost;
     int complaints;
     bool told_of_failure;
-} recording;
+};
 
 /* Opens the files and the channel. Returns an exit status, and on failure leaves nothing. */
-int recording_open(recording *run, const request *asked);
+int recording_open(struct recording *recording, const struct request *request);
 
-/* Takes what has come, and shows how things stand. */
-void recording_update(recording *run);
+/* Takes the frames that have arrived, and prints errors and progress. */
+void recording_update(struct recording *recording);
 
-/* Takes the last frames, and has the file completed. */
-void recording_stop(recording *run);
-bool recording_is_complete(const recording *run);
+/* Takes the last frames, and tells the encoder to complete the file. */
+void recording_stop(struct recording *recording);
+bool recording_is_complete(const struct recording *recording);
 
 /* Waits for the file, sums up if the program `ran`, and returns whether all went well. */
-bool recording_close(recording *run, bool ran);
+bool recording_close(struct recording *recording, bool ran);
 
 #endif

@@ -145,10 +145,10 @@ static bool read_path(const char *option, const char *word, const char **path) {
     return true;
 }
 
-static bool add_encoder_option(request *asked, const char *word) {
+static bool add_encoder_option(struct request *request, const char *word) {
     for (int i = 0; i < MOST_ENCODER_OPTIONS; i++) {
-        if (!asked->encoder_options[i]) {
-            asked->encoder_options[i] = word;
+        if (!request->encoder_options[i]) {
+            request->encoder_options[i] = word;
             return true;
         }
     }
@@ -200,24 +200,24 @@ static bool apply_to_video(gltap_record_config *video, int option, const char *w
     return valid;
 }
 
-static bool apply(request *asked, int option, const char *word) {
+static bool apply(struct request *request, int option, const char *word) {
     switch (option) {
     case 'o':
-        return read_path("-o", word, &asked->video_path);
+        return read_path("-o", word, &request->video_path);
     case CSV:
-        return read_path("--csv", word, &asked->csv_path);
+        return read_path("--csv", word, &request->csv_path);
     case FRAMES:
-        return option_count("--frames", word, 1, INT32_MAX, &asked->frames);
+        return option_count("--frames", word, 1, INT32_MAX, &request->frames);
     case DURATION:
-        return read_duration(word, &asked->duration_ns);
+        return read_duration(word, &request->duration_ns);
     case FPS:
-        return option_rate("--fps", word, &asked->rate);
+        return option_rate("--fps", word, &request->rate);
     case METHOD:
-        return option_method("--method", word, &asked->method);
+        return option_method("--method", word, &request->method);
     case FORMAT:
-        return option_format("--format", word, &asked->format);
+        return option_format("--format", word, &request->format);
     case ENCODER_OPTION:
-        return add_encoder_option(asked, word);
+        return add_encoder_option(request, word);
     case 'h':
         fputs(help, stdout);
         exit(EXIT_SUCCESS);
@@ -225,36 +225,36 @@ static bool apply(request *asked, int option, const char *word) {
         warnx("`gltap record --help` lists the options; the program's own go after its name");
         return false;
     default:
-        return apply_to_video(&asked->video, option, word);
+        return apply_to_video(&request->video, option, word);
     }
 }
 
-void request_parse(request *asked, int argc, char **argv) {
-    *asked = (request){.video.encoder_options = asked->encoder_options};
+void request_parse(struct request *request, int argc, char **argv) {
+    *request = (struct request){.video.encoder_options = request->encoder_options};
     const char *for_video = NULL;
     bool format_given = false;
     argv[0] = program_invocation_short_name; /* getopt's messages then start as ours do */
     for (int option, index; (option = getopt_long(argc, argv, "+ho:", options, &index)) != -1;) {
-        if (!apply(asked, option, optarg))
+        if (!apply(request, option, optarg))
             exit(EXIT_USAGE);
         if (option >= CONTAINER)
             for_video = options[index].name;
         format_given |= option == FORMAT;
     }
-    asked->command = argv + optind;
+    request->command = argv + optind;
     if (optind == argc)
         errx(EXIT_USAGE, "name the program to run, as in `gltap record -o out.mp4 -- glxgears`");
-    if (!asked->video_path && !asked->csv_path)
+    if (!request->video_path && !request->csv_path)
         errx(EXIT_USAGE, "give -o FILE, --csv FILE or both, before the program's name");
-    if (for_video && !asked->video_path)
+    if (for_video && !request->video_path)
         errx(EXIT_USAGE, "--%s is for the video file; add -o FILE", for_video);
-    if (format_given && asked->video_path)
+    if (format_given && request->video_path)
         errx(EXIT_USAGE, "--format is for measuring without -o; a file's extension picks its own");
-    if (asked->rate.numerator) {
-        asked->video.rate_numerator = asked->rate.numerator;
-        asked->video.rate_denominator = asked->rate.denominator;
+    if (request->rate.numerator) {
+        request->video.rate_numerator = request->rate.numerator;
+        request->video.rate_denominator = request->rate.denominator;
     } else {
-        asked->video.rate_numerator = 60;
-        asked->video.rate_denominator = 1;
+        request->video.rate_numerator = 60;
+        request->video.rate_denominator = 1;
     }
 }

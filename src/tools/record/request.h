@@ -8,7 +8,7 @@
 
 enum { MOST_ENCODER_OPTIONS = 64 };
 
-typedef struct request {
+struct request {
     const char *video_path, *csv_path; /* either may be NULL */
     gltap_record_config video;
     const char *encoder_options[MOST_ENCODER_OPTIONS + 1];
@@ -18,9 +18,9 @@ typedef struct request {
     int64_t frames;      /* 0 if there is no limit */
     int64_t duration_ns; /* likewise */
     char **command;
-} request;
+};
 
 /* Exits on --help and on a bad command line. */
-void request_parse(request *asked, int argc, char **argv);
+void request_parse(struct request *request, int argc, char **argv);
 
 #endif

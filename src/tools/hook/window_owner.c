@@ -1,4 +1,4 @@
-#include "tools/hook/turn.h"
+#include "tools/hook/window_owner.h"
 
 #include "platform/system.h"
 
@@ -6,24 +6,24 @@
 #include <signal.h>
 #include <unistd.h>
 
-/* Time alone would hand the turn over whenever the whole program pauses. */
+/* Rivals must also swap this often, or the owner would change whenever the whole program pauses. */
 enum { RIVAL_SWAPS = 10 };
 
 static struct channel *channel;
 static uint64_t self;
-static _Atomic uintptr_t held_window;
-/* The owner that turn_is_open found wanting. */
+static _Atomic uintptr_t owned_window;
+/* The owner that this thread last challenged. */
 static _Thread_local uint64_t owner_seen;
 
-void turn_begin(struct channel *shared) {
+void window_owner_begin(struct channel *shared) {
     channel = shared;
     /* The low half tells this program from the one that had its process before an exec. */
     self = (uint64_t)getpid() << 32 | (uint32_t)gltap_now_ns();
-    held_window = 0;
+    owned_window = 0;
 }
 
-bool turn_is_held(uintptr_t window) {
-    return held_window == window && channel->owner == self;
+bool window_owner_is(uintptr_t window) {
+    return owned_window == window && channel->owner == self;
 }
 
 static bool has_ended(uint64_t owner) {
@@ -33,7 +33,7 @@ static bool has_ended(uint64_t owner) {
     return process <= 0 || (kill(process, 0) != 0 && errno == ESRCH);
 }
 
-bool turn_is_open(int64_t now_ns) {
+bool window_owner_challenge(int64_t now_ns) {
     owner_seen = channel->owner;
     if (has_ended(owner_seen))
         return true;
@@ -43,21 +43,21 @@ bool turn_is_open(int64_t now_ns) {
     return earlier >= RIVAL_SWAPS && now_ns - SECOND >= channel->rival_since_ns;
 }
 
-bool turn_take(uintptr_t window) {
+bool window_owner_take(uintptr_t window) {
     if (!atomic_compare_exchange_strong(&channel->owner, &owner_seen, self))
         return false;
-    held_window = window;
+    owned_window = window;
     return true;
 }
 
-void turn_renew(int64_t busy_ns) {
+void window_owner_renew(int64_t busy_ns) {
     if (busy_ns)
         channel->rival_since_ns = gltap_now_ns() + busy_ns;
     channel->rival_swaps = busy_ns != 0;
 }
 
-void turn_give_up(void) {
+void window_owner_give_up(void) {
     uint64_t owner = self;
     atomic_compare_exchange_strong(&channel->owner, &owner, 0);
-    held_window = 0;
+    owned_window = 0;
 }

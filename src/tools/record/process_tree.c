@@ -1,4 +1,4 @@
-#include "tools/record/family.h"
+#include "tools/record/process_tree.h"
 
 #include <dirent.h>
 #include <signal.h>
@@ -23,8 +23,8 @@ static pid_t parent_of(pid_t process) {
     return rest && strlen(rest) > 4 ? (pid_t)strtol(rest + 4, NULL, 10) : 0;
 }
 
-/* The child of ours that a process is, or descends from; else 0. */
-static pid_t line_of(pid_t process) {
+/* The child of ours that this process is or descends from, or 0 if there is none. */
+static pid_t branch_of(pid_t process) {
     const pid_t self = getpid();
     for (int depth = 0; process > 0 && depth < 256; depth++) {
         const pid_t parent = parent_of(process);
@@ -35,7 +35,7 @@ static pid_t line_of(pid_t process) {
     return 0;
 }
 
-/* 0 after the last. */
+/* Returns 0 after the last process, and then closes the list. */
 static pid_t next_process(DIR *list) {
     for (const struct dirent *entry; list && (entry = readdir(list));) {
         const pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
@@ -52,40 +52,40 @@ static bool has_children(void) {
     return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
-void family_begin(family *all) {
-    *all = (family){0};
+void process_tree_begin(struct process_tree *tree) {
+    *tree = (struct process_tree){0};
     DIR *list = has_children() ? opendir("/proc") : NULL;
     for (pid_t process; (process = next_process(list));) {
-        if (all->stranger_count < MOST_STRANGERS && line_of(process))
-            all->strangers[all->stranger_count++] = process;
+        if (tree->outsider_count < MOST_OUTSIDERS && branch_of(process))
+            tree->outsiders[tree->outsider_count++] = process;
     }
     prctl(PR_SET_CHILD_SUBREAPER, 1UL);
 }
 
-void family_reap(family *all) {
+void process_tree_reap(struct process_tree *tree) {
     int how;
     for (pid_t process; (process = waitpid(-1, &how, WNOHANG)) > 0;) {
-        if (process == all->program && !all->ended) {
-            all->ended = true;
-            all->status = WIFSIGNALED(how) ? 128 + WTERMSIG(how) : WEXITSTATUS(how);
+        if (process == tree->program && !tree->ended) {
+            tree->ended = true;
+            tree->status = WIFSIGNALED(how) ? 128 + WTERMSIG(how) : WEXITSTATUS(how);
         }
     }
 }
 
-static bool is_member(const family *all, pid_t process) {
-    const pid_t line = line_of(process);
-    for (int i = 0; i < all->stranger_count; i++) {
-        if (all->strangers[i] == line)
+static bool is_member(const struct process_tree *tree, pid_t process) {
+    const pid_t branch = branch_of(process);
+    for (int i = 0; i < tree->outsider_count; i++) {
+        if (tree->outsiders[i] == branch)
             return false;
     }
-    return line != 0;
+    return branch != 0;
 }
 
-bool family_signal(const family *all, int number) {
+bool process_tree_signal(const struct process_tree *tree, int number) {
     bool any = false;
     DIR *list = has_children() ? opendir("/proc") : NULL;
     for (pid_t process; (process = next_process(list));) {
-        if (is_member(all, process) && kill(process, number) == 0)
+        if (is_member(tree, process) && kill(process, number) == 0)
             any = true;
     }
     return any;
