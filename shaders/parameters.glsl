@@ -1,5 +1,5 @@
-// What every pass is told. src/gl/pack.c fills this in; src/gl/programs.c puts the version and
-// the constants in capitals before it.
+// What every pass is told. src/core/snapshot/pack.c fills this in. shaders.c, beside it, puts the
+// version and the constants in capitals before this text.
 precision highp float;
 precision highp int;
 

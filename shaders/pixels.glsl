@@ -2,9 +2,7 @@
 // source.glsl. Defines first_pixel for the first plane, and chroma_pixel for the others.
 
 #define PIXEL_BYTES (CHANNELS * SAMPLE_BYTES)
-#define CHROMA_IS_PAIRED (FORMAT == GLTAP_FORMAT_NV12 || FORMAT == GLTAP_FORMAT_P010)
-#define FRAME_IS_YUV \
-    (CHROMA_IS_PAIRED || FORMAT == GLTAP_FORMAT_I420 || FORMAT == GLTAP_FORMAT_I444)
+#define FRAME_IS_YUV (MODEL == MODEL_YUV)
 
 bool in_picture(ivec2 at) {
     return all(lessThan(uvec2(at - picture_origin), uvec2(picture_size)));
@@ -37,7 +35,7 @@ uvec4 join_samples(uvec4 samples) {
     return bytes;
 }
 
-#if FORMAT == GLTAP_FORMAT_DEPTH32F || FORMAT == GLTAP_FORMAT_RAW
+#if MODEL == MODEL_DEPTH || MODEL == MODEL_RAW
 
 uvec4 first_pixel(ivec3 at) {
 #if RESIZED
@@ -85,10 +83,10 @@ vec4 unit_colour(ivec3 at) {
 #if FRAME_IS_YUV
 
 uint yuv_code(int component, vec3 colour) {
-    const float largest = SAMPLE_BYTES == 2 ? 1023.0 : 255.0;
+    const float largest = float((1 << CODE_BITS) - 1);
     vec4 weights = yuv_weights(component);
     uint code = uint(min(dot(weights.rgb, colour) + weights.w + 0.5, largest));
-    return SAMPLE_BYTES == 2 ? code << 6 : code;
+    return code << 8 * SAMPLE_BYTES - CODE_BITS;
 }
 
 uvec4 first_pixel(ivec3 at) {
@@ -96,7 +94,7 @@ uvec4 first_pixel(ivec3 at) {
 }
 
 // What one chroma sample stands for. `left` hands the shared column on from one to the next.
-#if FORMAT == GLTAP_FORMAT_I444
+#if !SUBSAMPLED
 vec3 chroma_left(ivec3 at) {
     return vec3(0.0);
 }
@@ -123,7 +121,7 @@ vec3 chroma_colour(ivec3 at, inout vec3 left) {
 }
 #endif
 
-#if CHROMA_IS_PAIRED
+#if CHROMA_PLANES == 1
 #define CHROMA_BYTES (2 * SAMPLE_BYTES)
 uint chroma_pixel(int plane, ivec3 at, inout vec3 left) {
     vec3 colour = chroma_colour(at, left);
@@ -159,7 +157,7 @@ uvec4 first_pixel(ivec3 at) {
     umulExtended(uvec4(min(colour, 0.9999) * 4294967296.0), uvec4(255u), samples, fraction);
     samples += fraction >> 31;
 #endif
-#if FORMAT == GLTAP_FORMAT_BGRA8 || FORMAT == GLTAP_FORMAT_BGR8
+#if BLUE_FIRST
     samples = samples.bgra;
 #endif
     return join_samples(samples);

@@ -18,7 +18,6 @@ layout(binding = TEXTURE_UNIT) uniform highp sampler3D source_texture;
 
 #define SOURCE_IS_UNORM \
     (ENCODING == ENCODING_UNORM8 || ENCODING == ENCODING_UNORM10 || ENCODING == ENCODING_UNORM16)
-#define FRAME_IS_FLOAT (FORMAT == GLTAP_FORMAT_RGBA16F || FORMAT == GLTAP_FORMAT_RGBA32F)
 
 ivec3 stored_position(ivec3 at) {
     return ivec3(at.x, source_top_down ? at.y : source_size.y - 1 - at.y, at.z);

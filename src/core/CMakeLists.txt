@@ -22,20 +22,22 @@ target_compile_definitions(gltap_glad PUBLIC ${glad_names} PRIVATE GLTAP_COMPILI
 target_compile_options(gltap_glad PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/gl/glad_compare.h)
 
 # The part that needs no GL, which the tests also run alone.
-gltap_add_part(gltap_cpu frame/format.c cpu/avx2.c cpu/colour.c cpu/convert.c cpu/cpu.c cpu/plain.c
-               cpu/samples.c cpu/scale.c cpu/sse2.c cpu/yuv.c)
+gltap_add_part(gltap_cpu frame/format.c cpu/avx2.c cpu/colour.c cpu/convert.c cpu/cpu.c
+               cpu/decode.c cpu/plain.c cpu/samples.c cpu/scale.c cpu/sse2.c cpu/yuv.c)
 # Without the first, GCC leaves every clamp as a branch. The second keeps results the same on
 # processors that can fuse a multiplication with an addition.
 target_compile_options(gltap_cpu PRIVATE -fno-trapping-math -ffp-contract=off)
 
 gltap_add_part(gltap_core
     frame/layout.c
-    gl/buffer.c gl/driver.c gl/framebuffer.c gl/guard.c gl/image.c gl/pack.c gl/probe.c
-    gl/programs.c gl/read.c gl/texel.c gl/texture.c
-    method/link.c method/pbo_copy.c method/persistent.c method/readpixels.c
+    gl/buffer.c gl/driver.c gl/guard.c gl/objects.c gl/program.c gl/quirks.c
+    method/list.c method/pbo_copy.c method/persistent.c method/readpixels.c method/transport.c
     ring/ring.c
-    tap/callbacks.c tap/choose.c tap/config.c tap/consume.c tap/job.c tap/life.c tap/names.c
-    tap/pace.c tap/pump.c tap/submit.c tap/worker.c)
+    snapshot/pack.c snapshot/read.c snapshot/shaders.c snapshot/snapshot.c
+    source/attach.c source/framebuffer.c source/probe.c source/reading.c source/renderbuffer.c
+    source/source.c source/texture.c source/window.c
+    tap/callbacks.c tap/choose.c tap/config.c tap/consume.c tap/life.c tap/names.c tap/pace.c
+    tap/pump.c tap/slot.c tap/submit.c tap/worker.c)
 target_link_libraries(gltap_core PRIVATE gltap_glad)
 set(shaders pack.comp parameters.glsl pixels.glsl scale.comp source.glsl tally.comp)
 list(TRANSFORM shaders PREPEND ${PROJECT_SOURCE_DIR}/shaders/)

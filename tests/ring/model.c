@@ -118,6 +118,7 @@ static void submit(struct model *model) {
     if (test_random_one_in(&model->random, 300))
         (test_random_one_in(&model->random, 2) ? cancel : fail_stream)(model);
     gltap_frame frame = {.tag = 1000 + model->count, .plane_count = 2, .submit_ns = gltap_now_ns()};
+    frame.planes[0] = (gltap_plane){.stride = FRAME_BYTES / 2, .rows = 1};
     gltap_ring_commit(&model->ring, slot, &frame);
     gltap_ring_end_call(&model->ring, slot);
     enum fate fate = model->fatal ? FAILED : model->ended ? DROPPED : IN_FLIGHT;
@@ -125,17 +126,16 @@ static void submit(struct model *model) {
 }
 
 static void complete(struct model *model) {
-    static const size_t offsets[] = {0, FRAME_BYTES / 2};
     struct record *record = oldest(model, IN_FLIGHT);
     if (!record) {
         /* A frame may arrive after the stream has ended without it. */
         if (model->ended)
-            gltap_ring_complete(&model->ring, 0, model->memory[0], offsets, 0);
+            gltap_ring_complete(&model->ring, 0, model->memory[0], 0);
         return;
     }
     bool arrives = !test_random_one_in(&model->random, 8);
     gltap_ring_complete(&model->ring, record->slot, arrives ? model->memory[record->slot] : NULL,
-                        offsets, arrives ? FRAME_BYTES : 0);
+                        arrives ? FRAME_BYTES : 0);
     record->fate = arrives ? WAITING : FAILED;
     model->bytes += arrives ? FRAME_BYTES : 0;
 }

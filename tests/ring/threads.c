@@ -49,7 +49,6 @@ static void dawdle(struct actor *actor) {
 }
 
 static void complete_oldest(void *user) {
-    static const size_t offsets[] = {0};
     struct world *world = user;
     struct ring_queue queue;
     gltap_ring_in_flight(&world->ring, &queue);
@@ -61,7 +60,7 @@ static void complete_oldest(void *user) {
     world->failures_made += fails;
     world->pixels[slot] = fails ? UINT64_MAX : world->snapshots[slot];
     gltap_ring_complete(&world->ring, slot, fails ? NULL : (const uint8_t *)&world->pixels[slot],
-                        offsets, 0);
+                        0);
 }
 
 static void run_method(void *user) {

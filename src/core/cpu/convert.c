@@ -1,5 +1,5 @@
 /* A conversion as a whole: its scratch memory, and the order of its layers and rows. */
-#include "core/cpu/job.h"
+#include "core/cpu/conversion.h"
 #include "core/cpu/numbers.h"
 
 /* Measuring and cutting take the same steps, so they cannot disagree. */
@@ -25,7 +25,7 @@ static struct scratch cut_scratch(const struct recipe *recipe, struct arena *are
         const size_t from = (size_t)recipe->source.width;
         const size_t to = (size_t)recipe->picture.width;
         scratch.taps = take(arena, to * sizeof(struct taps));
-        scratch.gathered = take(arena, to * source_pixel_bytes(&recipe->source));
+        scratch.gathered = take(arena, to * pixel_bytes_of(&recipe->source));
         scratch.decoded = take(arena, from * sizeof(float[4]));
         scratch.sums = take(arena, from * sizeof(double[4]));
         for (int i = 0; i < 2; i++)
@@ -46,86 +46,78 @@ bool gltap_cpu_converts_in_place(const struct recipe *recipe) {
     const gltap_plane *plane = &recipe->frame.planes[0];
     return recipe->frame.plane_count == 1 && !recipe_resizes(recipe) &&
            plane->stride == source->stride &&
-           plane->row_bytes == (size_t)source->width * source_pixel_bytes(source);
+           plane->row_bytes == (size_t)source->width * pixel_bytes_of(source);
 }
 
-static void write_four_bytes(struct job *job, uint8_t *to, int y) {
-    const struct recipe *recipe = job->recipe;
+static void write_four_bytes(struct conversion *conversion, uint8_t *to, int y) {
+    const struct recipe *recipe = conversion->recipe;
     const bool read_opaque =
         recipe->source.encoding == ENCODING_UNORM8 && recipe->source.bits[3] == 0;
     /* In place, the row is in the cache already. */
-    const struct swizzle how = {.swap = recipe->frame.format == GLTAP_FORMAT_BGRA8,
+    const struct swizzle how = {.swap = recipe_format(recipe)->blue_first,
                                 .opaque = recipe->opaque,
-                                .stream = job->pixels != job->frame};
-    const uint8_t *from = gltap_cpu_byte_row(job, job->scratch.bytes[0], y);
+                                .stream = conversion->pixels != conversion->frame};
+    const uint8_t *from = gltap_cpu_byte_row(conversion, conversion->scratch.bytes[0], y);
     if (from != to || how.swap || (how.opaque && !read_opaque))
-        job->kernels->swizzle(to, from, (size_t)recipe->frame.width, how);
+        conversion->kernels->swizzle(to, from, (size_t)recipe->frame.width, how);
 }
 
-static void write_floats(struct job *job, uint8_t *to, int y) {
-    const struct recipe *recipe = job->recipe;
+static void write_floats(struct conversion *conversion, uint8_t *to, int y) {
+    const struct recipe *recipe = conversion->recipe;
     const size_t width = (size_t)recipe->frame.width;
-    const bool halves = recipe->frame.format == GLTAP_FORMAT_RGBA16F;
+    const bool halves = recipe->frame.planes[0].sample_bytes == 2;
     const uint32_t one = halves ? HALF_ONE : FLOAT_ONE;
     if (recipe->source.encoding == (halves ? ENCODING_HALF : ENCODING_FLOAT) &&
         !recipe_resizes(recipe)) {
-        gltap_cpu_pass_row(job, to, source_row(job, y), width, recipe->opaque ? 0 : UINT32_MAX,
+        gltap_cpu_pass_row(conversion, to, source_row(conversion, y), width, recipe->opaque ? 0 : UINT32_MAX,
                            recipe->opaque ? one : 0);
         return;
     }
-    float *row = job->scratch.floats[0];
-    gltap_cpu_float_row(job, row, y);
+    float *row = conversion->scratch.floats[0];
+    gltap_cpu_float_row(conversion, row, y);
     if (recipe->opaque)
         for (size_t x = 0; x < width; x++)
             row[4 * x + 3] = 1;
     if (halves)
-        job->kernels->floats_to_halves(to, row, 4 * width);
+        conversion->kernels->floats_to_halves(to, row, 4 * width);
     else
-        job->kernels->copy(to, (const uint8_t *)row, width * sizeof(float[4]));
+        conversion->kernels->copy(to, (const uint8_t *)row, width * sizeof(float[4]));
 }
 
 /* For the formats of one plane. `to` may be the row of the source that it is made from. */
-static void write_row(struct job *job, uint8_t *to, int y) {
-    const gltap_frame *frame = &job->recipe->frame;
-    switch (frame->format) {
-    case GLTAP_FORMAT_RGBA8:
-    case GLTAP_FORMAT_BGRA8:
-        write_four_bytes(job, to, y);
-        break;
-    case GLTAP_FORMAT_RGB8:
-    case GLTAP_FORMAT_BGR8:
-        job->kernels->drop_alpha(to, gltap_cpu_byte_row(job, job->scratch.bytes[0], y),
-                                 (size_t)frame->width, frame->format == GLTAP_FORMAT_BGR8);
-        break;
-    case GLTAP_FORMAT_RGBA16F:
-    case GLTAP_FORMAT_RGBA32F:
-        write_floats(job, to, y);
-        break;
-    default:
-        gltap_cpu_sample_row(job, to, y);
-    }
+static void write_row(struct conversion *conversion, uint8_t *to, int y) {
+    const struct format *format = recipe_format(conversion->recipe);
+    if (!format_is_colour(format))
+        gltap_cpu_sample_row(conversion, to, y);
+    else if (format->samples.type == GLTAP_SAMPLE_FLOAT)
+        write_floats(conversion, to, y);
+    else if (format->samples.channels == 4)
+        write_four_bytes(conversion, to, y);
+    else
+        conversion->kernels->drop_alpha(to, gltap_cpu_byte_row(conversion, conversion->scratch.bytes[0], y),
+                                 (size_t)conversion->recipe->frame.width, format->blue_first);
 }
 
 /* Opposite rows each go where the other comes from, so the first of them waits in scratch. */
-static void flip_layer_in_place(struct job *job) {
-    const gltap_frame *frame = &job->recipe->frame;
+static void flip_layer_in_place(struct conversion *conversion) {
+    const gltap_frame *frame = &conversion->recipe->frame;
     for (int upper = 0, lower = frame->height - 1; upper <= lower; upper++, lower--) {
-        write_row(job, job->scratch.spare, upper);
+        write_row(conversion, conversion->scratch.spare, upper);
         if (lower != upper)
-            write_row(job, frame_row(job, 0, lower), lower);
-        memcpy(frame_row(job, 0, upper), job->scratch.spare, frame->planes[0].row_bytes);
+            write_row(conversion, frame_row(conversion, 0, lower), lower);
+        memcpy(frame_row(conversion, 0, upper), conversion->scratch.spare, frame->planes[0].row_bytes);
     }
 }
 
-static void write_layer(struct job *job) {
-    const struct recipe *recipe = job->recipe;
-    if (recipe->frame.plane_count > 1)
-        gltap_cpu_yuv_layer(job);
-    else if (job->pixels == job->frame && recipe->source.top_down == recipe->frame.bottom_up)
-        flip_layer_in_place(job);
+static void write_layer(struct conversion *conversion) {
+    const struct recipe *recipe = conversion->recipe;
+    if (recipe_format(recipe)->model == MODEL_YUV)
+        gltap_cpu_yuv_layer(conversion);
+    else if (conversion->pixels == conversion->frame && recipe->source.top_down == recipe->frame.bottom_up)
+        flip_layer_in_place(conversion);
     else
         for (int y = 0; y < recipe->frame.height; y++)
-            write_row(job, frame_row(job, 0, y), y);
+            write_row(conversion, frame_row(conversion, 0, y), y);
 }
 
 static void zero_padding(const gltap_plane *plane, uint8_t *data) {
@@ -136,16 +128,16 @@ static void zero_padding(const gltap_plane *plane, uint8_t *data) {
 
 void gltap_cpu_convert(enum cpu_level level, const struct recipe *recipe, const uint8_t *pixels,
                        uint8_t *frame, void *scratch) {
-    struct job job = {.recipe = recipe,
+    struct conversion conversion = {.recipe = recipe,
                       .kernels = gltap_cpu_kernels(level),
                       .pixels = pixels,
                       .frame = frame,
                       .scratch = cut_scratch(recipe, &(struct arena){.memory = scratch})};
     if (recipe_scales(recipe))
-        gltap_cpu_plan_columns(&job);
-    for (job.layer = 0; job.layer < recipe->frame.layers; job.layer++)
-        write_layer(&job);
+        gltap_cpu_plan_columns(&conversion);
+    for (conversion.layer = 0; conversion.layer < recipe->frame.layers; conversion.layer++)
+        write_layer(&conversion);
     for (int plane = 0; plane < recipe->frame.plane_count; plane++)
         zero_padding(&recipe->frame.planes[plane], frame + recipe->plane_offsets[plane]);
-    job.kernels->fence();
+    conversion.kernels->fence();
 }

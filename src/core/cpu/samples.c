@@ -1,21 +1,21 @@
 /* Rows whose samples are never mixed: DEPTH32F, RAW, and floats that keep their layout. */
-#include "core/cpu/job.h"
+#include "core/cpu/conversion.h"
 #include "core/cpu/numbers.h"
 
 static size_t frame_pixel_bytes(const gltap_frame *frame) {
     return frame->planes[0].row_bytes / (size_t)frame->width;
 }
 
-void gltap_cpu_pass_row(const struct job *job, uint8_t *to, const uint8_t *from, size_t pixels,
+void gltap_cpu_pass_row(const struct conversion *conversion, uint8_t *to, const uint8_t *from, size_t pixels,
                         uint32_t keep, uint32_t set) {
-    const size_t pixel_bytes = frame_pixel_bytes(&job->recipe->frame);
-    const size_t size = (size_t)job->recipe->frame.planes[0].sample_bytes;
+    const size_t pixel_bytes = frame_pixel_bytes(&conversion->recipe->frame);
+    const size_t size = (size_t)conversion->recipe->frame.planes[0].sample_bytes;
     const bool changes = keep != UINT32_MAX || set != 0;
     if (to != from) {
-        if (changes || job->pixels == job->frame)
+        if (changes || conversion->pixels == conversion->frame)
             memcpy(to, from, pixels * pixel_bytes);
         else
-            job->kernels->copy(to, from, pixels * pixel_bytes);
+            conversion->kernels->copy(to, from, pixels * pixel_bytes);
     }
     if (changes)
         for (size_t at = pixel_bytes - size; at < pixels * pixel_bytes; at += pixel_bytes)
@@ -34,7 +34,7 @@ static float deep_depth(uint64_t depth, int bits) {
 static void convert_depth(const struct pixels *source, uint8_t *to, const uint8_t *from,
                           size_t pixels) {
     const size_t size = (size_t)source->sample_bytes;
-    const size_t step = source_pixel_bytes(source);
+    const size_t step = pixel_bytes_of(source);
     const int bits = source->bits[0];
     const int shift = 8 * source->sample_bytes - bits;
     const float largest = (float)(UINT32_MAX >> (32 - bits));
@@ -58,7 +58,7 @@ static void narrow(const struct recipe *recipe, uint8_t *to, const uint8_t *from
     const size_t size = (size_t)recipe->frame.planes[0].sample_bytes;
     const size_t channels = (size_t)recipe->frame.planes[0].channels;
     const uint32_t mask = last_channel_mask(&source);
-    for (size_t x = 0; x < pixels; x++, from += source_pixel_bytes(&source)) {
+    for (size_t x = 0; x < pixels; x++, from += pixel_bytes_of(&source)) {
         for (size_t channel = 0; channel < channels; channel++, to += size) {
             uint32_t sample = load_sample(from + channel * read_size, read_size);
             if (source.encoding == ENCODING_RAW_WIDENED_HALF)
@@ -69,21 +69,21 @@ static void narrow(const struct recipe *recipe, uint8_t *to, const uint8_t *from
 }
 
 /* The source's pixels under the centres of a row of the picture, side by side. */
-static const uint8_t *gather(const struct job *job, int y) {
-    const struct pixels *source = &job->recipe->source;
-    const struct rectangle picture = job->recipe->picture;
-    const uint8_t *row = source_row(job, gltap_cpu_nearest(y, source->height, picture.height));
+static const uint8_t *gather(const struct conversion *conversion, int y) {
+    const struct pixels *source = &conversion->recipe->source;
+    const struct rectangle picture = conversion->recipe->picture;
+    const uint8_t *row = source_row(conversion, gltap_cpu_nearest(y, source->height, picture.height));
     if (picture.width == source->width)
         return row;
-    const size_t size = source_pixel_bytes(source);
+    const size_t size = pixel_bytes_of(source);
     for (size_t x = 0; x < (size_t)picture.width; x++)
-        memcpy(job->scratch.gathered + x * size, row + (size_t)job->scratch.taps[x].first * size,
+        memcpy(conversion->scratch.gathered + x * size, row + (size_t)conversion->scratch.taps[x].first * size,
                size);
-    return job->scratch.gathered;
+    return conversion->scratch.gathered;
 }
 
-void gltap_cpu_sample_row(const struct job *job, uint8_t *to, int y) {
-    const struct recipe *recipe = job->recipe;
+void gltap_cpu_sample_row(const struct conversion *conversion, uint8_t *to, int y) {
+    const struct recipe *recipe = conversion->recipe;
     const struct pixels *source = &recipe->source;
     const size_t row_bytes = recipe->frame.planes[0].row_bytes;
     if (!picture_has_row(&recipe->picture, y)) {
@@ -97,11 +97,11 @@ void gltap_cpu_sample_row(const struct job *job, uint8_t *to, int y) {
     memset(to, 0, begin);
     memset(to + end, 0, row_bytes - end);
 
-    const uint8_t *from = gather(job, y - recipe->picture.y);
+    const uint8_t *from = gather(conversion, y - recipe->picture.y);
     if (source->encoding == ENCODING_DEPTH_UNORM)
         convert_depth(source, to + begin, from, pixels);
-    else if (source_pixel_bytes(source) == pixel_bytes)
-        gltap_cpu_pass_row(job, to + begin, from, pixels, last_channel_mask(source), 0);
+    else if (pixel_bytes_of(source) == pixel_bytes)
+        gltap_cpu_pass_row(conversion, to + begin, from, pixels, last_channel_mask(source), 0);
     else
         narrow(recipe, to + begin, from, pixels);
 }

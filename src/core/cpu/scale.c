@@ -2,7 +2,7 @@
  *
  * Weights are whole numbers and sums are doubles, so a flat area stays flat whatever the factor.
  * No weight is 0, which would turn an infinite neighbour into NaN. */
-#include "core/cpu/job.h"
+#include "core/cpu/conversion.h"
 #include "core/cpu/numbers.h"
 
 /* The weights of one pixel's taps add up to this. */
@@ -37,14 +37,13 @@ int gltap_cpu_nearest(int index, int from, int to) {
     return (int)((2 * (int64_t)index + 1) * from / (2 * (int64_t)to));
 }
 
-void gltap_cpu_plan_columns(const struct job *job) {
-    const struct recipe *recipe = job->recipe;
+void gltap_cpu_plan_columns(const struct conversion *conversion) {
+    const struct recipe *recipe = conversion->recipe;
     const int from = recipe->source.width;
     const int to = recipe->picture.width;
-    const bool averages =
-        recipe->frame.format != GLTAP_FORMAT_DEPTH32F && recipe->frame.format != GLTAP_FORMAT_RAW;
+    const bool averages = format_is_colour(recipe_format(recipe));
     for (int x = 0; x < to; x++)
-        job->scratch.taps[x] = averages ? find_taps(x, from, to)
+        conversion->scratch.taps[x] = averages ? find_taps(x, from, to)
                                         : (struct taps){.first = gltap_cpu_nearest(x, from, to)};
 }
 
@@ -54,12 +53,12 @@ static inline void add_pixel(double sum[4], const float *row, int x, double weig
 }
 
 /* Brings scratch.decoded, in which `unit` stands for 1, to the picture's width. */
-static void scale_across(const struct job *job, float *restrict to, double unit) {
-    const int width = job->recipe->picture.width;
-    const double factor = 1 / (unit * total_weight(job->recipe->source.width, width));
-    const float *from = job->scratch.decoded;
+static void scale_across(const struct conversion *conversion, float *restrict to, double unit) {
+    const int width = conversion->recipe->picture.width;
+    const double factor = 1 / (unit * total_weight(conversion->recipe->source.width, width));
+    const float *from = conversion->scratch.decoded;
     for (int x = 0; x < width; x++, to += 4) {
-        const struct taps taps = job->scratch.taps[x];
+        const struct taps taps = conversion->scratch.taps[x];
         double sum[4] = {0};
         add_pixel(sum, from, taps.first, taps.first_weight);
         for (int inner = taps.first + 1; inner < taps.last; inner++)
@@ -71,73 +70,73 @@ static void scale_across(const struct job *job, float *restrict to, double unit)
     }
 }
 
-static float row_weight(const struct job *job, struct taps taps, int y) {
+static float row_weight(const struct conversion *conversion, struct taps taps, int y) {
     if (y == taps.first)
         return taps.first_weight;
-    return y == taps.last ? taps.last_weight : (float)job->recipe->picture.height;
+    return y == taps.last ? taps.last_weight : (float)conversion->recipe->picture.height;
 }
 
 /* Bytes need no decoding and no doubles: their sum is at most 255 * 32768, which a float holds. */
-static void shrink_bytes(const struct job *job, float *to, struct taps taps) {
-    const struct pixels *source = &job->recipe->source;
+static void shrink_bytes(const struct conversion *conversion, float *to, struct taps taps) {
+    const struct pixels *source = &conversion->recipe->source;
     const size_t count = 4 * (size_t)source->width;
-    float *sums = job->scratch.decoded;
+    float *sums = conversion->scratch.decoded;
     memset(sums, 0, count * sizeof *sums);
     for (int y = taps.first; y <= taps.last; y++)
-        job->kernels->add_bytes(sums, source_row(job, y), count, row_weight(job, taps, y));
-    scale_across(job, to, 255.0 * source->height);
+        conversion->kernels->add_bytes(sums, source_row(conversion, y), count, row_weight(conversion, taps, y));
+    scale_across(conversion, to, 255.0 * source->height);
 }
 
-static void shrink_floats(const struct job *job, float *to, struct taps taps) {
-    const struct pixels *source = &job->recipe->source;
+static void shrink_floats(const struct conversion *conversion, float *to, struct taps taps) {
+    const struct pixels *source = &conversion->recipe->source;
     const size_t count = 4 * (size_t)source->width;
-    float *row = job->scratch.decoded;
-    double *sums = job->scratch.sums;
+    float *row = conversion->scratch.decoded;
+    double *sums = conversion->scratch.sums;
     memset(sums, 0, count * sizeof *sums);
     for (int y = taps.first; y <= taps.last; y++) {
-        const double share = (double)row_weight(job, taps, y) / source->height;
-        gltap_cpu_decode(job, row, source_row(job, y));
+        const double share = (double)row_weight(conversion, taps, y) / source->height;
+        gltap_cpu_decode(conversion, row, source_row(conversion, y));
         for (size_t i = 0; i < count; i++)
             sums[i] += share * row[i];
     }
     for (size_t i = 0; i < count; i++)
         row[i] = (float)sums[i];
-    scale_across(job, to, 1);
+    scale_across(conversion, to, 1);
 }
 
 /* Several rows of an enlarged picture share each row of the source, so the last two are kept. */
-static const float *stretched_row(struct job *job, int y) {
-    const uint8_t *from = source_row(job, y);
-    float *row = job->scratch.stretched[y % 2];
-    if (job->stretched_from[y % 2] != from) {
-        job->stretched_from[y % 2] = from;
-        gltap_cpu_decode(job, job->scratch.decoded, from);
-        scale_across(job, row, 1);
+static const float *stretched_row(struct conversion *conversion, int y) {
+    const uint8_t *from = source_row(conversion, y);
+    float *row = conversion->scratch.stretched[y % 2];
+    if (conversion->stretched_from[y % 2] != from) {
+        conversion->stretched_from[y % 2] = from;
+        gltap_cpu_decode(conversion, conversion->scratch.decoded, from);
+        scale_across(conversion, row, 1);
     }
     return row;
 }
 
-static void enlarge(struct job *job, float *restrict to, struct taps taps) {
-    const size_t count = 4 * (size_t)job->recipe->picture.width;
-    const float *upper = stretched_row(job, taps.first);
+static void enlarge(struct conversion *conversion, float *restrict to, struct taps taps) {
+    const size_t count = 4 * (size_t)conversion->recipe->picture.width;
+    const float *upper = stretched_row(conversion, taps.first);
     if (taps.last == taps.first) {
         memcpy(to, upper, count * sizeof *to);
         return;
     }
-    const float *lower = stretched_row(job, taps.last);
+    const float *lower = stretched_row(conversion, taps.last);
     const double share = (double)taps.last_weight / (taps.first_weight + taps.last_weight);
     for (size_t i = 0; i < count; i++)
         to[i] = (float)((1 - share) * upper[i] + share * lower[i]);
 }
 
 /* The pass across the row is the slow one, so it runs on whichever side has fewer rows. */
-void gltap_cpu_scale_row(struct job *job, float *to, int y) {
-    const struct recipe *recipe = job->recipe;
+void gltap_cpu_scale_row(struct conversion *conversion, float *to, int y) {
+    const struct recipe *recipe = conversion->recipe;
     const struct taps taps = find_taps(y, recipe->source.height, recipe->picture.height);
     if (recipe->picture.height > recipe->source.height)
-        enlarge(job, to, taps);
+        enlarge(conversion, to, taps);
     else if (source_is_bytes(&recipe->source))
-        shrink_bytes(job, to, taps);
+        shrink_bytes(conversion, to, taps);
     else
-        shrink_floats(job, to, taps);
+        shrink_floats(conversion, to, taps);
 }

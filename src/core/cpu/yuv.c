@@ -1,6 +1,6 @@
 /* The YUV formats. The 8-bit ones are fixed point on RGBA bytes, whose own rounding moves a result
  * by half a code at most. P010 works on floats, to keep the precision of deep sources. */
-#include "core/cpu/job.h"
+#include "core/cpu/conversion.h"
 #include "core/cpu/numbers.h"
 
 static int32_t to_fixed(double value) {
@@ -16,12 +16,12 @@ static struct weights fix_weights(const float row[4]) {
                             to_fixed(row[3] + 0.5)};
 }
 
-static void full_chroma_layer(struct job *job, const struct weights weights[3]) {
-    const gltap_frame *frame = &job->recipe->frame;
+static void full_chroma_layer(struct conversion *conversion, const struct weights weights[3]) {
+    const gltap_frame *frame = &conversion->recipe->frame;
     for (int y = 0; y < frame->height; y++) {
-        const uint8_t *row = gltap_cpu_byte_row(job, job->scratch.bytes[0], y);
+        const uint8_t *row = gltap_cpu_byte_row(conversion, conversion->scratch.bytes[0], y);
         for (int plane = 0; plane < 3; plane++)
-            job->kernels->weigh(frame_row(job, plane, y), row, (size_t)frame->width,
+            conversion->kernels->weigh(frame_row(conversion, plane, y), row, (size_t)frame->width,
                                 &weights[plane]);
     }
 }
@@ -46,30 +46,30 @@ static void subsample_edge(struct chroma_row to, const uint8_t *rows[2], size_t 
                               weights);
 }
 
-static void subsample_rows(const struct job *job, const uint8_t *rows[2], int y,
+static void subsample_rows(const struct conversion *conversion, const uint8_t *rows[2], int y,
                            const struct weights weights[2]) {
-    const size_t width = (size_t)job->recipe->frame.width;
-    uint8_t *cb = frame_row(job, 1, y);
-    const struct chroma_row to = job->recipe->frame.format == GLTAP_FORMAT_NV12
+    const size_t width = (size_t)conversion->recipe->frame.width;
+    uint8_t *cb = frame_row(conversion, 1, y);
+    const struct chroma_row to = recipe_format(conversion->recipe)->chroma_planes == 1
                                      ? (struct chroma_row){cb, cb + 1, 2}
-                                     : (struct chroma_row){cb, frame_row(job, 2, y), 1};
+                                     : (struct chroma_row){cb, frame_row(conversion, 2, y), 1};
     subsample_edge(to, rows, 0, width, weights);
     if (width >= 4)
-        job->kernels->subsample(chroma_row_from(to, 1), rows[0] + 8, rows[1] + 8, width / 2 - 1,
+        conversion->kernels->subsample(chroma_row_from(to, 1), rows[0] + 8, rows[1] + 8, width / 2 - 1,
                                 weights);
     if (width % 2)
         subsample_edge(to, rows, width / 2, width, weights);
 }
 
-static void half_chroma_layer(struct job *job, const struct weights weights[3]) {
-    const gltap_frame *frame = &job->recipe->frame;
+static void half_chroma_layer(struct conversion *conversion, const struct weights weights[3]) {
+    const gltap_frame *frame = &conversion->recipe->frame;
     const uint8_t *rows[2];
     for (int y = 0; y < frame->height; y++) {
-        const uint8_t *row = gltap_cpu_byte_row(job, job->scratch.bytes[y % 2], y);
-        job->kernels->weigh(frame_row(job, 0, y), row, (size_t)frame->width, &weights[0]);
+        const uint8_t *row = gltap_cpu_byte_row(conversion, conversion->scratch.bytes[y % 2], y);
+        conversion->kernels->weigh(frame_row(conversion, 0, y), row, (size_t)frame->width, &weights[0]);
         rows[y % 2] = rows[1] = row;
         if (y % 2 || y + 1 == frame->height)
-            subsample_rows(job, rows, y / 2, &weights[1]);
+            subsample_rows(conversion, rows, y / 2, &weights[1]);
     }
 }
 
@@ -80,41 +80,41 @@ static void subsample_deep_edge(uint8_t *to, const void *rows[2], size_t sample,
     gltap_cpu_plain.subsample_deep(to + 4 * sample, &pixels[0][4], &pixels[1][4], 1, yuv);
 }
 
-static void subsample_deep_rows(const struct job *job, const float *upper, const float *lower,
+static void subsample_deep_rows(const struct conversion *conversion, const float *upper, const float *lower,
                                 int y) {
-    const size_t width = (size_t)job->recipe->frame.width;
+    const size_t width = (size_t)conversion->recipe->frame.width;
     const void *rows[2] = {upper, lower};
-    uint8_t *to = frame_row(job, 1, y);
-    subsample_deep_edge(to, rows, 0, width, job->recipe->yuv);
+    uint8_t *to = frame_row(conversion, 1, y);
+    subsample_deep_edge(to, rows, 0, width, conversion->recipe->yuv);
     if (width >= 4)
-        job->kernels->subsample_deep(to + 4, upper + 8, lower + 8, width / 2 - 1, job->recipe->yuv);
+        conversion->kernels->subsample_deep(to + 4, upper + 8, lower + 8, width / 2 - 1, conversion->recipe->yuv);
     if (width % 2)
-        subsample_deep_edge(to, rows, width / 2, width, job->recipe->yuv);
+        subsample_deep_edge(to, rows, width / 2, width, conversion->recipe->yuv);
 }
 
-static void deep_layer(struct job *job) {
-    const struct recipe *recipe = job->recipe;
+static void deep_layer(struct conversion *conversion) {
+    const struct recipe *recipe = conversion->recipe;
     const size_t width = (size_t)recipe->frame.width;
     for (int y = 0; y < recipe->frame.height; y++) {
-        float *row = job->scratch.floats[y % 2];
-        gltap_cpu_float_row(job, row, y);
-        job->kernels->weigh_deep(frame_row(job, 0, y), row, width, recipe->yuv[0]);
+        float *row = conversion->scratch.floats[y % 2];
+        gltap_cpu_float_row(conversion, row, y);
+        conversion->kernels->weigh_deep(frame_row(conversion, 0, y), row, width, recipe->yuv[0]);
         if (y % 2 || y + 1 == recipe->frame.height)
-            subsample_deep_rows(job, job->scratch.floats[0], row, y / 2);
+            subsample_deep_rows(conversion, conversion->scratch.floats[0], row, y / 2);
     }
 }
 
-void gltap_cpu_yuv_layer(struct job *job) {
-    const struct recipe *recipe = job->recipe;
-    if (recipe->frame.format == GLTAP_FORMAT_P010) {
-        deep_layer(job);
+void gltap_cpu_yuv_layer(struct conversion *conversion) {
+    const struct recipe *recipe = conversion->recipe;
+    if (recipe_format(recipe)->code_bits > 8) {
+        deep_layer(conversion);
         return;
     }
     struct weights weights[3];
     for (int plane = 0; plane < 3; plane++)
         weights[plane] = fix_weights(recipe->yuv[plane]);
-    if (recipe->frame.format == GLTAP_FORMAT_I444)
-        full_chroma_layer(job, weights);
+    if (!recipe_format(recipe)->subsampled)
+        full_chroma_layer(conversion, weights);
     else
-        half_chroma_layer(job, weights);
+        half_chroma_layer(conversion, weights);
 }

@@ -1,5 +1,5 @@
 #include "core/frame/layout.h"
-#include "platform/error.h"
+#include "platform/memory.h"
 
 #include <inttypes.h>
 
@@ -60,7 +60,7 @@ static uint64_t place_planes(struct recipe *recipe, struct samples samples, int 
 /* Where the read pixels can have the frame's own stride, they can be converted where they lie. */
 static size_t choose_read_stride(const struct recipe *recipe) {
     const gltap_plane *plane = &recipe->frame.planes[0];
-    size_t pixel_bytes = (size_t)recipe->source.channels * (size_t)recipe->source.sample_bytes;
+    size_t pixel_bytes = pixel_bytes_of(&recipe->source);
     size_t row_bytes = pixel_bytes * (size_t)recipe->source.width;
     bool alike = recipe->frame.plane_count == 1 && !recipe_resizes(recipe) &&
                  plane->row_bytes == row_bytes && plane->stride % pixel_bytes == 0;
@@ -116,13 +116,9 @@ gltap_status gltap_layout(struct recipe *recipe, const gltap_config *config, int
     if (format->model == MODEL_YUV)
         set_yuv_weights(recipe);
 
-    gltap_status status = check_sides("source", source->width, source->height, layers);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(check_sides("source", source->width, source->height, layers));
     place_picture(recipe, config);
-    status = check_sides("scaled frame", frame->width, frame->height, layers);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(check_sides("scaled frame", frame->width, frame->height, layers));
 
     uint64_t size =
         place_planes(recipe, format->model == MODEL_RAW ? raw : format->samples, config->row_align);
@@ -145,13 +141,4 @@ gltap_status gltap_layout_plain(struct recipe *recipe, const gltap_config *confi
                                          .channels = 4,
                                          .sample_bytes = 1}};
     return gltap_layout(recipe, config, 1, (struct samples){4, 1, GLTAP_SAMPLE_UINT});
-}
-
-void gltap_point_planes(gltap_frame *frame, const uint8_t *data) {
-    frame->data = data;
-    for (int index = 0; index < frame->plane_count; index++) {
-        gltap_plane *plane = &frame->planes[index];
-        plane->data = data;
-        data += plane->stride * (size_t)plane->rows;
-    }
 }

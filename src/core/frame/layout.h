@@ -6,10 +6,6 @@
 
 enum { MAX_SIDE = 32768, MAX_LAYERS = 2048 };
 
-static inline size_t round_up(size_t size, size_t alignment) {
-    return (size + alignment - 1) / alignment * alignment;
-}
-
 /* Completes a recipe whose `source` has everything but its stride. `raw` is what the source
  * stores, which a RAW frame keeps. Refuses sizes past the limits. */
 gltap_status gltap_layout(struct recipe *recipe, const gltap_config *config, int layers,
@@ -19,6 +15,12 @@ gltap_status gltap_layout_plain(struct recipe *recipe, const gltap_config *confi
                                 int height);
 
 /* Lays a frame's pointers over its bytes. */
-void gltap_point_planes(gltap_frame *frame, const uint8_t *data);
+static inline void frame_point_at(gltap_frame *frame, const uint8_t *data) {
+    frame->data = data;
+    for (int index = 0; index < frame->plane_count; index++) {
+        frame->planes[index].data = data;
+        data += frame->planes[index].stride * (size_t)frame->planes[index].rows;
+    }
+}
 
 #endif

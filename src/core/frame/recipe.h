@@ -52,6 +52,10 @@ struct recipe {
     size_t plane_offsets[4];
 };
 
+static inline size_t pixel_bytes_of(const struct pixels *pixels) {
+    return (size_t)pixels->channels * (size_t)pixels->sample_bytes;
+}
+
 static inline const struct format *recipe_format(const struct recipe *recipe) {
     return gltap_format_find(recipe->frame.format);
 }

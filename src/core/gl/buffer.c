@@ -1,12 +1,12 @@
 #include "core/gl/buffer.h"
+#include "platform/memory.h"
 
 static GLbitfield map_access(enum buffer_use use) {
     return GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT |
            (use == BUFFER_MAPPED_EDIT ? GL_MAP_WRITE_BIT : 0);
 }
 
-/* NVIDIA keeps a copy in host memory of every buffer but a sparse one. Whether the pages were
- * committed shows only in whether they keep what is written. */
+/* GL does not say whether the pages were committed, so we write to the last one and read it back. */
 static bool allocate_sparse(const struct guard *guard, size_t size) {
     const GladGLContext *gl = guard->gl;
     gl->BufferStorage(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, NULL,
@@ -24,7 +24,7 @@ static bool allocate_sparse(const struct guard *guard, size_t size) {
 
 static bool allocate(const struct guard *guard, enum buffer_use use, size_t size) {
     const GladGLContext *gl = guard->gl;
-    if (use == BUFFER_STAGING && guard->driver->nvidia && gl->ARB_sparse_buffer)
+    if (use == BUFFER_STAGING && guard->driver->quirks.shadows_buffers && gl->ARB_sparse_buffer)
         return allocate_sparse(guard, size);
     if (use == BUFFER_STREAMED || !guard->driver->has.buffer_storage)
         gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, NULL,

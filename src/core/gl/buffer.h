@@ -23,10 +23,11 @@ uint8_t *gltap_buffer_map_for_good(const struct guard *guard, enum buffer_use us
 /* 0 is fine, and is what `*buffer` becomes. */
 void gltap_buffer_delete(const struct guard *guard, GLuint *buffer);
 
-/* Whether memory of `capacity` bytes should go on serving for `size`. */
-static inline bool capacity_suits(size_t capacity, size_t size) {
-    return size <= capacity && capacity / 2 <= size + (1 << 18);
-}
+/* A device buffer that follows the size of what passes through it. */
+struct scratch_buffer {
+    GLuint name;
+    size_t capacity;
+};
 
 /* Gives the buffer room for `size` bytes, unless it has it or that is 0. */
 gltap_status gltap_buffer_fit(struct guard *guard, struct scratch_buffer *buffer, size_t size);

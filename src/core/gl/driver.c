@@ -1,11 +1,7 @@
 #include "core/gl/driver.h"
 #include "core/gl/glad_compare.h"
-#include "core/gl/guard.h"
-#include "platform/renderer.h"
 
-#include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct loader {
@@ -53,11 +49,9 @@ static gltap_status load(struct driver *driver, struct loader *loader) {
     driver->traits = (struct context_traits){.major = GLAD_VERSION_MAJOR(loaded),
                                              .minor = GLAD_VERSION_MINOR(loaded),
                                              .embedded = embedded};
-    driver->mesa = strstr(version, "Mesa") != NULL;
-    driver->nvidia = strstr(get_string(gl->GetString, GL_VENDOR), "NVIDIA") != NULL;
     snprintf(driver->renderer, sizeof driver->renderer, "%s",
              get_string(gl->GetString, GL_RENDERER));
-    driver->software = gltap_renderer_is_software(driver->renderer);
+    driver->quirks = gltap_find_quirks(get_string(gl->GetString, GL_VENDOR), driver->renderer, version);
     return GLTAP_OK;
 }
 
@@ -76,9 +70,8 @@ static void find_desktop_features(struct driver *driver) {
                    (barriers && gl->ARB_compute_shader && gl->ARB_shader_storage_buffer_object),
         .buffer_storage = gl->VERSION_4_4 || gl->ARB_buffer_storage,
         .level_queries = true,
-        /* Mesa 22 refuses this query outside the core profile. */
         .target_query = (gl->VERSION_4_5 || gl->ARB_direct_state_access) &&
-                        (driver->traits.core || !driver->mesa),
+                        (driver->traits.core || !driver->quirks.target_query_needs_core),
         .bind_any_target = gl->VERSION_4_4 || gl->ARB_multi_bind,
         .attach_any_target = true,
         .texture_reads = gl->VERSION_4_5 || gl->ARB_get_texture_sub_image,
@@ -143,99 +136,16 @@ static void find_features(struct driver *driver) {
     }
 }
 
-static gltap_status create_objects(struct guard *guard) {
-    struct driver *driver = guard->driver;
-    const GladGLContext *gl = guard->gl;
-    snprintf(driver->token, sizeof driver->token, "// gltap %p %" PRId64, (void *)driver,
-             gltap_now_ns());
-    const char *token = driver->token;
-    driver->marker = gl->CreateShader(GL_VERTEX_SHADER);
-    if (!driver->marker)
-        return FAIL(GLTAP_ERR_MEMORY, "GL cannot create a shader; it is out of memory");
-    gl->ShaderSource(driver->marker, 1, &token, NULL);
-
-    /* Before 4.1 a framebuffer is incomplete if it draws to an attachment that it lacks. */
-    gl->GenFramebuffers(1, &driver->source_framebuffer);
-    gltap_guard_framebuffer(guard, GL_DRAW_FRAMEBUFFER, driver->source_framebuffer);
-    gl->DrawBuffers(1, &(GLenum){GL_NONE});
-
-    gl->GenFramebuffers(1, &driver->resolve_framebuffer);
-    gl->GenFramebuffers(1, &driver->stamp_framebuffer);
-    gl->GenRenderbuffers(1, &driver->stamp_renderbuffer);
-    gltap_guard_renderbuffer(guard, driver->stamp_renderbuffer);
-    gl->RenderbufferStorage(GL_RENDERBUFFER, GL_RGBA32UI, 1, 1);
-    GLint width = 0;
-    gl->GetRenderbufferParameteriv(GL_RENDERBUFFER, GL_RENDERBUFFER_WIDTH, &width);
-    gltap_guard_framebuffer(guard, GL_DRAW_FRAMEBUFFER, driver->stamp_framebuffer);
-    gl->FramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER,
-                                driver->stamp_renderbuffer);
-    return width ? GLTAP_OK : FAIL(GLTAP_ERR_MEMORY, "GL has no memory for a 1x1 renderbuffer");
-}
-
 gltap_status gltap_driver_open(struct driver *driver, procedure (*get_proc)(const char *name)) {
-    gltap_status status = gltap_context_find(&driver->context);
-    if (status == GLTAP_OK)
-        status = load(driver, &(struct loader){driver->context, get_proc});
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_context_find(&driver->context));
+    TRY(load(driver, &(struct loader){driver->context, get_proc}));
     find_features(driver);
-    status = gltap_driver_check_reset(driver);
-    if (status != GLTAP_OK)
-        return status;
-
-    struct guard guard;
-    gltap_guard_begin(&guard, driver);
-    status = create_objects(&guard);
-    gltap_guard_end(&guard);
-    return status;
-}
-
-void gltap_driver_delete_shared(struct driver *driver) {
-    if (!driver->marker)
-        return;
-    driver->gl.DeleteRenderbuffers(
-        2, (GLuint[]){driver->stamp_renderbuffer, driver->resolved.renderbuffer});
-    if (driver->relay.name)
-        driver->gl.DeleteBuffers(1, &driver->relay.name);
-    driver->gl.DeleteShader(driver->marker);
-    driver->marker = 0;
-}
-
-void gltap_driver_delete_unshared(struct driver *driver) {
-    driver->gl.DeleteFramebuffers(3, (GLuint[]){driver->source_framebuffer,
-                                                driver->resolve_framebuffer,
-                                                driver->stamp_framebuffer});
+    return gltap_driver_check_reset(driver);
 }
 
 void gltap_driver_close(struct driver *driver) {
     if (driver->context)
         driver->context->system->free(driver->context);
-    free(driver->probe_memory);
-}
-
-enum presence gltap_driver_presence(const struct driver *driver) {
-    const GladGLContext *gl = &driver->gl;
-    if (!driver->context->system->is_current(driver->context))
-        return CONTEXT_ELSEWHERE;
-    char text[sizeof driver->token] = "";
-    if (driver->marker && gl->IsShader(driver->marker))
-        gl->GetShaderSource(driver->marker, sizeof text, NULL, text);
-    return *text && strcmp(text, driver->token) == 0 && gl->IsFramebuffer(driver->stamp_framebuffer)
-               ? CONTEXT_CURRENT
-               : CONTEXT_GONE;
-}
-
-bool gltap_driver_owns_current(struct driver *driver) {
-    if (!driver->marker || gltap_driver_presence(driver) != CONTEXT_CURRENT)
-        return false;
-    struct guard guard;
-    gltap_guard_begin(&guard, driver);
-    gltap_guard_framebuffer(&guard, GL_READ_FRAMEBUFFER, driver->stamp_framebuffer);
-    GLint name = 0;
-    driver->gl.GetFramebufferAttachmentParameteriv(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0,
-                                                   GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME, &name);
-    gltap_guard_end(&guard);
-    return (GLuint)name == driver->stamp_renderbuffer;
 }
 
 gltap_status gltap_driver_check_reset(const struct driver *driver) {

@@ -2,7 +2,7 @@
 #ifndef GLTAP_GL_TARGET_H
 #define GLTAP_GL_TARGET_H
 
-#include "core/frame/layout.h"
+#include "platform/memory.h"
 
 #include <glad/gl.h>
 
@@ -10,7 +10,7 @@
 struct target {
     GLuint buffer;
     uintptr_t offset;
-    /* The CPU cannot reach this buffer. NVIDIA converts some reads there, and would crash. */
+    /* The CPU cannot reach this buffer. NVIDIA converts some reads on the CPU, and would crash. */
     bool unreachable;
 };
 

@@ -29,10 +29,9 @@ static gltap_status load_driver(struct cuda *cuda) {
     } wanted[] = {
 #define LIST(name, version) {#name, &cuda->name},
         CUDA_DRIVER_FUNCTIONS(LIST)};
-    gltap_status status = GLTAP_OK;
-    for (size_t i = 0; i < sizeof wanted / sizeof *wanted && status == GLTAP_OK; i++)
-        status = find_function(wanted[i].name, wanted[i].function);
-    return status;
+    for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++)
+        TRY(find_function(wanted[i].name, wanted[i].function));
+    return GLTAP_OK;
 }
 
 static gltap_status take_gl_device(struct cuda *cuda, int *ordinal) {
@@ -46,31 +45,26 @@ static gltap_status take_gl_device(struct cuda *cuda, int *ordinal) {
                     cudaGetErrorString(error));
     }
     /* The runtime then keeps the primary context, so that the next tap need not wait for it. */
-    gltap_status status = RUNTIME_CALL(cudaInitDevice, *ordinal, 0, 0);
-    if (status == GLTAP_OK)
-        status = DRIVER_CALL(cuda, cuDeviceGet, &cuda->device, *ordinal);
-    if (status == GLTAP_OK)
-        status = DRIVER_CALL(cuda, cuDevicePrimaryCtxRetain, &cuda->context, cuda->device);
-    return status;
+    TRY(RUNTIME_CALL(cudaInitDevice, *ordinal, 0, 0));
+    TRY(DRIVER_CALL(cuda, cuDeviceGet, &cuda->device, *ordinal));
+    return DRIVER_CALL(cuda, cuDevicePrimaryCtxRetain, &cuda->context, cuda->device);
 }
 
-gltap_status gltap_cuda_open(struct guard *guard, struct link *link) {
+gltap_status gltap_cuda_open(struct guard *guard, struct transport *transport) {
     const struct driver *driver = guard->driver;
-    if (!driver->nvidia)
+    if (!driver->quirks.shares_with_cuda)
         return FAIL(GLTAP_ERR_UNSUPPORTED,
                     "GL runs on %s, not on NVIDIA's driver (a hybrid laptop needs "
                     "__NV_PRIME_RENDER_OFFLOAD=1 and __GLX_VENDOR_LIBRARY_NAME=nvidia)",
                     driver->renderer);
-    struct cuda *cuda = link->cuda = calloc(1, sizeof *cuda);
+    struct cuda *cuda = transport->cuda = calloc(1, sizeof *cuda);
     if (!cuda)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
-    gltap_status status = load_driver(cuda);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(load_driver(cuda));
 
     CUcontext previous = NULL;
     cuda->cuCtxGetCurrent(&previous);
-    status = take_gl_device(cuda, &link->cuda_device);
+    gltap_status status = take_gl_device(cuda, &transport->cuda_device);
     cuda->cuCtxSetCurrent(previous);
     if (status != GLTAP_OK)
         return status;
@@ -82,8 +76,8 @@ gltap_status gltap_cuda_open(struct guard *guard, struct link *link) {
     return status;
 }
 
-void gltap_cuda_close(struct link *link) {
-    struct cuda *cuda = link->cuda;
+void gltap_cuda_close(struct transport *transport) {
+    struct cuda *cuda = transport->cuda;
     if (cuda && cuda->context) {
         struct cuda_visit visit = gltap_cuda_enter(cuda);
         if (cuda->stream)
@@ -92,82 +86,79 @@ void gltap_cuda_close(struct link *link) {
         cuda->cuDevicePrimaryCtxRelease(cuda->device);
     }
     free(cuda);
-    link->cuda = NULL;
+    transport->cuda = NULL;
 }
 
 /* ---- A slot ---- */
 
-gltap_status gltap_cuda_allocate(struct guard *guard, const struct link *link, struct cargo *cargo,
+static gltap_status allocate_on_host(const struct transport *transport, struct cuda_buffers *own, size_t size) {
+    bool to_host = transport->memory == GLTAP_MEMORY_HOST;
+    TRY(RUNTIME_CALL(cudaEventCreateWithFlags, &own->copied, cudaEventDisableTiming));
+    return RUNTIME_CALL(cudaHostAlloc, &own->pinned,
+                        to_host ? size + transport->alignment : sizeof(struct trailer),
+                        cudaHostAllocDefault);
+}
+
+gltap_status gltap_cuda_allocate(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers,
                                  size_t size,
-                                 gltap_status (*on_device)(struct guard *, const struct link *,
-                                                           struct cargo *, size_t)) {
-    struct cuda_cargo *own = cargo->cuda = calloc(1, sizeof *own);
+                                 gltap_status (*on_device)(struct guard *, const struct transport *,
+                                                           struct slot_buffers *, size_t)) {
+    struct cuda_buffers *own = buffers->cuda = calloc(1, sizeof *own);
     if (!own)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
-    bool to_host = link->memory == GLTAP_MEMORY_HOST;
-    struct cuda_visit visit = gltap_cuda_enter(link->cuda);
-    gltap_status status =
-        RUNTIME_CALL(cudaEventCreateWithFlags, &own->copied, cudaEventDisableTiming);
+    struct cuda_visit visit = gltap_cuda_enter(transport->cuda);
+    gltap_status status = allocate_on_host(transport, own, size);
     if (status == GLTAP_OK)
-        status = RUNTIME_CALL(cudaHostAlloc, &own->pinned,
-                              to_host ? size + link->alignment : sizeof(struct trailer),
-                              cudaHostAllocDefault);
-    if (status == GLTAP_OK)
-        status = on_device(guard, link, cargo, size);
-    gltap_cuda_leave(link->cuda, visit);
+        status = on_device(guard, transport, buffers, size);
+    gltap_cuda_leave(transport->cuda, visit);
     if (status == GLTAP_ERR_MEMORY)
         return FAIL(status, "%s; lower slot_count or the frame's size", gltap_last_error());
     if (status != GLTAP_OK)
         return status;
 
-    cargo->target.buffer = cargo->buffers[0];
-    if (to_host) {
-        cargo->arrived = cargo->editable = align_pointer(own->pinned, link->alignment);
+    buffers->target.buffer = buffers->names[0];
+    if (transport->memory == GLTAP_MEMORY_HOST) {
+        buffers->arrived = buffers->editable = align_pointer(own->pinned, transport->alignment);
     } else {
-        cargo->arrived = own->device;
-        cargo->trailer = own->pinned;
+        buffers->arrived = own->device;
+        buffers->trailer = own->pinned;
     }
     return GLTAP_OK;
 }
 
-void gltap_cuda_free(const struct link *link, struct cargo *cargo,
-                     void (*on_device)(const struct cuda *, struct cuda_cargo *)) {
-    struct cuda_cargo *own = cargo->cuda;
+void gltap_cuda_free(const struct transport *transport, struct slot_buffers *buffers,
+                     void (*on_device)(const struct cuda *, struct cuda_buffers *)) {
+    struct cuda_buffers *own = buffers->cuda;
     if (!own)
         return;
-    struct cuda_visit visit = gltap_cuda_enter(link->cuda);
+    struct cuda_visit visit = gltap_cuda_enter(transport->cuda);
     /* After a cancel it may be under way. Nothing in the stream waits for GL, so it does end. */
     if (own->copied) {
         cudaEventSynchronize(own->copied);
         cudaEventDestroy(own->copied);
     }
-    on_device(link->cuda, own);
+    on_device(transport->cuda, own);
     if (own->pinned)
         cudaFreeHost(own->pinned);
-    gltap_cuda_leave(link->cuda, visit);
+    gltap_cuda_leave(transport->cuda, visit);
     free(own);
 }
 
-gltap_status gltap_cuda_download(const struct link *link, const struct cargo *cargo,
-                                 size_t payload) {
-    const struct cuda_cargo *own = cargo->cuda;
-    bool to_host = link->memory == GLTAP_MEMORY_HOST;
-    size_t first = to_host ? 0 : trailer_offset(payload);
-    gltap_status status =
-        RUNTIME_CALL(cudaMemcpyAsync, to_host ? cargo->editable : own->pinned, own->device + first,
-                     with_trailer(payload) - first, cudaMemcpyDeviceToHost, link->cuda->stream);
-    return status == GLTAP_OK ? RUNTIME_CALL(cudaEventRecord, own->copied, link->cuda->stream)
-                              : status;
+gltap_status gltap_cuda_download(const struct transport *transport, const struct slot_buffers *buffers) {
+    const struct cuda_buffers *own = buffers->cuda;
+    bool to_host = transport->memory == GLTAP_MEMORY_HOST;
+    size_t first = to_host ? 0 : trailer_offset(buffers->payload);
+    TRY(RUNTIME_CALL(cudaMemcpyAsync, to_host ? buffers->editable : own->pinned, own->device + first,
+                     with_trailer(buffers->payload) - first, cudaMemcpyDeviceToHost, transport->cuda->stream));
+    return RUNTIME_CALL(cudaEventRecord, own->copied, transport->cuda->stream);
 }
 
-gltap_status gltap_cuda_poll(struct guard *guard, const struct link *link, struct cargo *cargo,
-                             size_t payload) {
+gltap_status gltap_cuda_poll(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers) {
     (void)guard;
-    (void)payload;
-    struct cuda_visit visit = gltap_cuda_enter(link->cuda);
-    cudaError_t error = cudaEventQuery(cargo->cuda->copied);
+    struct cuda_visit visit = gltap_cuda_enter(transport->cuda);
+    cudaError_t error = cudaEventQuery(buffers->cuda->copied);
     gltap_status status =
         error == cudaErrorNotReady ? GLTAP_AGAIN : gltap_cuda_check(error, "the CUDA copy");
-    gltap_cuda_leave(link->cuda, visit);
+    gltap_cuda_leave(transport->cuda, visit);
     return status;
 }

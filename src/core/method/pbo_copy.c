@@ -1,37 +1,34 @@
 /* A pixel buffer for each slot, mapped for as long as it takes to copy the frame out. */
 #include "core/method/method.h"
 
-static gltap_status allocate(struct guard *guard, const struct link *link, struct cargo *cargo,
+static gltap_status allocate(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers,
                              size_t size) {
-    (void)link;
-    gltap_status status = gltap_buffer_create(guard, BUFFER_STREAMED, size, &cargo->buffers[0]);
-    cargo->target.buffer = cargo->buffers[0];
+    (void)transport;
+    gltap_status status = gltap_buffer_create(guard, BUFFER_STREAMED, size, &buffers->names[0]);
+    buffers->target.buffer = buffers->names[0];
+    buffers->transient = true;
     return status;
 }
 
-static gltap_status poll(struct guard *guard, const struct link *link, struct cargo *cargo,
-                         size_t payload) {
-    (void)link;
-    gltap_guard_buffer(guard, GL_COPY_READ_BUFFER, cargo->buffers[0]);
-    cargo->arrived = guard->gl->MapBufferRange(GL_COPY_READ_BUFFER, 0,
-                                               (GLsizeiptr)with_trailer(payload), GL_MAP_READ_BIT);
-    return cargo->arrived ? GLTAP_OK
-                          : FAIL(GLTAP_ERR_MEMORY, "GL cannot map a buffer of %zu bytes", payload);
+static gltap_status poll(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers) {
+    (void)transport;
+    gltap_guard_buffer(guard, GL_COPY_READ_BUFFER, buffers->names[0]);
+    buffers->arrived = guard->gl->MapBufferRange(GL_COPY_READ_BUFFER, 0,
+                                               (GLsizeiptr)with_trailer(buffers->payload), GL_MAP_READ_BIT);
+    return buffers->arrived ? GLTAP_OK
+                          : FAIL(GLTAP_ERR_MEMORY, "GL cannot map a buffer of %zu bytes", buffers->payload);
 }
 
-static bool end(struct guard *guard, const struct link *link, struct cargo *cargo) {
-    gltap_guard_buffer(guard, GL_COPY_READ_BUFFER, cargo->buffers[0]);
+static gltap_status end(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers) {
+    gltap_guard_buffer(guard, GL_COPY_READ_BUFFER, buffers->names[0]);
     bool intact = guard->gl->UnmapBuffer(GL_COPY_READ_BUFFER);
     /* A threaded driver may only have queued that, and the application's context writes next. */
-    if (link->second_context)
+    if (transport->second_context)
         guard->gl->Finish();
-    return intact;
+    return intact ? GLTAP_OK : FAIL(GLTAP_ERR_DEVICE, "GL's buffer was corrupted while it was mapped");
 }
 
 const struct method gltap_pbo_copy = {
-    .id = GLTAP_METHOD_PBO_COPY,
-    .merit = "The render thread does not wait, at the price of a CPU copy",
-    .lends = true,
     .allocate = allocate,
     .poll = poll,
     .end = end,

@@ -6,21 +6,20 @@
 
 enum { HOST, DEVICE };
 
-static gltap_status open(struct guard *guard, struct link *link) {
-    (void)link;
+static gltap_status open(struct guard *guard, struct transport *transport) {
     if (!guard->driver->has.buffer_storage)
         return FAIL(GLTAP_ERR_UNSUPPORTED, "the context has no buffer storage, which came with GL "
                                            "4.4 and GL_EXT_buffer_storage; use pbo-copy");
+    transport->can_delta = true;
+    transport->frames_die_with_display = true;
     return GLTAP_OK;
 }
 
-static gltap_status allocate(struct guard *guard, const struct link *link, struct cargo *cargo,
+static gltap_status allocate(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers,
                              size_t size) {
-    enum buffer_use use = link->converts_on_cpu ? BUFFER_MAPPED_EDIT : BUFFER_MAPPED;
-    size_t padded = size + link->alignment;
-    gltap_status status = gltap_buffer_create(guard, use, padded, &cargo->buffers[HOST]);
-    if (status != GLTAP_OK)
-        return status;
+    enum buffer_use use = transport->converts_on_cpu ? BUFFER_MAPPED_EDIT : BUFFER_MAPPED;
+    size_t padded = size + transport->alignment;
+    TRY(gltap_buffer_create(guard, use, padded, &buffers->names[HOST]));
     uint8_t *mapping = gltap_buffer_map_for_good(guard, use, padded);
     if (!mapping)
         return FAIL(GLTAP_ERR_MEMORY,
@@ -28,54 +27,41 @@ static gltap_status allocate(struct guard *guard, const struct link *link, struc
                     padded);
     if ((uintptr_t)mapping % 16)
         return FAIL(GLTAP_ERR_DEVICE, "GL's mappings are not aligned to 16 bytes; use pbo-copy");
-    uint8_t *data = align_pointer(mapping, link->alignment);
-    cargo->arrived = data;
-    cargo->editable = use == BUFFER_MAPPED_EDIT ? data : NULL;
-    cargo->host =
-        (struct target){.buffer = cargo->buffers[HOST], .offset = (uintptr_t)(data - mapping)};
-    cargo->target = cargo->host;
+    uint8_t *data = align_pointer(mapping, transport->alignment);
+    buffers->arrived = data;
+    buffers->editable = use == BUFFER_MAPPED_EDIT ? data : NULL;
+    buffers->host =
+        (struct target){.buffer = buffers->names[HOST], .offset = (uintptr_t)(data - mapping)};
+    buffers->target = buffers->host;
 
     /* A software renderer has no bus, and a delta transfer is the shader's own work. */
     bool staged =
-        link->second_context && !link->delta && !(guard->driver->software && link->converts_on_cpu);
-    if (staged || link->delta)
-        status = gltap_buffer_create(guard, link->converts_on_cpu ? BUFFER_DEVICE : BUFFER_STAGING,
-                                     size, &cargo->buffers[DEVICE]);
+        transport->second_context && !transport->delta && !(guard->driver->quirks.software && transport->converts_on_cpu);
+    if (staged || transport->delta)
+        TRY(gltap_buffer_create(guard, transport->converts_on_cpu ? BUFFER_DEVICE : BUFFER_STAGING,
+                                     size, &buffers->names[DEVICE]));
     if (staged)
-        cargo->target = (struct target){.buffer = cargo->buffers[DEVICE],
-                                        .unreachable = !link->converts_on_cpu};
+        buffers->target = (struct target){.buffer = buffers->names[DEVICE],
+                                        .unreachable = !transport->converts_on_cpu};
     else
-        cargo->mirror = cargo->buffers[DEVICE];
-    return status;
+        buffers->mirror = buffers->names[DEVICE];
+    return GLTAP_OK;
 }
 
-static gltap_status start(struct guard *guard, const struct link *link, struct cargo *cargo,
-                          size_t payload) {
-    (void)link;
-    if (cargo->target.buffer == cargo->host.buffer)
+static gltap_status start(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers) {
+    (void)transport;
+    if (buffers->target.buffer == buffers->host.buffer)
         return GLTAP_OK;
     /* Binding afresh is what makes the other context's writes visible to this one. */
-    gltap_guard_buffer(guard, GL_COPY_READ_BUFFER, cargo->target.buffer);
-    gltap_guard_buffer(guard, GL_COPY_WRITE_BUFFER, cargo->host.buffer);
+    gltap_guard_buffer(guard, GL_COPY_READ_BUFFER, buffers->target.buffer);
+    gltap_guard_buffer(guard, GL_COPY_WRITE_BUFFER, buffers->host.buffer);
     guard->gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0,
-                                 (GLintptr)cargo->host.offset, (GLsizeiptr)with_trailer(payload));
-    return gltap_fence_create(guard->gl, &cargo->fence);
-}
-
-static gltap_status poll(struct guard *guard, const struct link *link, struct cargo *cargo,
-                         size_t payload) {
-    (void)link;
-    (void)payload;
-    return gltap_fence_poll(guard->gl, &cargo->fence);
+                                 (GLintptr)buffers->host.offset, (GLsizeiptr)with_trailer(buffers->payload));
+    return gltap_fence_create(guard->gl, &buffers->fence);
 }
 
 const struct method gltap_persistent = {
-    .id = GLTAP_METHOD_PERSISTENT,
-    .merit = "Frames are handed out where they arrive, with no CPU copy",
-    .in_gl_memory = true,
-    .has_delta = true,
     .open = open,
     .allocate = allocate,
     .start = start,
-    .poll = poll,
 };

@@ -3,22 +3,21 @@
 
 #include <string.h>
 
-static gltap_status allocate(struct guard *guard, const struct link *link, struct cargo *cargo,
-                             size_t size) {
+static gltap_status open(struct guard *guard, struct transport *transport) {
     (void)guard;
-    gltap_status status = gltap_host_allocate(size, link->alignment, &cargo->allocation);
-    if (status != GLTAP_OK)
-        return status;
-    /* Takes the page faults now, and not in the middle of a stream. */
-    memset(cargo->allocation, 0, size);
-    cargo->target.offset = (uintptr_t)cargo->allocation;
-    cargo->arrived = cargo->editable = cargo->allocation;
+    transport->why_cpu = "the pixels are read straight into host memory";
     return GLTAP_OK;
 }
 
-const struct method gltap_readpixels = {
-    .id = GLTAP_METHOD_READPIXELS,
-    .merit = "It works everywhere, but holds the render thread for the whole transfer",
-    .blocks = true,
-    .allocate = allocate,
-};
+static gltap_status allocate(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers, size_t size) {
+    (void)guard;
+    TRY(gltap_host_fit(&buffers->allocation, size, transport->alignment));
+    uint8_t *memory = buffers->allocation.data;
+    /* Takes the page faults now, and not in the middle of a stream. */
+    memset(memory, 0, size);
+    buffers->target.offset = (uintptr_t)memory;
+    buffers->arrived = buffers->editable = memory;
+    return GLTAP_OK;
+}
+
+const struct method gltap_readpixels = {.blocks = true, .open = open, .allocate = allocate};

@@ -1,4 +1,5 @@
 #include "core/ring/ring.h"
+#include "core/frame/layout.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -127,7 +128,10 @@ static bool can_reserve(const struct ring *ring) {
     return ring->free_slots || ring->finished;
 }
 
-static gltap_status take_free_slot(struct ring *ring, int *slot) {
+static gltap_status reserve(struct ring *ring, const struct ring_pump *pump, int *slot) {
+    if (ring->when_full == GLTAP_FULL_BLOCK)
+        TRY(wait_until(ring, pump, can_reserve));
+    TRY(check_open(ring));
     if (!ring->free_slots && ring->when_full == GLTAP_FULL_DROP_OLDEST && ring->waiting.count)
         drop_oldest_waiting(ring);
     if (!ring->free_slots) {
@@ -144,13 +148,7 @@ static gltap_status take_free_slot(struct ring *ring, int *slot) {
 
 gltap_status gltap_ring_reserve(struct ring *ring, const struct ring_pump *pump, int *slot) {
     gltap_lock(&ring->mutex);
-    gltap_status status = GLTAP_OK;
-    if (ring->when_full == GLTAP_FULL_BLOCK)
-        status = wait_until(ring, pump, can_reserve);
-    if (status == GLTAP_OK)
-        status = check_open(ring);
-    if (status == GLTAP_OK)
-        status = take_free_slot(ring, slot);
+    gltap_status status = reserve(ring, pump, slot);
     gltap_unlock(&ring->mutex);
     return status;
 }
@@ -255,16 +253,14 @@ void gltap_ring_nudge(struct ring *ring) {
 }
 
 void gltap_ring_complete(struct ring *ring, int slot, const uint8_t *data,
-                         const size_t *plane_offsets, uint64_t bytes_transferred) {
+                         uint64_t bytes_transferred) {
     gltap_lock(&ring->mutex);
     ring->counts.bytes_transferred += bytes_transferred;
     if (ring->in_flight.count && ring->in_flight.slots[0] == slot) {
         pop(&ring->in_flight);
         if (data) {
             gltap_frame *frame = frame_of(ring, slot);
-            frame->data = data;
-            for (int plane = 0; plane < frame->plane_count; plane++)
-                frame->planes[plane].data = data + plane_offsets[plane];
+            frame_point_at(frame, data);
             frame->ready_ns = gltap_now_ns();
             push(&ring->waiting, slot);
             note_progress(ring);
@@ -322,9 +318,7 @@ static gltap_status await_frame(struct ring *ring, const struct ring_pump *pump,
         gltap_lock(&ring->mutex);
     }
     if (timeout_ns == GLTAP_IF_FULL) {
-        gltap_status status = wait_until(ring, pump, has_answer_or_room);
-        if (status != GLTAP_OK)
-            return status;
+        TRY(wait_until(ring, pump, has_answer_or_room));
     } else {
         int64_t deadline = gltap_deadline(timeout_ns);
         while (!has_answer(ring) && gltap_now_ns() < deadline)

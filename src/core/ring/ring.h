@@ -94,7 +94,7 @@ void gltap_ring_nudge(struct ring *ring);
 /* The oldest frame in flight has arrived at `data`, or failed if that is NULL. Does nothing if the
  * stream ended first. */
 void gltap_ring_complete(struct ring *ring, int slot, const uint8_t *data,
-                         const size_t *plane_offsets, uint64_t bytes_transferred);
+                         uint64_t bytes_transferred);
 /* Makes this thread's last error the stream's end. False if it had one already. */
 bool gltap_ring_fail(struct ring *ring, gltap_status status);
 /* The fatal error, or OK. */

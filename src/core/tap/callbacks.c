@@ -30,6 +30,13 @@ bool gltap_deliver(gltap *tap, bool wait) {
     return delivered;
 }
 
+gltap_status gltap_fail(gltap *tap, gltap_status status) {
+    if (!gltap_ring_fail(&tap->ring, status))
+        return status;
+    gltap_log(tap, GLTAP_LOG_ERROR, gltap_last_error());
+    return gltap_ring_check_fatal(&tap->ring);
+}
+
 gltap_status gltap_enter(const gltap *tap, enum entry entry) {
     if (!tap)
         return FAIL(GLTAP_ERR_ARGUMENT, "the tap is NULL; see whether gltap_create failed");
@@ -41,5 +48,21 @@ gltap_status gltap_enter(const gltap *tap, enum entry entry) {
         if (visit->tap == tap)
             return FAIL(GLTAP_ERR_STATE, "on_frame and on_log may call only retain, release, "
                                          "cancel and get_stats on their own tap");
+    return GLTAP_OK;
+}
+
+gltap_status gltap_enter_context(gltap *tap) {
+    TRY(gltap_enter(tap, ENTER_OUTSIDE_CALLBACKS));
+    enum presence presence = gltap_context_presence(&tap->driver);
+    if (presence == CONTEXT_ELSEWHERE)
+        return FAIL(GLTAP_ERR_CONTEXT, "the tap's context is not current on this thread; make it "
+                                       "current, or create another tap for this context");
+    if (presence == CONTEXT_GONE)
+        return gltap_fail(tap, FAIL(GLTAP_ERR_CONTEXT, "the tap's context was lost or destroyed; destroy this "
+                                         "tap, and create another on the new context"));
+    /* A driver may report a reset only once in each context. If the worker can ask its own, we
+     * leave that report for the application. */
+    if (!tap->transport.second_context && gltap_driver_check_reset(&tap->driver) != GLTAP_OK)
+        return gltap_fail(tap, GLTAP_ERR_CONTEXT);
     return GLTAP_OK;
 }

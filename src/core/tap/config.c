@@ -1,7 +1,9 @@
 /* Validation and defaults, once, so that nothing below has to check. */
+#include "core/frame/layout.h"
 #include "core/tap/tap.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,7 +15,7 @@ static gltap_status check_ranges(const gltap_config *config) {
         const char *name;
         int64_t value, most;
     } fields[] = {
-        {"method", (int)config->method, GLTAP_METHOD_CUDA_SHARED},
+        {"method", (int)config->method, gltap_method_count() - 1},
         {"format", (int)config->format, gltap_format_count() - 1},
         {"memory", (int)config->memory, GLTAP_MEMORY_CUDA},
         {"when_full", (int)config->when_full, GLTAP_FULL_BLOCK},
@@ -37,9 +39,7 @@ static gltap_status check(const gltap_config *config) {
     if (memcmp(config->reserved, zero, sizeof zero) != 0)
         return FAIL(GLTAP_ERR_ARGUMENT, "gltap_config.reserved is not zero; zero the struct first, "
                                         "or use a newer gltap");
-    gltap_status status = check_ranges(config);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(check_ranges(config));
     if (config->row_align & (config->row_align - 1))
         return FAIL(GLTAP_ERR_ARGUMENT, "gltap_config.row_align is %d; use a power of two",
                     config->row_align);
@@ -62,9 +62,7 @@ gltap_status gltap_frame_layout(const gltap_config *config, int width, int heigh
     if (!frame)
         return FAIL(GLTAP_ERR_ARGUMENT, "gltap_frame_layout needs a gltap_frame to fill in");
     *frame = (gltap_frame){0};
-    gltap_status status = check(config);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(check(config));
     if (width < 1 || height < 1)
         return FAIL(GLTAP_ERR_ARGUMENT, "the source is %dx%d; each side must be 1 to %d", width,
                     height, MAX_SIDE);
@@ -72,17 +70,15 @@ gltap_status gltap_frame_layout(const gltap_config *config, int width, int heigh
         return FAIL(GLTAP_ERR_ARGUMENT, "the layout of a RAW frame depends on its source; capture "
                                         "one frame and read the layout from that");
     struct recipe recipe;
-    status = gltap_layout_plain(&recipe, config, width, height);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_layout_plain(&recipe, config, width, height));
     *frame = recipe.frame;
     frame->cuda_device = -1;
     if (memory)
-        gltap_point_planes(frame, memory);
+        frame_point_at(frame, memory);
     return GLTAP_OK;
 }
 
-/* Whatever the case and the locale, with `_` for `-`, and between any blanks. */
+/* Ignores case, the locale and blanks at either end, and takes `_` for `-`. */
 static bool spells(const char *text, const char *name) {
     text += strspn(text, " \t");
     for (; *name; text++, name++) {
@@ -97,16 +93,19 @@ static gltap_status read_method(struct settings *settings) {
     const char *text = getenv("GLTAP_METHOD");
     if (settings->config.method != GLTAP_METHOD_AUTO || !text || spells(text, ""))
         return GLTAP_OK;
-    for (gltap_method method = GLTAP_METHOD_AUTO; method <= GLTAP_METHOD_CUDA_SHARED; method++)
-        if (spells(text, gltap_method_name(method))) {
-            settings->config.method = method;
+    char names[256] = "";
+    const int count = gltap_method_count();
+    for (int method = 0; method < count; method++) {
+        const char *name = gltap_method_name((gltap_method)method);
+        if (spells(text, name)) {
+            settings->config.method = (gltap_method)method;
             settings->method_from_environment = method != GLTAP_METHOD_AUTO;
             return GLTAP_OK;
         }
-    return FAIL(GLTAP_ERR_ARGUMENT,
-                "GLTAP_METHOD is \"%.64s\"; use auto, readpixels, pbo-copy, persistent, cuda-map "
-                "or cuda-shared",
-                text);
+        size_t used = strlen(names);
+        snprintf(names + used, sizeof names - used, "%s%s", !used ? "" : method + 1 < count ? ", " : " or ", name);
+    }
+    return FAIL(GLTAP_ERR_ARGUMENT, "GLTAP_METHOD is \"%.64s\"; use %s", text, names);
 }
 
 static gltap_status read_conversion(struct settings *settings) {
@@ -121,14 +120,12 @@ static gltap_status read_conversion(struct settings *settings) {
 
 gltap_status gltap_read_settings(const gltap_config *config, struct settings *settings) {
     *settings = (struct settings){.config = config ? *config : (gltap_config){0}};
-    gltap_status status = check(&settings->config);
-    if (status == GLTAP_OK)
-        status = read_method(settings);
-    if (status == GLTAP_OK)
-        status = read_conversion(settings);
+    TRY(check(&settings->config));
+    TRY(read_method(settings));
+    TRY(read_conversion(settings));
     if (!settings->config.slot_count)
         settings->config.slot_count = DEFAULT_SLOTS;
     if (!settings->config.timeout_ns)
         settings->config.timeout_ns = DEFAULT_TIMEOUT;
-    return status;
+    return GLTAP_OK;
 }

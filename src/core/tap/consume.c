@@ -8,9 +8,7 @@ static gltap_status acquire(gltap *tap, int64_t timeout_ns, bool latest,
     if (!frame)
         return FAIL(GLTAP_ERR_ARGUMENT, "acquire needs a pointer to put the frame in");
     *frame = NULL;
-    gltap_status status = gltap_enter(tap, ENTER_OUTSIDE_CALLBACKS);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_enter(tap, ENTER_OUTSIDE_CALLBACKS));
     if (tap->config.on_frame)
         return FAIL(GLTAP_ERR_STATE, "this tap gives its frames to on_frame; to acquire them, "
                                      "create it without");
@@ -19,7 +17,7 @@ static gltap_status acquire(gltap *tap, int64_t timeout_ns, bool latest,
                     "the timeout is %" PRId64 "; use 0, a time, GLTAP_FOREVER or GLTAP_IF_FULL",
                     timeout_ns);
     struct ring_pump pump;
-    bool pumps = !tap->threaded && gltap_driver_presence(&tap->driver) != CONTEXT_ELSEWHERE &&
+    bool pumps = !tap->threaded && gltap_context_presence(&tap->driver) != CONTEXT_ELSEWHERE &&
                  gltap_enter_context(tap) == GLTAP_OK;
     return gltap_ring_acquire(&tap->ring, pumps ? pump_unless_threaded(tap, &pump) : NULL,
                               timeout_ns, latest, frame);
@@ -34,30 +32,27 @@ gltap_status gltap_acquire_latest(gltap *tap, int64_t timeout_ns, const gltap_fr
 }
 
 gltap_status gltap_retain(gltap *tap, const gltap_frame *frame) {
-    gltap_status status = gltap_enter(tap, ENTER_ANYWHERE);
-    return status == GLTAP_OK ? gltap_ring_retain(&tap->ring, frame) : status;
+    TRY(gltap_enter(tap, ENTER_ANYWHERE));
+    return gltap_ring_retain(&tap->ring, frame);
 }
 
 gltap_status gltap_release(gltap *tap, const gltap_frame *frame) {
-    gltap_status status = gltap_enter(tap, ENTER_ANYWHERE);
-    return status == GLTAP_OK ? gltap_ring_release(&tap->ring, frame) : status;
+    TRY(gltap_enter(tap, ENTER_ANYWHERE));
+    return gltap_ring_release(&tap->ring, frame);
 }
 
 gltap_status gltap_cancel(gltap *tap) {
-    gltap_status status = gltap_enter(tap, ENTER_ANYWHERE);
-    if (status == GLTAP_OK)
-        gltap_ring_cancel(&tap->ring);
-    return status;
+    TRY(gltap_enter(tap, ENTER_ANYWHERE));
+    gltap_ring_cancel(&tap->ring);
+    return GLTAP_OK;
 }
 
 gltap_status gltap_get_stats(gltap *tap, gltap_stats *stats) {
-    gltap_status status = gltap_enter(tap, ENTER_ANYWHERE);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_enter(tap, ENTER_ANYWHERE));
     if (!stats)
         return FAIL(GLTAP_ERR_ARGUMENT, "gltap_get_stats needs a gltap_stats to fill in");
     gltap_ring_get_stats(&tap->ring, stats);
-    stats->method = tap->link.method->id;
+    stats->method = tap->method;
     stats->threaded = tap->threaded;
     stats->reason = tap->reason;
     stats->converted_on_cpu = tap->converted_on_cpu;

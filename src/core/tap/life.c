@@ -4,19 +4,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* `current`: the tap's own context is. Otherwise the worker frees what contexts share, and the rest
- * goes with the application's context. */
+/* If the tap's context is not `current`, the worker frees what contexts share. The rest then goes
+ * when the application destroys its context. */
 static void free_tap(gltap *tap, bool current) {
     gltap_stop_threads(tap, !current);
     if (current) {
-        gltap_driver_delete_unshared(&tap->driver);
+        gltap_reader_delete_unshared(&tap->driver.gl, &tap->snapshot.reader);
+        gltap_objects_delete_unshared(&tap->driver);
         gltap_free_shared(tap);
     }
-    const struct method *method = tap->link.method;
-    for (int slot = 0; method && slot < tap->config.slot_count; slot++)
-        gltap_job_free_memory(&tap->link, &tap->jobs[slot]);
-    if (method && method->close)
-        method->close(&tap->link);
+    for (int index = 0; tap->transport.method && index < tap->config.slot_count; index++)
+        gltap_slot_free_memory(&tap->transport, &tap->slots[index]);
+    gltap_transport_close(&tap->transport);
+    free(tap->probe.memory);
     gltap_driver_close(&tap->driver);
     gltap_condition_destroy(&tap->worker.started);
     gltap_mutex_destroy(&tap->worker.mutex);
@@ -33,12 +33,10 @@ static gltap_status open_tap(gltap *tap, const struct settings *settings) {
     gltap_mutex_init(&tap->worker.mutex);
     gltap_condition_init(&tap->worker.started);
 
-    gltap_status status = gltap_driver_open(&tap->driver, tap->config.get_proc);
-    if (status == GLTAP_OK)
-        status = gltap_choose_method(tap, settings);
-    if (status == GLTAP_OK && !tap->config.no_thread)
-        status = gltap_start_threads(tap);
-    return status;
+    TRY(gltap_driver_open(&tap->driver, tap->config.get_proc));
+    TRY(gltap_objects_create(&tap->driver));
+    TRY(gltap_choose_method(tap, settings));
+    return tap->config.no_thread ? GLTAP_OK : gltap_start_threads(tap);
 }
 
 gltap_status gltap_create(const gltap_config *config, gltap **tap) {
@@ -46,17 +44,15 @@ gltap_status gltap_create(const gltap_config *config, gltap **tap) {
         return FAIL(GLTAP_ERR_ARGUMENT, "gltap_create needs a pointer to put the tap in");
     *tap = NULL;
     struct settings settings;
-    gltap_status status = gltap_read_settings(config, &settings);
-    if (status != GLTAP_OK)
-        return status;
-    gltap *made = calloc(1, sizeof *made + (size_t)settings.config.slot_count * sizeof(struct job));
+    TRY(gltap_read_settings(config, &settings));
+    gltap *made = calloc(1, sizeof *made + (size_t)settings.config.slot_count * sizeof(struct slot));
     if (!made)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
 
-    /* A method that AUTO passes over is no failure of the caller's. */
+    /* A method that AUTO passes over sets the last error. If we succeed, we put the old one back. */
     char last_error[ERROR_SIZE];
     snprintf(last_error, sizeof last_error, "%s", gltap_last_error());
-    status = open_tap(made, &settings);
+    gltap_status status = open_tap(made, &settings);
     if (status != GLTAP_OK) {
         free_tap(made, made->driver.marker != 0);
         return status;
@@ -64,16 +60,14 @@ gltap_status gltap_create(const gltap_config *config, gltap **tap) {
     gltap_set_error("%s", last_error);
     char choice[ERROR_SIZE + 32];
     snprintf(choice, sizeof choice, "the method is %s. %s",
-             gltap_method_name(made->link.method->id), made->reason);
+             gltap_method_name(made->method), made->reason);
     gltap_log(made, GLTAP_LOG_INFO, choice);
     *tap = made;
     return GLTAP_OK;
 }
 
 gltap_status gltap_poll(gltap *tap) {
-    gltap_status status = gltap_enter_context(tap);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_enter_context(tap));
     if (!tap->threaded)
         gltap_pump_inline(tap);
     return gltap_ring_check_fatal(&tap->ring);
@@ -85,15 +79,13 @@ static gltap_status flush(gltap *tap) {
 }
 
 gltap_status gltap_flush(gltap *tap) {
-    gltap_status status = gltap_enter_context(tap);
-    return status == GLTAP_OK ? flush(tap) : status;
+    TRY(gltap_enter_context(tap));
+    return flush(tap);
 }
 
 gltap_status gltap_finish(gltap *tap) {
-    gltap_status status = gltap_enter_context(tap);
-    if (status != GLTAP_OK)
-        return status;
-    status = flush(tap);
+    TRY(gltap_enter_context(tap));
+    gltap_status status = flush(tap);
     gltap_ring_finish(&tap->ring);
     return status;
 }
@@ -101,19 +93,15 @@ gltap_status gltap_finish(gltap *tap) {
 gltap_status gltap_destroy(gltap *tap) {
     if (!tap)
         return GLTAP_OK;
-    gltap_status status = gltap_enter(tap, ENTER_OUTSIDE_CALLBACKS);
-    if (status == GLTAP_OK)
-        status = gltap_ring_check_idle(&tap->ring, false);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_enter(tap, ENTER_OUTSIDE_CALLBACKS));
+    TRY(gltap_ring_check_idle(&tap->ring, false));
 
-    bool current = gltap_driver_owns_current(&tap->driver);
+    bool current = gltap_context_is_ours(&tap->driver);
     if (current || tap->threaded)
         flush(tap);
     gltap_ring_finish(&tap->ring);
     gltap_ring_cancel(&tap->ring);
-    status = gltap_ring_check_idle(&tap->ring, true);
-    if (status == GLTAP_OK)
-        free_tap(tap, current);
-    return status;
+    TRY(gltap_ring_check_idle(&tap->ring, true));
+    free_tap(tap, current);
+    return GLTAP_OK;
 }

@@ -1,4 +1,5 @@
 #include "core/frame/format.h"
+#include "core/method/list.h"
 
 #define NAME_OF(value, ...)                                                                        \
     name_of(value, (const char *const[]){__VA_ARGS__},                                             \
@@ -15,8 +16,8 @@ const char *gltap_status_name(gltap_status status) {
 }
 
 const char *gltap_method_name(gltap_method method) {
-    return NAME_OF(method, "auto", "readpixels", "pbo-copy", "persistent", "cuda-map",
-                   "cuda-shared");
+    const struct method_row *found = gltap_method_find(method);
+    return found ? found->name : "unknown";
 }
 
 const char *gltap_format_name(gltap_format format) {

@@ -1,20 +1,19 @@
 /* Sees each snapshot through its stages and into the ring, in order. */
 #include "core/tap/tap.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
-/* A lost context may leave a fence unsignalled for ever, so a long wait asks after it. */
+/* A lost context may leave a fence unsignalled for ever, so a long wait checks for a reset. */
 #define SUSPICIOUS (20 * MILLISECOND)
 
+/* One call of gltap_pump. */
 struct round {
     gltap *tap;
-    struct guard guard;
-    char warning[ERROR_SIZE]; /* told once the application's state is back */
+    char warning[ERROR_SIZE]; /* for on_log, once the frames have been moved */
 };
 
-static void fail_frame(struct round *round, struct job *job) {
-    job->failed = true;
+static void fail_frame(struct round *round, struct slot *slot) {
+    slot->failed = true;
     if (!round->tap->told_of_failure)
         snprintf(round->warning, sizeof round->warning,
                  "a frame was lost: %.800s. Further ones show in gltap_stats.failed alone",
@@ -23,125 +22,109 @@ static void fail_frame(struct round *round, struct job *job) {
 }
 
 /* Want of memory costs one frame; any other fault ends the stream. */
-static gltap_status survive(struct round *round, struct job *job, gltap_status status) {
+static gltap_status survive(struct round *round, struct slot *slot, gltap_status status) {
     if (status != GLTAP_ERR_MEMORY)
         return status;
-    fail_frame(round, job);
+    fail_frame(round, slot);
     return GLTAP_OK;
 }
 
 /* Transfers run one after another, so each begins no sooner than the last one ended. */
-static int64_t stage_start(const gltap *tap, const struct job *job) {
-    bool queued = job->stage == STAGE_TRANSFER && tap->last_arrival_ns > job->since_ns;
-    return queued ? tap->last_arrival_ns : job->since_ns;
+static int64_t stage_start(const gltap *tap, const struct slot *slot) {
+    bool queued = slot->stage == STAGE_TRANSFER && tap->last_arrival_ns > slot->since_ns;
+    return queued ? tap->last_arrival_ns : slot->since_ns;
 }
 
-static int64_t end_stage(gltap *tap, const struct job *job) {
+static int64_t end_stage(gltap *tap, const struct slot *slot) {
     int64_t now = gltap_now_ns();
-    gltap_pace_record(&tap->paces[job->stage], now - stage_start(tap, job));
+    gltap_pace_record(&tap->paces[slot->stage], now - stage_start(tap, slot));
     return now;
 }
 
-static gltap_status start_transfer(struct round *round, struct job *job) {
+static gltap_status start_transfer(struct round *round, struct slot *slot) {
     gltap *tap = round->tap;
-    gltap_status status = gltap_fence_poll(round->guard.gl, &job->fence);
-    if (status != GLTAP_OK)
-        return status;
-    job->since_ns = end_stage(tap, job);
-    job->stage = STAGE_TRANSFER;
-    return survive(round, job,
-                   gltap_cargo_start(&round->guard, &tap->link, &job->cargo, job_payload(job)));
+    TRY(gltap_transfer_poll_snapshot(&tap->transport, &slot->buffers));
+    slot->since_ns = end_stage(tap, slot);
+    slot->stage = STAGE_TRANSFER;
+    return survive(round, slot, gltap_transfer_start(&tap->transport, &slot->buffers));
 }
 
-static bool stamps_landed(const struct job *job) {
-    const struct trailer *trailer = job->cargo.trailer;
-    return (job->on_cpu || trailer->packed == job->serial) &&
-           (!job->resolved || trailer->resolved[0] == job->serial);
+static gltap_status check_stamps(const struct slot *slot) {
+    const struct trailer *trailer = slot->buffers.trailer;
+    if ((slot->on_cpu || trailer->packed == slot->serial) &&
+        (!slot->resolved || trailer->resolved[0] == slot->serial))
+        return GLTAP_OK;
+    return FAIL(GLTAP_ERR_DEVICE, "GL discarded its capture, as it does under conditional rendering; "
+                                  "submit outside that");
 }
 
-static uint64_t bytes_sent(const struct link *link, const struct job *job) {
-    uint64_t whole = job_payload(job);
-    if (link->memory == GLTAP_MEMORY_CUDA)
+static uint64_t bytes_sent(const struct transport *transport, const struct slot *slot) {
+    uint64_t whole = slot->buffers.payload;
+    if (transport->memory == GLTAP_MEMORY_CUDA)
         return 0;
-    if (!link->delta || job->on_cpu)
+    if (!transport->delta || slot->on_cpu)
         return whole;
-    if (job->cargo.trailer->packed != job->serial)
+    if (slot->buffers.trailer->packed != slot->serial)
         return 0;
-    uint64_t changed = 16 * (uint64_t)job->cargo.trailer->changed_words;
-    return job->rewritten || changed > whole ? whole : changed;
+    uint64_t changed = 16 * (uint64_t)slot->buffers.trailer->changed_words;
+    return slot->rewritten || changed > whole ? whole : changed;
 }
 
-static void hand_over(struct round *round, int slot) {
-    gltap *tap = round->tap;
-    const struct link *link = &tap->link;
-    struct job *job = &tap->jobs[slot];
+static void hand_over(struct round *round, int index) {
+    const struct transport *transport = &round->tap->transport;
+    struct slot *slot = &round->tap->slots[index];
     const uint8_t *data = NULL;
     uint64_t bytes = 0;
-    if (!job->failed) {
-        bytes = bytes_sent(link, job);
-        if (stamps_landed(job))
-            data = gltap_job_convert(link, job);
-        else
-            gltap_set_error("GL discarded its capture, as it does under conditional rendering; "
-                            "submit outside that");
-        if (link->method->end && !link->method->end(&round->guard, link, &job->cargo)) {
-            gltap_set_error("GL's buffer was corrupted while it was mapped");
+    if (!slot->failed) {
+        bytes = bytes_sent(transport, slot);
+        if (check_stamps(slot) == GLTAP_OK)
+            data = gltap_slot_convert(slot);
+        if (gltap_transfer_end(transport, &slot->buffers) != GLTAP_OK)
             data = NULL;
-        }
         if (!data)
-            fail_frame(round, job);
+            fail_frame(round, slot);
     }
-    if (data && link->delta && !job->on_cpu)
-        job->mirrored = job->recipe.frame.size;
-    gltap_ring_complete(&tap->ring, slot, data, job->recipe.plane_offsets, bytes);
+    if (data && transport->delta && !slot->on_cpu)
+        slot->mirrored = slot->recipe.frame.size;
+    gltap_ring_complete(&round->tap->ring, index, data, bytes);
 }
 
-/* A reset signals every fence, whatever became of the pixels. */
-static gltap_status check_reset(const gltap *tap) {
-    return tap->link.method->blocks ? GLTAP_OK : gltap_driver_check_reset(&tap->driver);
-}
-
-static gltap_status finish_transfer(struct round *round, int slot) {
+static gltap_status finish_transfer(struct round *round, int index) {
     gltap *tap = round->tap;
-    struct job *job = &tap->jobs[slot];
-    gltap_status status = GLTAP_OK;
-    if (!job->failed)
-        status = survive(
-            round, job, gltap_cargo_poll(&round->guard, &tap->link, &job->cargo, job_payload(job)));
-    if (status == GLTAP_OK)
-        status = check_reset(tap);
-    if (status == GLTAP_OK) {
-        tap->last_arrival_ns = end_stage(tap, job);
-        hand_over(round, slot);
-    }
-    return status;
+    struct slot *slot = &tap->slots[index];
+    if (!slot->failed)
+        TRY(survive(round, slot, gltap_transfer_poll(&tap->transport, &slot->buffers)));
+    TRY(gltap_transport_check_reset(&tap->transport));
+    tap->last_arrival_ns = end_stage(tap, slot);
+    hand_over(round, index);
+    return GLTAP_OK;
 }
 
 /* Starts every transfer that can start, and then ends the oldest. GLTAP_AGAIN if that must wait. */
 static gltap_status step(struct round *round, const struct ring_queue *queue) {
-    struct job *jobs = round->tap->jobs;
+    struct slot *slots = round->tap->slots;
     gltap_status status = GLTAP_OK;
     for (int i = 0; i < queue->count && status == GLTAP_OK; i++)
-        if (jobs[queue->slots[i]].stage == STAGE_SNAPSHOT)
-            status = start_transfer(round, &jobs[queue->slots[i]]);
-    if (status < GLTAP_OK || jobs[queue->slots[0]].stage == STAGE_SNAPSHOT)
+        if (slots[queue->slots[i]].stage == STAGE_SNAPSHOT)
+            status = start_transfer(round, &slots[queue->slots[i]]);
+    if (status < GLTAP_OK || slots[queue->slots[0]].stage == STAGE_SNAPSHOT)
         return status;
     return finish_transfer(round, queue->slots[0]);
 }
 
-/* After a look that moved nothing. Only the oldest job in each stage can be the next to move. */
+/* After a look that moved nothing. Only the oldest slot in each stage can be the next to move. */
 static int64_t next_look(gltap *tap, const struct ring_queue *queue) {
     int64_t now = gltap_now_ns();
     int64_t next = NEVER;
     bool seen[STAGE_COUNT] = {false};
     for (int i = 0; i < queue->count; i++) {
-        const struct job *job = &tap->jobs[queue->slots[i]];
-        if (seen[job->stage])
+        const struct slot *slot = &tap->slots[queue->slots[i]];
+        if (seen[slot->stage])
             continue;
-        seen[job->stage] = true;
-        int64_t elapsed = now - stage_start(tap, job);
-        gltap_pace_miss(&tap->paces[job->stage], elapsed);
-        int64_t wake = now + gltap_pace_nap(&tap->paces[job->stage], elapsed);
+        seen[slot->stage] = true;
+        int64_t elapsed = now - stage_start(tap, slot);
+        gltap_pace_miss(&tap->paces[slot->stage], elapsed);
+        int64_t wake = now + gltap_pace_nap(&tap->paces[slot->stage], elapsed);
         next = wake < next ? wake : next;
     }
     return next;
@@ -157,22 +140,12 @@ int gltap_pump(gltap *tap, int64_t *next_ns) {
     struct round round;
     round.tap = tap;
     round.warning[0] = '\0';
-    /* A method that blocks leaves no GL work, and its worker has no context. */
-    bool uses_gl = !tap->link.method->blocks;
-    round.guard.gl = NULL;
     gltap_status status = GLTAP_OK;
-    while (queue.count && status == GLTAP_OK) {
-        if (uses_gl)
-            gltap_guard_begin(&round.guard, &tap->driver);
-        status = step(&round, &queue);
-        if (uses_gl)
-            gltap_guard_end(&round.guard);
-        if (status == GLTAP_OK)
-            gltap_ring_in_flight(&tap->ring, &queue);
-    }
+    while (queue.count && (status = step(&round, &queue)) == GLTAP_OK)
+        gltap_ring_in_flight(&tap->ring, &queue);
     bool stuck =
-        status == GLTAP_AGAIN && gltap_now_ns() - tap->jobs[queue.slots[0]].since_ns > SUSPICIOUS;
-    if ((stuck || status < GLTAP_OK) && check_reset(tap) != GLTAP_OK)
+        status == GLTAP_AGAIN && gltap_now_ns() - tap->slots[queue.slots[0]].since_ns > SUSPICIOUS;
+    if ((stuck || status < GLTAP_OK) && gltap_transport_check_reset(&tap->transport) != GLTAP_OK)
         status = GLTAP_ERR_CONTEXT;
 
     if (status < GLTAP_OK) {
@@ -191,11 +164,4 @@ void gltap_pump_inline(void *tap) {
     if (((gltap *)tap)->config.on_frame)
         while (gltap_deliver(tap, false))
             continue;
-}
-
-gltap_status gltap_fail(gltap *tap, gltap_status status) {
-    if (!gltap_ring_fail(&tap->ring, status))
-        return status;
-    gltap_log(tap, GLTAP_LOG_ERROR, gltap_last_error());
-    return gltap_ring_check_fatal(&tap->ring);
 }

@@ -1,34 +1,32 @@
 /* A tap, and the parts that the public calls are made of.
  *
  * The application's thread takes snapshots (submit.c). The pump (pump.c) sees each one across the
- * bus and into the ring, on the worker's thread or, without one, inside the application's calls.
- * A job belongs to whichever of them has its slot; the ring's lock hands it over. */
+ * bus and into the ring. It runs on the worker's thread or, in a tap with no thread, inside the
+ * application's calls. A slot belongs to one of them at a time; the ring's lock hands it over. */
 #ifndef GLTAP_TAP_TAP_H
 #define GLTAP_TAP_TAP_H
 
-#include "core/gl/pack.h"
-#include "core/method/method.h"
+#include "core/gl/objects.h"
+#include "core/method/list.h"
 #include "core/ring/ring.h"
+#include "core/snapshot/snapshot.h"
+#include "core/source/source.h"
 #include "core/tap/pace.h"
 
 enum stage { STAGE_SNAPSHOT, STAGE_TRANSFER, STAGE_COUNT };
 
-struct block {
-    void *data;
-    size_t capacity;
-};
-
 /* One slot's memory, and the frame that is in it. */
-struct job {
-    struct cargo cargo;
-    struct block home; /* for a frame that cannot stay where it arrives */
-    struct block scratch;
-    size_t mirrored; /* how many bytes the cargo and its mirror have in common: a frame's, or 0 */
+struct slot {
+    struct slot_buffers buffers;
+    struct host_buffer host_copy; /* for a frame that cannot stay where it arrives */
+    struct host_buffer scratch;   /* for converting on the CPU */
+    size_t mirrored; /* the size of the frame that the buffers and their mirror both hold, or 0 */
 
     struct recipe recipe;
-    bool on_cpu, resolved, rewritten;
+    bool on_cpu;
+    bool resolved;  /* the source was multisampled, so the trailer has a stamp for the resolve */
+    bool rewritten; /* a delta transfer had no mirror to compare with, and sent everything */
     uint32_t serial;
-    GLsync fence;
     enum stage stage;
     int64_t since_ns; /* when the stage began */
     bool failed;
@@ -57,15 +55,17 @@ struct gltap {
     gltap_config config; /* with the defaults filled in */
     long process;
     struct driver driver;
-    struct packer packer;
-    struct link link;
+    struct probe probe;
+    struct snapshot_cache snapshot;
+    gltap_method method; /* the one in use */
+    struct transport transport;
     struct ring ring;
     char reason[ERROR_SIZE];
     bool threaded;
 
     /* The submitting thread's. */
     uint32_t serial;
-    size_t last_payload;
+    size_t last_size; /* of a snapshot */
     _Atomic uint64_t converted_on_cpu; /* any thread reads it */
     bool told_of_cpu;
     bool gl_freed;
@@ -77,13 +77,8 @@ struct gltap {
 
     struct worker worker;
     struct thread deliverer;
-    struct job jobs[];
+    struct slot slots[];
 };
-
-/* The bytes that the GPU writes for the job's frame. */
-static inline size_t job_payload(const struct job *job) {
-    return job->on_cpu ? recipe_read_size(&job->recipe) : job->recipe.frame.size;
-}
 
 /* ---- config.c ---- */
 
@@ -98,18 +93,17 @@ gltap_status gltap_read_settings(const gltap_config *config, struct settings *se
 
 /* ---- choose.c ---- */
 
-/* Opens tap->link and, if frames are converted on the GPU, tap->packer. Writes tap->reason. */
+/* Opens tap->transport and, if frames are converted on the GPU, the packer. Writes tap->reason. */
 gltap_status gltap_choose_method(gltap *tap, const struct settings *settings);
 void gltap_add_reason(gltap *tap, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* ---- job.c ---- */
+/* ---- slot.c ---- */
 
-/* Gives a job the memory for a frame of this recipe, unless it has it. */
-gltap_status gltap_job_fit(struct guard *guard, const struct link *link, struct job *job,
-                           const struct recipe *recipe, bool on_cpu);
+/* Gives a slot the memory for a frame of this plan, unless it has it. */
+gltap_status gltap_slot_fit(struct guard *guard, const struct transport *transport, struct slot *slot, const struct snapshot_plan *plan);
 /* Turns the bytes that have arrived into the frame, and returns where that is. */
-const uint8_t *gltap_job_convert(const struct link *link, struct job *job);
-void gltap_job_free_memory(const struct link *link, struct job *job);
+const uint8_t *gltap_slot_convert(struct slot *slot);
+void gltap_slot_free_memory(const struct transport *transport, struct slot *slot);
 /* Deletes every GL object that the tap's contexts share. Any of them may be current. */
 void gltap_free_shared(gltap *tap);
 
@@ -120,15 +114,13 @@ void gltap_free_shared(gltap *tap);
 int gltap_pump(gltap *tap, int64_t *next_ns);
 /* For a tap with no thread, whose context is current: pumps, and calls on_frame. */
 void gltap_pump_inline(void *tap);
-/* Makes this thread's last error the end of the stream. */
-gltap_status gltap_fail(gltap *tap, gltap_status status);
 
 /* ---- worker.c ---- */
 
 /* Starts the threads and sets tap->threaded, unless no second context can be had. */
 gltap_status gltap_start_threads(gltap *tap);
-/* Around the GL calls of a submit. The worker then wakes while they run rather than after them, and
- * makes none of its own, which would contend for the driver's lock. */
+/* These two enclose the GL calls of a submit. The worker wakes while those run, so that it is ready
+ * when they end. Until then it makes no GL call, which would contend for the driver's lock. */
 void gltap_worker_stand_by(gltap *tap);
 void gltap_worker_go(gltap *tap);
 /* May be repeated. */
@@ -140,15 +132,15 @@ void gltap_log(gltap *tap, gltap_log_level level, const char *message);
 /* Gives on_frame one frame. False if there was none or, with `wait`, once the tap stops. */
 bool gltap_deliver(gltap *tap, bool wait);
 
+/* Makes this thread's last error the end of the stream. */
+gltap_status gltap_fail(gltap *tap, gltap_status status);
+
 enum entry {
     ENTER_ANYWHERE,
     ENTER_OUTSIDE_CALLBACKS, /* a call that might wait for the callback that it is made from */
 };
 /* The checks with which every public call begins. */
 gltap_status gltap_enter(const gltap *tap, enum entry entry);
-
-/* ---- submit.c ---- */
-
 /* As gltap_enter, for a call that needs the tap's context to be current and alive. */
 gltap_status gltap_enter_context(gltap *tap);
 

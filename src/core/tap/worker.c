@@ -8,10 +8,6 @@
 /* Longer than a submit takes, unless it allocates or waits. */
 #define LONGEST_STAND_BY (250 * MICROSECOND)
 
-static bool wants_context(const gltap *tap) {
-    return !tap->link.method->blocks;
-}
-
 static void report(struct worker *worker, gltap_status status) {
     gltap_lock(&worker->mutex);
     worker->status = status;
@@ -24,8 +20,7 @@ static void report(struct worker *worker, gltap_status status) {
 static void work(void *user) {
     gltap *tap = user;
     struct context *context = tap->driver.context;
-    gltap_status status =
-        wants_context(tap) ? context->system->open_second(context, &tap->driver.traits) : GLTAP_OK;
+    gltap_status status = gltap_transport_enter_thread(&tap->transport);
     report(&tap->worker, status);
     if (status != GLTAP_OK)
         return;
@@ -38,7 +33,7 @@ static void work(void *user) {
         in_flight = gltap_pump(tap, &next_ns);
     }
 
-    if (wants_context(tap) && tap->worker.parting != TOUCH_NOTHING) {
+    if (tap->transport.second_context && tap->worker.parting != TOUCH_NOTHING) {
         if (tap->worker.parting == FREE_SHARED)
             gltap_free_shared(tap);
         context->system->close_second(context);
@@ -47,7 +42,7 @@ static void work(void *user) {
 
 void gltap_worker_stand_by(gltap *tap) {
     /* A software renderer needs the core that the worker would spin on. */
-    if (!tap->link.second_context || tap->driver.software)
+    if (!tap->transport.second_context || tap->driver.quirks.software)
         return;
     tap->worker.stand_by_until = gltap_deadline(LONGEST_STAND_BY);
     gltap_ring_nudge(&tap->ring);
@@ -64,9 +59,7 @@ static void deliver(void *user) {
 
 static gltap_status start_worker(gltap *tap) {
     struct worker *worker = &tap->worker;
-    gltap_status status = gltap_thread_start(&worker->thread, "gltap-transfer", work, tap);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_thread_start(&worker->thread, "gltap-transfer", work, tap));
     gltap_lock(&worker->mutex);
     while (!worker->reported)
         gltap_condition_wait(&worker->started, &worker->mutex, NEVER);
@@ -74,7 +67,7 @@ static gltap_status start_worker(gltap *tap) {
     return GLTAP_OK;
 }
 
-/* ---- When the driver goes before the tap: what is on its way gets a moment to arrive. ---- */
+/* ---- When the display closes or the process exits, and the tap still runs ---- */
 
 /* Frames that have arrived can still be acquired, unless `drop_waiting`. */
 static void stop_early(gltap *tap, bool drop_waiting, enum parting parting) {
@@ -96,10 +89,10 @@ static void on_display_closing(void *user) {
     if (tap->process != gltap_process_id())
         return;
     gltap_ring_flush(&tap->ring, NULL);
-    stop_early(tap, tap->link.method->in_gl_memory, FREE_SHARED);
+    stop_early(tap, tap->transport.frames_die_with_display, FREE_SHARED);
 }
 
-/* Exit handlers take no argument, hence these. */
+/* An exit handler takes no argument, so it finds the running taps in this list. */
 static struct mutex running_mutex = MUTEX_INITIALIZER;
 static gltap *running;
 static _Atomic long running_process;
@@ -119,7 +112,7 @@ static void on_process_exit(void) {
 }
 
 static void watch_exit(gltap *tap, bool watch) {
-    static bool registered[GLTAP_METHOD_CUDA_SHARED + 1];
+    static uint64_t registered; /* a bit for each method */
     gltap_lock(&running_mutex);
     if (running_process != tap->process)
         running = NULL;
@@ -131,9 +124,11 @@ static void watch_exit(gltap *tap, bool watch) {
         *link = tap;
     else if (*link)
         *link = tap->worker.next_running;
-    /* Handlers run newest first, and a method's first tap may have brought in new ones. */
-    if (watch && !registered[tap->link.method->id])
-        registered[tap->link.method->id] = atexit(on_process_exit) == 0;
+    /* Exit handlers run newest first, and ours must run before the driver's. A method may have
+     * loaded a driver of its own, so we register again after the first tap of each method. */
+    uint64_t bit = UINT64_C(1) << tap->method;
+    if (watch && !(registered & bit) && atexit(on_process_exit) == 0)
+        registered |= bit;
     gltap_unlock(&running_mutex);
 }
 
@@ -142,7 +137,7 @@ static void watch_driver(gltap *tap, bool watch) {
     if (!tap->threaded)
         return;
     watch_exit(tap, watch);
-    if (!tap->link.second_context || !context->system->watch_display)
+    if (!tap->transport.second_context || !context->system->watch_display)
         return;
     context->on_display_closing = on_display_closing;
     context->user = tap;
@@ -150,9 +145,7 @@ static void watch_driver(gltap *tap, bool watch) {
 }
 
 gltap_status gltap_start_threads(gltap *tap) {
-    gltap_status status = start_worker(tap);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(start_worker(tap));
     if (tap->worker.status != GLTAP_OK) {
         gltap_thread_join(&tap->worker.thread);
         gltap_add_reason(tap, " No thread, so frames advance only as gltap_poll describes: %s.",
@@ -160,7 +153,6 @@ gltap_status gltap_start_threads(gltap *tap) {
         return GLTAP_OK;
     }
     tap->threaded = true;
-    tap->link.second_context = wants_context(tap);
     watch_driver(tap, true);
     return tap->config.on_frame ? gltap_thread_start(&tap->deliverer, "gltap-deliver", deliver, tap)
                                 : GLTAP_OK;

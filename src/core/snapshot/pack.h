@@ -1,16 +1,18 @@
 /* Turns an image into a frame's bytes on the GPU:
  *
  *   texture, or a read into a buffer -> up to two scaling passes -> the packing pass */
-#ifndef GLTAP_GL_PACK_H
-#define GLTAP_GL_PACK_H
+#ifndef GLTAP_SNAPSHOT_PACK_H
+#define GLTAP_SNAPSHOT_PACK_H
 
-#include "core/gl/programs.h"
+#include "core/gl/buffer.h"
 #include "core/gl/target.h"
+#include "core/source/image.h"
+#include "core/snapshot/shaders.h"
 
 enum { PACK_MAX_STEPS = 3 };
 
 struct packer {
-    struct programs programs;
+    struct shaders shaders;
     GLuint sampler;
     GLuint spare; /* a tiny buffer, bound to make the driver let go of a frame's */
     bool delta;
@@ -41,11 +43,12 @@ gltap_status gltap_packer_open(struct guard *guard, struct packer *packer,
                                const gltap_config *config);
 void gltap_packer_close(const struct guard *guard, struct packer *packer);
 
-/* Takes every step that can fail, but for gltap_read_prepare, which is due if image->access is
- * ACCESS_BUFFER. GLTAP_ERR_UNSUPPORTED if this frame has to be converted on the CPU. */
+/* Takes every step that can fail. GLTAP_ERR_UNSUPPORTED if this frame has to be converted on the
+ * CPU. */
 gltap_status gltap_pack_prepare(struct guard *guard, struct packer *packer,
                                 const struct image *image, const struct recipe *recipe,
                                 struct pack_plan *plan);
+/* If image->access is ACCESS_BUFFER, the image must have been read into inputs[0]. */
 void gltap_pack(struct guard *guard, const struct packer *packer, const struct image *image,
                 const struct recipe *recipe, const struct pack_plan *plan,
                 const struct pack_output *output);

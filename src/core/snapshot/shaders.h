@@ -1,8 +1,9 @@
-/* The compute programs: each is compiled for one kind of input and output, when first needed. */
-#ifndef GLTAP_GL_PROGRAMS_H
-#define GLTAP_GL_PROGRAMS_H
+/* The compute programs. Each is compiled for one kind of input and output, when first needed. */
+#ifndef GLTAP_SNAPSHOT_SHADERS_H
+#define GLTAP_SNAPSHOT_SHADERS_H
 
-#include "core/gl/image.h"
+#include "core/gl/guard.h"
+#include "core/gl/program.h"
 
 enum pass { PASS_PACK, PASS_SCALE, PASS_TALLY };
 
@@ -14,19 +15,19 @@ struct variant {
 
 enum { PROGRAM_CACHE = 32 };
 
-struct programs {
+struct shaders {
     struct {
         struct variant variant;
         GLuint name; /* 0 if it did not compile */
         uint64_t last_use;
     } cache[PROGRAM_CACHE];
     uint64_t uses;
-    char failure[256];
+    char failure[PROGRAM_LOG_SIZE];
 };
 
 /* GLTAP_ERR_UNSUPPORTED if the driver does not compile it. */
-gltap_status gltap_program(const struct guard *guard, struct programs *programs,
+gltap_status gltap_find_program(const struct guard *guard, struct shaders *shaders,
                            const struct variant *variant, GLuint *program);
-void gltap_programs_delete(const struct guard *guard, struct programs *programs);
+void gltap_shaders_delete(const struct guard *guard, struct shaders *shaders);
 
 #endif

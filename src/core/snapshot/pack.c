@@ -1,6 +1,5 @@
-#include "core/gl/pack.h"
-#include "core/gl/buffer.h"
-#include "core/gl/read.h"
+#include "core/snapshot/pack.h"
+#include "core/frame/layout.h"
 
 #include <string.h>
 
@@ -26,13 +25,6 @@ enum { LARGEST_BOX = 256 };
 /* A method may put the frame this far into its buffer, to align it. */
 enum { TARGET_SLACK = 4096 };
 
-static bool averages(const struct recipe *recipe) {
-    return recipe->frame.format != GLTAP_FORMAT_DEPTH32F &&
-           recipe->frame.format != GLTAP_FORMAT_RAW &&
-           (recipe->picture.width != recipe->source.width ||
-            recipe->picture.height != recipe->source.height);
-}
-
 static struct variant step_variant(const struct packer *packer, const struct recipe *recipe,
                                    const struct pack_step *step, enum pass pass) {
     struct variant variant = {.pass = (int)pass,
@@ -56,17 +48,13 @@ gltap_status gltap_packer_open(struct guard *guard, struct packer *packer,
     if (!guard->driver->has.compute)
         return FAIL(GLTAP_ERR_UNSUPPORTED, "the context has no compute shaders");
 
-    /* The likeliest program: it tries the compiler, and usually spares the first submit. */
-    bool colour = config->format != GLTAP_FORMAT_DEPTH32F && config->format != GLTAP_FORMAT_RAW;
+    /* Compiling the likeliest program now tests the compiler, and usually spares the first submit. */
+    bool colour = format_is_colour(gltap_format_find(config->format));
     struct recipe recipe;
-    gltap_status status =
-        gltap_layout_plain(&recipe, &(gltap_config){.format = colour ? config->format : 0}, 1, 1);
+    TRY(gltap_layout_plain(&recipe, &(gltap_config){.format = colour ? config->format : 0}, 1, 1));
     struct pack_step step = {.access = ACCESS_2D, .input = recipe.source};
     struct variant variant = step_variant(packer, &recipe, &step, PASS_PACK);
-    if (status == GLTAP_OK)
-        status = gltap_program(guard, &packer->programs, &variant, &step.program);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_find_program(guard, &packer->shaders, &variant, &step.program));
 
     gl->GenSamplers(1, &packer->sampler);
     gl->SamplerParameteri(packer->sampler, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
@@ -78,7 +66,7 @@ gltap_status gltap_packer_open(struct guard *guard, struct packer *packer,
 }
 
 void gltap_packer_close(const struct guard *guard, struct packer *packer) {
-    gltap_programs_delete(guard, &packer->programs);
+    gltap_shaders_delete(guard, &packer->shaders);
     for (int i = 0; i < PACK_MAX_STEPS; i++)
         gltap_buffer_delete(guard, &packer->inputs[i].name);
     gltap_buffer_delete(guard, &packer->spare);
@@ -106,7 +94,7 @@ static void choose_steps(const struct image *image, const struct recipe *recipe,
     const struct pixels *source = &recipe->source;
     const struct rectangle *picture = &recipe->picture;
     *plan = (struct pack_plan){.count = 1, .steps = {{.access = image->access, .input = *source}}};
-    if (!averages(recipe))
+    if (!recipe_scales(recipe) || !format_is_colour(recipe_format(recipe)))
         return;
     int across = source->width / picture->width;
     int down = source->height / picture->height;
@@ -144,19 +132,17 @@ gltap_status gltap_pack_prepare(struct guard *guard, struct packer *packer,
     if (obstacle)
         return FAIL(GLTAP_ERR_UNSUPPORTED, "%s; call glUseProgram(0) before the submit", obstacle);
     choose_steps(image, recipe, plan);
-    gltap_status status = check_sizes(guard->driver, recipe, plan);
-    for (int i = 0; i < plan->count && status == GLTAP_OK; i++) {
+    TRY(check_sizes(guard->driver, recipe, plan));
+    for (int i = 0; i < plan->count; i++) {
         struct pack_step *step = &plan->steps[i];
         struct variant variant =
             step_variant(packer, recipe, step, i + 1 < plan->count ? PASS_SCALE : PASS_PACK);
-        status = gltap_program(guard, &packer->programs, &variant, &step->program);
-        if (status == GLTAP_OK)
-            status = gltap_buffer_fit(guard, &packer->inputs[i], (size_t)input_size(step, recipe));
+        TRY(gltap_find_program(guard, &packer->shaders, &variant, &step->program));
+        TRY(gltap_buffer_fit(guard, &packer->inputs[i], (size_t)input_size(step, recipe)));
     }
-    if (status == GLTAP_OK && packer->delta)
-        status = gltap_program(guard, &packer->programs, &(struct variant){.pass = PASS_TALLY},
-                               &plan->tally);
-    return status;
+    if (packer->delta)
+        TRY(gltap_find_program(guard, &packer->shaders, &(struct variant){.pass = PASS_TALLY}, &plan->tally));
+    return GLTAP_OK;
 }
 
 /* ---- Running ---- */
@@ -242,10 +228,7 @@ void gltap_pack(struct guard *guard, const struct packer *packer, const struct i
                 const struct pack_output *output) {
     const GladGLContext *gl = guard->gl;
     struct parameters parameters = frame_parameters(recipe, output);
-    if (image->access == ACCESS_BUFFER) {
-        gltap_read(guard, image, &recipe->source,
-                   (struct target){.buffer = packer->inputs[0].name});
-    } else {
+    if (image->access != ACCESS_BUFFER) {
         /* For the application's image stores; llvmpipe needs it after a clear as well. */
         gl->MemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT);
         gltap_guard_sampler(guard, packer->sampler);

@@ -3,8 +3,8 @@
  * Colour takes one of two forms on the way: RGBA bytes for the 8-bit formats, and RGBA floats for
  * the deeper ones. An unscaled 8-bit source already is the first, and is read where it lies.
  * Every `y` counts from the top, whatever the order of the rows in memory. */
-#ifndef GLTAP_CPU_JOB_H
-#define GLTAP_CPU_JOB_H
+#ifndef GLTAP_CPU_CONVERSION_H
+#define GLTAP_CPU_CONVERSION_H
 
 #include "core/cpu/kernels.h"
 
@@ -26,7 +26,7 @@ struct scratch {
     float *stretched[2]; /* an even and an odd row of the source, at the picture's width */
 };
 
-struct job {
+struct conversion {
     const struct recipe *recipe;
     const struct kernels *kernels;
     const uint8_t *pixels;
@@ -35,10 +35,6 @@ struct job {
     struct scratch scratch;
     const uint8_t *stretched_from[2]; /* the rows that scratch.stretched holds */
 };
-
-static inline size_t source_pixel_bytes(const struct pixels *source) {
-    return (size_t)source->channels * (size_t)source->sample_bytes;
-}
 
 /* Whether the source is RGBA bytes that mean what they say. */
 static inline bool source_is_bytes(const struct pixels *source) {
@@ -52,42 +48,42 @@ static inline bool picture_has_row(const struct rectangle *picture, int y) {
     return y >= picture->y && y < picture->y + picture->height;
 }
 
-static inline const uint8_t *source_row(const struct job *job, int y) {
-    const struct pixels *source = &job->recipe->source;
+static inline const uint8_t *source_row(const struct conversion *conversion, int y) {
+    const struct pixels *source = &conversion->recipe->source;
     const size_t row = (size_t)(source->top_down ? y : source->height - 1 - y);
-    return job->pixels + ((size_t)job->layer * (size_t)source->height + row) * source->stride;
+    return conversion->pixels + ((size_t)conversion->layer * (size_t)source->height + row) * source->stride;
 }
 
-static inline uint8_t *frame_row(const struct job *job, int plane, int y) {
-    const gltap_frame *frame = &job->recipe->frame;
+static inline uint8_t *frame_row(const struct conversion *conversion, int plane, int y) {
+    const gltap_frame *frame = &conversion->recipe->frame;
     const int height = frame->planes[plane].rows / frame->layers;
     const size_t row = (size_t)(frame->bottom_up ? height - 1 - y : y);
-    return job->frame + job->recipe->plane_offsets[plane] +
-           ((size_t)job->layer * (size_t)height + row) * frame->planes[plane].stride;
+    return conversion->frame + conversion->recipe->plane_offsets[plane] +
+           ((size_t)conversion->layer * (size_t)height + row) * frame->planes[plane].stride;
 }
 
-/* colour.c: a row of the source as floats. */
-void gltap_cpu_decode(const struct job *job, float *to, const uint8_t *from);
+/* decode.c: a row of the source as floats. */
+void gltap_cpu_decode(const struct conversion *conversion, float *to, const uint8_t *from);
 /* colour.c: a row of the frame, bars included, as floats. */
-void gltap_cpu_float_row(struct job *job, float *to, int y);
+void gltap_cpu_float_row(struct conversion *conversion, float *to, int y);
 /* colour.c: the same as bytes, which are in `buffer` unless the source has them already. */
-const uint8_t *gltap_cpu_byte_row(struct job *job, uint8_t *buffer, int y);
+const uint8_t *gltap_cpu_byte_row(struct conversion *conversion, uint8_t *buffer, int y);
 
 /* scale.c: fills scratch.taps, which the rows of a scaled picture need. */
-void gltap_cpu_plan_columns(const struct job *job);
+void gltap_cpu_plan_columns(const struct conversion *conversion);
 /* scale.c: the source pixel under the centre of pixel `index`. */
 int gltap_cpu_nearest(int index, int from, int to);
 /* scale.c: a row of the scaled picture. */
-void gltap_cpu_scale_row(struct job *job, float *to, int y);
+void gltap_cpu_scale_row(struct conversion *conversion, float *to, int y);
 
 /* samples.c: a row of a DEPTH32F or RAW frame. */
-void gltap_cpu_sample_row(const struct job *job, uint8_t *to, int y);
+void gltap_cpu_sample_row(const struct conversion *conversion, uint8_t *to, int y);
 /* samples.c: a row that has the frame's layout already. Each pixel's last sample becomes
  * `(sample & keep) | set`. */
-void gltap_cpu_pass_row(const struct job *job, uint8_t *to, const uint8_t *from, size_t pixels,
+void gltap_cpu_pass_row(const struct conversion *conversion, uint8_t *to, const uint8_t *from, size_t pixels,
                         uint32_t keep, uint32_t set);
 
 /* yuv.c: every plane of the current layer, but for the padding. */
-void gltap_cpu_yuv_layer(struct job *job);
+void gltap_cpu_yuv_layer(struct conversion *conversion);
 
 #endif

@@ -1,4 +1,5 @@
-#include "core/gl/programs.h"
+#include "core/snapshot/shaders.h"
+#include "core/source/image.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -24,6 +25,7 @@ static const unsigned char tally_text[] = {
 
 static void write_constants(char *text, size_t size, const struct driver *driver,
                             const struct variant *variant) {
+    const struct format *format = gltap_format_find((gltap_format)variant->format);
 #define SAME(name)                                                                                 \
     { #name, name }
     const struct {
@@ -44,22 +46,21 @@ static void write_constants(char *text, size_t size, const struct driver *driver
         SAME(ENCODING_FLOAT),
         SAME(ENCODING_DEPTH_UNORM),
         SAME(ENCODING_RAW_WIDENED_HALF),
-        SAME(GLTAP_FORMAT_BGRA8),
-        SAME(GLTAP_FORMAT_BGR8),
-        SAME(GLTAP_FORMAT_NV12),
-        SAME(GLTAP_FORMAT_I420),
-        SAME(GLTAP_FORMAT_I444),
-        SAME(GLTAP_FORMAT_P010),
-        SAME(GLTAP_FORMAT_RGBA16F),
-        SAME(GLTAP_FORMAT_RGBA32F),
-        SAME(GLTAP_FORMAT_DEPTH32F),
-        SAME(GLTAP_FORMAT_RAW),
+        SAME(MODEL_RGB),
+        SAME(MODEL_YUV),
+        SAME(MODEL_DEPTH),
+        SAME(MODEL_RAW),
         {"TEXTURE_UNIT", (int)driver->texture_unit},
         {"ACCESS", variant->access},
         {"ENCODING", variant->encoding},
         {"READ_CHANNELS", variant->read_channels},
         {"READ_BYTES", variant->read_bytes},
-        {"FORMAT", variant->format},
+        {"MODEL", (int)format->model},
+        {"FRAME_IS_FLOAT", format->model == MODEL_RGB && format->samples.type == GLTAP_SAMPLE_FLOAT},
+        {"BLUE_FIRST", format->blue_first},
+        {"CHROMA_PLANES", format->chroma_planes},
+        {"SUBSAMPLED", format->subsampled},
+        {"CODE_BITS", format->code_bits},
         {"CHANNELS", variant->channels},
         {"SAMPLE_BYTES", variant->sample_bytes},
         {"RESIZED", variant->resized},
@@ -72,15 +73,14 @@ static void write_constants(char *text, size_t size, const struct driver *driver
                                  constants[i].value);
 }
 
-/* Leaves `*program` 0, and the driver's words in programs->failure, if it does not compile. */
-static gltap_status compile(const struct guard *guard, struct programs *programs,
+/* Leaves `*program` 0, and the driver's words in shaders->failure, if it does not compile. */
+static gltap_status compile(const struct guard *guard, struct shaders *shaders,
                             const struct variant *variant, GLuint *program) {
     static const unsigned char *const bodies[][3] = {
         [PASS_PACK] = {source_text, pixels_text, pack_text},
         [PASS_SCALE] = {source_text, scale_text},
         [PASS_TALLY] = {tally_text},
     };
-    const GladGLContext *gl = guard->gl;
     char constants[2048];
     write_constants(constants, sizeof constants, guard->driver, variant);
     const char *texts[5] = {constants, (const char *)parameters_text};
@@ -88,67 +88,39 @@ static gltap_status compile(const struct guard *guard, struct programs *programs
     for (; count < 5 && bodies[variant->pass][count - 2]; count++)
         texts[count] = (const char *)bodies[variant->pass][count - 2];
 
-    GLuint shader = gl->CreateShader(GL_COMPUTE_SHADER);
-    *program = shader ? gl->CreateProgram() : 0;
-    if (!*program) {
-        gl->DeleteShader(shader);
-        return FAIL(GLTAP_ERR_MEMORY, "GL cannot create a program; it is out of memory");
-    }
-    GLint done = GL_FALSE;
-    gl->ShaderSource(shader, count, texts, NULL);
-    gl->CompileShader(shader);
-    gl->GetShaderiv(shader, GL_COMPILE_STATUS, &done);
-    if (done) {
-        gl->AttachShader(*program, shader);
-        gl->LinkProgram(*program);
-        gl->DetachShader(*program, shader);
-        gl->GetProgramiv(*program, GL_LINK_STATUS, &done);
-        if (!done)
-            gl->GetProgramInfoLog(*program, sizeof programs->failure, NULL, programs->failure);
-    } else {
-        gl->GetShaderInfoLog(shader, sizeof programs->failure, NULL, programs->failure);
-    }
-    gl->DeleteShader(shader);
-    if (!done) {
-        gl->DeleteProgram(*program);
-        *program = 0;
-        programs->failure[strcspn(programs->failure, "\n")] = '\0';
-    }
-    return GLTAP_OK;
+    return gltap_program_compile(guard->gl, texts, count, program, shaders->failure);
 }
 
-gltap_status gltap_program(const struct guard *guard, struct programs *programs,
+gltap_status gltap_find_program(const struct guard *guard, struct shaders *shaders,
                            const struct variant *variant, GLuint *program) {
     int found = -1;
     int oldest = 0;
     for (int i = 0; i < PROGRAM_CACHE && found < 0; i++) {
-        if (programs->cache[i].last_use &&
-            memcmp(&programs->cache[i].variant, variant, sizeof *variant) == 0)
+        if (shaders->cache[i].last_use &&
+            memcmp(&shaders->cache[i].variant, variant, sizeof *variant) == 0)
             found = i;
-        if (programs->cache[i].last_use < programs->cache[oldest].last_use)
+        if (shaders->cache[i].last_use < shaders->cache[oldest].last_use)
             oldest = i;
     }
     if (found < 0) {
-        gltap_status status = compile(guard, programs, variant, program);
-        if (status != GLTAP_OK)
-            return status;
+        TRY(compile(guard, shaders, variant, program));
         found = oldest;
-        if (programs->cache[found].name)
-            guard->gl->DeleteProgram(programs->cache[found].name);
-        programs->cache[found].variant = *variant;
-        programs->cache[found].name = *program;
+        if (shaders->cache[found].name)
+            guard->gl->DeleteProgram(shaders->cache[found].name);
+        shaders->cache[found].variant = *variant;
+        shaders->cache[found].name = *program;
     }
-    programs->cache[found].last_use = ++programs->uses;
-    *program = programs->cache[found].name;
+    shaders->cache[found].last_use = ++shaders->uses;
+    *program = shaders->cache[found].name;
     return *program
                ? GLTAP_OK
                : FAIL(GLTAP_ERR_UNSUPPORTED,
-                      "the driver does not compile gltap's compute shader (%s)", programs->failure);
+                      "the driver does not compile gltap's compute shader (%s)", shaders->failure);
 }
 
-void gltap_programs_delete(const struct guard *guard, struct programs *programs) {
+void gltap_shaders_delete(const struct guard *guard, struct shaders *shaders) {
     for (int i = 0; i < PROGRAM_CACHE; i++)
-        if (programs->cache[i].name)
-            guard->gl->DeleteProgram(programs->cache[i].name);
-    memset(programs, 0, sizeof *programs);
+        if (shaders->cache[i].name)
+            guard->gl->DeleteProgram(shaders->cache[i].name);
+    memset(shaders, 0, sizeof *shaders);
 }

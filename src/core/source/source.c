@@ -1,5 +1,6 @@
-#include "core/gl/image.h"
-#include "core/gl/read.h"
+#include "core/source/source.h"
+#include "core/source/kinds.h"
+#include "core/source/reading.h"
 
 #include <string.h>
 
@@ -23,7 +24,7 @@ static gltap_status check_numbers(const gltap_source *source) {
     return GLTAP_OK;
 }
 
-static gltap_status describe(struct guard *guard, const gltap_source *source, gltap_format format,
+static gltap_status describe(struct guard *guard, const gltap_source *source, enum model model,
                              struct image *image) {
     if (source->texture) {
         image->name = source->texture;
@@ -32,7 +33,7 @@ static gltap_status describe(struct guard *guard, const gltap_source *source, gl
                                                 : gltap_describe_texture(guard, image);
     }
     GLenum attachment = source->attachment;
-    if (!attachment && format == GLTAP_FORMAT_DEPTH32F)
+    if (!attachment && model == MODEL_DEPTH)
         attachment = GL_DEPTH_ATTACHMENT;
     if (!source->framebuffer)
         return gltap_describe_window(guard, attachment, image);
@@ -41,32 +42,32 @@ static gltap_status describe(struct guard *guard, const gltap_source *source, gl
 }
 
 /* Of an image that has depth and stencil, keeps what was asked for. */
-static gltap_status choose_aspect(struct texel *texel, GLenum attachment, gltap_format format) {
+static gltap_status choose_aspect(struct texel *texel, GLenum attachment, enum model model) {
     if (attachment == GL_STENCIL_ATTACHMENT || attachment == GL_STENCIL) {
         if (!texel->stencil_bits)
             return FAIL(GLTAP_ERR_ARGUMENT, "the source has no stencil; leave attachment 0");
         texel->depth_bits = 0;
     } else if (attachment == GL_DEPTH_ATTACHMENT && !texel->depth_bits) {
         return FAIL(GLTAP_ERR_ARGUMENT, "the source has no depth; leave attachment 0");
-    } else if (format == GLTAP_FORMAT_DEPTH32F && texel->depth_bits) {
+    } else if (model == MODEL_DEPTH && texel->depth_bits) {
         texel->stencil_bits = 0;
     }
     return GLTAP_OK;
 }
 
 static gltap_status check_samples(const struct driver *driver, const struct image *image,
-                                  gltap_format format) {
+                                  enum model model) {
     const struct texel *texel = &image->texel;
     if (!image->samples)
         return GLTAP_OK;
-    if (texel->depth_bits && !driver->mesa && !driver->nvidia)
+    if (texel->depth_bits && driver->quirks.may_average_depth)
         return FAIL(GLTAP_ERR_UNSUPPORTED, "the depth is multisampled, and this driver may average "
                                            "its samples; resolve it first");
-    if (texel->depth_bits == 24 && driver->software)
+    if (texel->depth_bits == 24 && driver->quirks.resolve_changes_depth24)
         return FAIL(GLTAP_ERR_UNSUPPORTED,
                     "the depth is multisampled, and this software renderer changes 24-bit depth as "
                     "it resolves; use 16 or 32 bits");
-    if (format == GLTAP_FORMAT_RAW && texel_is_colour(texel) && texel->type != GL_INT &&
+    if (model == MODEL_RAW && texel_is_colour(texel) && texel->type != GL_INT &&
         texel->type != GL_UNSIGNED_INT)
         return FAIL(GLTAP_ERR_UNSUPPORTED,
                     "the source is multisampled, and GL averages its "
@@ -74,33 +75,6 @@ static gltap_status check_samples(const struct driver *driver, const struct imag
     if (image->kind == IMAGE_BORROWED && !texel->internal_format)
         return FAIL(GLTAP_ERR_UNSUPPORTED, "the multisampled attachment has been deleted, so its "
                                            "format is unknown; keep it until the capture ends");
-    return GLTAP_OK;
-}
-
-static gltap_status measure(struct guard *guard, struct image *image) {
-    gltap_status status = gltap_read_prepare(guard, image);
-    return status == GLTAP_OK ? gltap_probe_size(guard, image) : status;
-}
-
-/* The window system tells the window's size, which its buffers take on only at some later swap.
- * Until the two are seen to agree, the buffers are measured. */
-static gltap_status confirm_window_size(struct guard *guard, struct image *image) {
-    struct driver *driver = guard->driver;
-    int width = image->width;
-    int height = image->height;
-    if (width == driver->window_width && height == driver->window_height)
-        return GLTAP_OK;
-    driver->window_width = driver->window_height = 0;
-    gltap_status status = gltap_read_prepare(guard, image);
-    if (status != GLTAP_OK)
-        return status;
-    status = gltap_probe_size(guard, image);
-    if (status == GLTAP_ERR_MEMORY)
-        return status;
-    if (status != GLTAP_OK || (image->width == width && image->height == height)) {
-        image->width = driver->window_width = width;
-        image->height = driver->window_height = height;
-    }
     return GLTAP_OK;
 }
 
@@ -118,25 +92,27 @@ static gltap_status place_crop(const gltap_source *source, struct image *image) 
     return GLTAP_OK;
 }
 
-gltap_status gltap_find_image(struct guard *guard, const gltap_source *source, gltap_format format,
-                              struct image *image) {
+gltap_status gltap_describe_source(struct guard *guard, struct probe *probe,
+                                   const gltap_source *source, enum model model,
+                                   struct image *image) {
     *image = (struct image){.level = source->level,
                             .layer = source->layer,
                             .layers = source->layers ? source->layers : 1};
-    gltap_status status = check_numbers(source);
-    if (status == GLTAP_OK)
-        status = describe(guard, source, format, image);
-    if (status == GLTAP_OK)
-        status = choose_aspect(&image->texel, source->attachment, format);
-    if (status == GLTAP_OK)
-        status = gltap_choose_reading(guard->driver, &image->texel, format, &image->reading);
-    if (status == GLTAP_OK)
-        status = check_samples(guard->driver, image, format);
-    if (status == GLTAP_OK && image->kind == IMAGE_WINDOW)
-        status = confirm_window_size(guard, image);
-    else if (status == GLTAP_OK && !image->width)
-        status = measure(guard, image);
-    if (format == GLTAP_FORMAT_RAW)
+    TRY(check_numbers(source));
+    TRY(describe(guard, source, model, image));
+    TRY(choose_aspect(&image->texel, source->attachment, model));
+    TRY(gltap_choose_reading(guard->driver, &image->texel, model, &image->reading));
+    TRY(check_samples(guard->driver, image, model));
+    if (image->kind == IMAGE_WINDOW)
+        TRY(gltap_confirm_window_size(guard, probe, image));
+    else if (!image->width)
+        TRY(gltap_probe_size(guard, probe, image));
+    TRY(place_crop(source, image));
+
+    if (model == MODEL_RAW)
         image->access = ACCESS_BUFFER;
-    return status == GLTAP_OK ? place_crop(source, image) : status;
+    image->reading.pixels.width = image->crop.width;
+    image->reading.pixels.height = image->crop.height;
+    image->reading.pixels.top_down = source->top_down;
+    return GLTAP_OK;
 }

@@ -1,6 +1,6 @@
 /* Describes textures. */
-#include "core/gl/image.h"
-#include "core/gl/read.h"
+#include "core/source/attach.h"
+#include "core/source/kinds.h"
 
 enum { CUBE_FACES = 6 };
 
@@ -168,9 +168,12 @@ static gltap_status query_level(const GladGLContext *gl, const struct kind *kind
         return FAIL(GLTAP_ERR_ARGUMENT,
                     "the faces of cube map %u differ at level %d; define all six alike",
                     image->name, image->level);
-    if (kind->layered && !cube)
-        return check_layers(image, level_parameter(gl, image, layer, GL_TEXTURE_DEPTH));
-    return GLTAP_OK;
+    image->every_layer = true;
+    if (!kind->layered || cube)
+        return GLTAP_OK;
+    GLint count = level_parameter(gl, image, layer, GL_TEXTURE_DEPTH);
+    image->every_layer = count == image->layers;
+    return check_layers(image, count);
 }
 
 /* GLES 3.0 tells nothing of a texture's images, except through a framebuffer. */
@@ -178,16 +181,14 @@ static gltap_status try_level(struct guard *guard, const struct kind *kind, stru
     static const GLenum attachments[] = {GL_COLOR_ATTACHMENT0, GL_DEPTH_ATTACHMENT,
                                          GL_STENCIL_ATTACHMENT};
     GLenum limit = kind->target == GL_TEXTURE_3D ? kind->size_limit : GL_MAX_ARRAY_TEXTURE_LAYERS;
-    gltap_status status = check_layers(image, get_integer(guard->gl, limit));
-    if (status != GLTAP_OK)
-        return status;
+    TRY(check_layers(image, get_integer(guard->gl, limit)));
     for (size_t i = 0; i < sizeof attachments / sizeof *attachments; i++) {
         bool complete = gltap_attach(guard, image, attachments[i], 0);
         if (!complete && (image->level || image->outside_levels)) {
             gltap_guard_single_level(guard, image->target, image->level);
             complete = gltap_attach(guard, image, attachments[i], 0);
         }
-        image->texel = gltap_attachment_texel(guard->gl, attachments[i]);
+        image->texel = gltap_attachment_texel(guard->gl, attachments[i], false);
         if (!complete)
             continue;
         int last = image->layer + image->layers - 1;
@@ -254,16 +255,12 @@ gltap_status gltap_describe_texture(struct guard *guard, struct image *image) {
                     "target 0x%x is none that gltap reads on this context; use a 2D, rectangle, "
                     "array, cube, 3D or multisampled texture, or GL_RENDERBUFFER",
                     image->target);
-    gltap_status status = bind(guard, kind, image->name);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(bind(guard, kind, image->name));
     if (image->level && (!kind->size_limit || image->level > 30 ||
                          get_integer(gl, kind->size_limit) >> image->level == 0))
         return no_level(image);
     if (!kind->layered || kind->target == GL_TEXTURE_CUBE_MAP)
-        status = check_layers(image, kind->layered ? CUBE_FACES : 1);
-    if (status != GLTAP_OK)
-        return status;
+        TRY(check_layers(image, kind->layered ? CUBE_FACES : 1));
     GLint base = kind->size_limit ? texture_parameter(gl, kind->target, GL_TEXTURE_BASE_LEVEL) : 0;
     image->outside_levels =
         kind->size_limit &&
@@ -272,10 +269,10 @@ gltap_status gltap_describe_texture(struct guard *guard, struct image *image) {
     if (!guard->driver->has.level_queries)
         return try_level(guard, kind, image);
 
-    status = query_level(gl, kind, image);
+    TRY(query_level(gl, kind, image));
     /* Our sampler wants no mipmaps, so a base level that exists makes the texture complete. */
-    if (status == GLTAP_OK && kind->access != ACCESS_BUFFER && image->level == base &&
+    if (kind->access != ACCESS_BUFFER && image->level == base &&
         !image->outside_levels && fetches_unchanged(gl, image))
         image->access = kind->access;
-    return status;
+    return GLTAP_OK;
 }

@@ -1,4 +1,4 @@
-#include "core/gl/texel.h"
+#include "core/source/reading.h"
 
 #include <string.h>
 
@@ -154,7 +154,7 @@ static gltap_status check_embedded_depth(const GladGLContext *gl, GLenum format)
 }
 
 gltap_status gltap_choose_reading(const struct driver *driver, const struct texel *texel,
-                                  gltap_format format, struct reading *reading) {
+                                  enum model model, struct reading *reading) {
     *reading = (struct reading){.pixels.last_channel_mask = UINT32_MAX};
     bool colour = texel_is_colour(texel);
     if (colour && !texel->bits[0])
@@ -164,14 +164,14 @@ gltap_status gltap_choose_reading(const struct driver *driver, const struct texe
         return FAIL(
             GLTAP_ERR_UNSUPPORTED,
             "GLES drivers may read negative SNORM samples as 0; use a float or integer texture");
-    if (format == GLTAP_FORMAT_RAW && colour)
+    if (model == MODEL_RAW && colour)
         return choose_raw_colour(driver, texel, reading);
 
-    if (format == GLTAP_FORMAT_RAW)
+    if (model == MODEL_RAW)
         choose_raw_depth_or_stencil(texel, reading);
-    else if (format == GLTAP_FORMAT_DEPTH32F && texel->depth_bits)
+    else if (model == MODEL_DEPTH && texel->depth_bits)
         choose_depth(texel, reading);
-    else if (format == GLTAP_FORMAT_DEPTH32F)
+    else if (model == MODEL_DEPTH)
         return FAIL(GLTAP_ERR_UNSUPPORTED, "the source holds no depth; name a depth attachment or "
                                            "texture, or ask for another format than DEPTH32F");
     else if (!colour)

@@ -1,0 +1,23 @@
+#include "core/gl/quirks.h"
+#include "platform/renderer.h"
+
+#include <string.h>
+
+struct quirks gltap_find_quirks(const char *vendor, const char *renderer, const char *version) {
+    const bool nvidia = strstr(vendor, "NVIDIA") != NULL;
+    const bool mesa = strstr(version, "Mesa") != NULL;
+    const bool software = gltap_renderer_is_software(renderer);
+    return (struct quirks){
+        .software = software,
+        .shares_with_cuda = nvidia,
+        .shadows_buffers = nvidia,
+        .reads_need_draw_framebuffer = nvidia,
+        .refuses_snorm_query = nvidia,
+        .misreads_multisampled_front = nvidia,
+        .target_query_needs_core = mesa,
+        .invents_back_buffer = mesa,
+        .misreports_attached_layer = mesa,
+        .may_average_depth = !mesa && !nvidia,
+        .resolve_changes_depth24 = software,
+    };
+}

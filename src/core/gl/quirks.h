@@ -1,0 +1,38 @@
+/* What drivers get wrong, or do in a way of their own. Other code asks here, and never which
+ * driver it is on. */
+#ifndef GLTAP_GL_QUIRKS_H
+#define GLTAP_GL_QUIRKS_H
+
+#include <stdbool.h>
+
+struct quirks {
+    /* It draws on the CPU. There is then no bus, and our threads take cores from the drawing. */
+    bool software;
+    /* CUDA can reach its buffers. */
+    bool shares_with_cuda;
+    /* It keeps a copy in host memory of every buffer but a sparse one. */
+    bool shadows_buffers;
+    /* A read depends on the draw framebuffer. While that is incomplete, as on a context with no
+     * surface, an uploaded texture is read a thousand times slower. A multisampled window reads
+     * black unless it is the draw framebuffer too. */
+    bool reads_need_draw_framebuffer;
+    /* It raises an error when asked for the type of a signed normalised attachment. */
+    bool refuses_snorm_query;
+    /* It does not read a multisampled window's front buffer reliably. */
+    bool misreads_multisampled_front;
+    /* It refuses the GL_TEXTURE_TARGET query outside the core profile. */
+    bool target_query_needs_core;
+    /* It describes a back buffer even where the window has only a front one. */
+    bool invents_back_buffer;
+    /* It says that layer 0 of a cube map array or a multisampled array is attached, whichever is. */
+    bool misreports_attached_layer;
+    /* GL lets a resolve average depth samples, and this driver is not known to pick one. */
+    bool may_average_depth;
+    /* A resolve changes 24-bit depth values. */
+    bool resolve_changes_depth24;
+};
+
+/* From GL_VENDOR, GL_RENDERER and GL_VERSION. */
+struct quirks gltap_find_quirks(const char *vendor, const char *renderer, const char *version);
+
+#endif

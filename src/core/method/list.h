@@ -1,0 +1,23 @@
+/* The methods that there are, and the order in which GLTAP_METHOD_AUTO tries them. */
+#ifndef GLTAP_METHOD_LIST_H
+#define GLTAP_METHOD_LIST_H
+
+#include "core/method/transport.h"
+
+/* What a tap is for. */
+enum purpose { FOR_HOST, FOR_DELTA, FOR_CUDA, PURPOSE_COUNT };
+
+struct method_row {
+    const char *name;
+    const struct method *method; /* NULL for GLTAP_METHOD_AUTO */
+    const char *merit;           /* why to choose it */
+    int rank[PURPOSE_COUNT];     /* AUTO tries rank 1 first, and rank 0 never */
+};
+
+/* NULL for a value that the enum lacks. */
+const struct method_row *gltap_method_find(gltap_method method);
+int gltap_method_count(void);
+/* The method of this rank, or GLTAP_METHOD_AUTO if there is none. */
+gltap_method gltap_method_ranked(enum purpose purpose, int rank);
+
+#endif

@@ -1,0 +1,109 @@
+#include "core/method/method.h"
+
+gltap_status gltap_transport_open(struct guard *guard, struct transport *transport, const struct method *method) {
+    if (transport->memory == GLTAP_MEMORY_CUDA && !method->serves_cuda_memory)
+        return FAIL(GLTAP_ERR_UNSUPPORTED,
+                    "it cannot deliver GLTAP_MEMORY_CUDA; use auto, cuda-shared or cuda-map");
+    transport->method = method;
+    gltap_status status = method->open ? method->open(guard, transport) : GLTAP_OK;
+    if (status != GLTAP_OK)
+        gltap_transport_close(transport);
+    return status;
+}
+
+void gltap_transport_close(struct transport *transport) {
+    if (transport->method && transport->method->close)
+        transport->method->close(transport);
+    transport->method = NULL;
+}
+
+gltap_status gltap_transport_enter_thread(struct transport *transport) {
+    struct context *context = transport->driver->context;
+    if (transport->method->blocks)
+        return GLTAP_OK;
+    TRY(context->system->open_second(context, &transport->driver->traits));
+    transport->second_context = true;
+    return GLTAP_OK;
+}
+
+/* A reset signals every fence, whatever became of the pixels. */
+gltap_status gltap_transport_check_reset(const struct transport *transport) {
+    return transport->method->blocks ? GLTAP_OK : gltap_driver_check_reset(transport->driver);
+}
+
+gltap_status gltap_buffers_allocate(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers, size_t size) {
+    gltap_buffers_free_gl(guard, transport, buffers);
+    gltap_buffers_free_memory(transport, buffers);
+    gltap_status status = transport->method->allocate(guard, transport, buffers, size);
+    if (status == GLTAP_OK) {
+        buffers->capacity = size;
+    } else {
+        gltap_buffers_free_gl(guard, transport, buffers);
+        gltap_buffers_free_memory(transport, buffers);
+    }
+    return status;
+}
+
+void gltap_buffers_free_gl(const struct guard *guard, const struct transport *transport, struct slot_buffers *buffers) {
+    if (transport->method->detach)
+        transport->method->detach(guard, transport, buffers);
+    gltap_fence_delete(guard->gl, &buffers->fence);
+    gltap_buffer_delete(guard, &buffers->names[0]);
+    gltap_buffer_delete(guard, &buffers->names[1]);
+}
+
+void gltap_buffers_free_memory(const struct transport *transport, struct slot_buffers *buffers) {
+    if (transport->method->free)
+        transport->method->free(transport, buffers);
+    gltap_host_free(&buffers->allocation);
+    *buffers = (struct slot_buffers){0};
+}
+
+gltap_status gltap_transfer_queue(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers, size_t payload, bool *arrived) {
+    buffers->payload = payload;
+    *arrived = transport->method->blocks;
+    if (*arrived)
+        return gltap_driver_check_reset(guard->driver);
+    gltap_status status = gltap_fence_create(guard->gl, &buffers->fence);
+    /* With no fence, nothing tells when the GPU is done with the slot. So wait for that now. */
+    if (status != GLTAP_OK)
+        guard->gl->Finish();
+    return status;
+}
+
+/* A missing step needs no context, which the thread of a method that blocks does not have. */
+static gltap_status run_step(gltap_status (*step)(struct guard *, const struct transport *, struct slot_buffers *),
+                             const struct transport *transport, struct slot_buffers *buffers) {
+    if (!step)
+        return GLTAP_OK;
+    struct guard guard;
+    gltap_guard_begin(&guard, transport->driver);
+    gltap_status status = step(&guard, transport, buffers);
+    gltap_guard_end(&guard);
+    return status;
+}
+
+static gltap_status poll_fence(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers) {
+    (void)transport;
+    return gltap_fence_poll(guard->gl, &buffers->fence);
+}
+
+gltap_status gltap_transfer_poll_snapshot(const struct transport *transport, struct slot_buffers *buffers) {
+    return run_step(buffers->fence ? poll_fence : NULL, transport, buffers);
+}
+
+gltap_status gltap_transfer_start(const struct transport *transport, struct slot_buffers *buffers) {
+    return run_step(transport->method->start, transport, buffers);
+}
+
+gltap_status gltap_transfer_poll(const struct transport *transport, struct slot_buffers *buffers) {
+    TRY(run_step(buffers->fence ? poll_fence : NULL, transport, buffers));
+    TRY(run_step(transport->method->poll, transport, buffers));
+    if (transport->memory == GLTAP_MEMORY_HOST)
+        buffers->trailer = (const void *)(buffers->arrived + trailer_offset(buffers->payload));
+    return GLTAP_OK;
+}
+
+gltap_status gltap_transfer_end(const struct transport *transport, struct slot_buffers *buffers) {
+    return run_step(transport->method->end, transport, buffers);
+}

@@ -1,0 +1,54 @@
+#include "core/snapshot/snapshot.h"
+#include "core/frame/layout.h"
+
+#include <stdio.h>
+
+static gltap_status plan_on_gpu(struct guard *guard, struct packer *packer, struct snapshot_plan *plan) {
+    gltap_status status = gltap_pack_prepare(guard, packer, &plan->image, &plan->recipe, &plan->pack);
+    if (status != GLTAP_ERR_UNSUPPORTED)
+        return status;
+    if (plan->recipe.frame.memory == GLTAP_MEMORY_CUDA)
+        return FAIL(status, "GLTAP_MEMORY_CUDA frames are made by a shader, but %s",
+                    gltap_last_error());
+    snprintf(plan->why_cpu, sizeof plan->why_cpu, "%s", gltap_last_error());
+    plan->on_cpu = true;
+    return GLTAP_OK;
+}
+
+gltap_status gltap_snapshot_plan(struct guard *guard, struct snapshot_cache *cache,
+                                 const gltap_config *config, bool on_cpu, struct snapshot_plan *plan) {
+    const struct image *image = &plan->image;
+    plan->recipe = (struct recipe){.source = image->reading.pixels};
+    plan->on_cpu = on_cpu;
+    plan->why_cpu[0] = '\0';
+    TRY(gltap_layout(&plan->recipe, config, image->layers, image->reading.raw));
+    if (!on_cpu)
+        TRY(plan_on_gpu(guard, &cache->packer, plan));
+    if (plan->on_cpu || image->access == ACCESS_BUFFER)
+        TRY(gltap_read_prepare(guard, &cache->reader, image));
+    return GLTAP_OK;
+}
+
+gltap_status gltap_snapshot_take(struct guard *guard, struct snapshot_cache *cache,
+                                 const struct snapshot_plan *plan, const struct pack_output *output) {
+    const struct image *image = &plan->image;
+    struct reader *reader = &cache->reader;
+    struct target target = output->target;
+    if (target.unreachable && (plan->on_cpu || image_needs_resolve(image)))
+        TRY(gltap_buffer_fit(guard, &reader->relay,
+                             plan->on_cpu ? snapshot_size(plan) : sizeof(struct trailer)));
+
+    if (plan->on_cpu) {
+        gltap_read_image(guard, reader, image, &plan->recipe.source, target);
+    } else {
+        if (image->access == ACCESS_BUFFER)
+            gltap_read_image(guard, reader, image, &plan->recipe.source,
+                             (struct target){.buffer = cache->packer.inputs[0].name});
+        gltap_pack(guard, &cache->packer, image, &plan->recipe, &plan->pack, output);
+    }
+    if (image_needs_resolve(image)) {
+        target.offset += trailer_offset(snapshot_size(plan));
+        gltap_read_stamp(guard, reader, target, output->serial);
+    }
+    return GLTAP_OK;
+}

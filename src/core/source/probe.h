@@ -1,0 +1,21 @@
+/* Finds an image's size where GL has no query for it. A read that is too wide shows the size,
+ * because drivers leave the memory of pixels outside the framebuffer alone. */
+#ifndef GLTAP_SOURCE_PROBE_H
+#define GLTAP_SOURCE_PROBE_H
+
+#include "core/gl/guard.h"
+#include "core/source/image.h"
+
+struct probe {
+    uint8_t *memory;                 /* allocated when first needed, for free() */
+    int window_width, window_height; /* as last confirmed */
+};
+
+/* Sets the image's width and height. This waits for the GPU. */
+gltap_status gltap_probe_size(struct guard *guard, struct probe *probe, struct image *image);
+
+/* A window's buffers take on its new size only at some later swap. So after a change of size they
+ * are measured on each submit, until they agree with what the window system says. */
+gltap_status gltap_confirm_window_size(struct guard *guard, struct probe *probe, struct image *image);
+
+#endif

@@ -1,0 +1,51 @@
+/* A slot's memory, and the CPU's part in making a frame. */
+#include "core/cpu/cpu.h"
+#include "core/tap/tap.h"
+
+static bool needs_host_copy(const struct slot *slot, const struct recipe *recipe, bool on_cpu) {
+    return slot->buffers.transient ||
+           (on_cpu && !(slot->buffers.editable && gltap_cpu_converts_in_place(recipe)));
+}
+
+gltap_status gltap_slot_fit(struct guard *guard, const struct transport *transport, struct slot *slot, const struct snapshot_plan *plan) {
+    const struct recipe *recipe = &plan->recipe;
+    size_t size = with_trailer(snapshot_size(plan));
+    if (!capacity_suits(slot->buffers.capacity, size)) {
+        slot->mirrored = 0;
+        TRY(gltap_buffers_allocate(guard, transport, &slot->buffers, size));
+    }
+    size_t copy_size = needs_host_copy(slot, recipe, plan->on_cpu) ? recipe->frame.size : 0;
+    TRY(gltap_host_fit(&slot->host_copy, copy_size, transport->alignment));
+    return gltap_host_fit(&slot->scratch, plan->on_cpu ? gltap_cpu_scratch_size(recipe) : 0, 64);
+}
+
+const uint8_t *gltap_slot_convert(struct slot *slot) {
+    const struct slot_buffers *buffers = &slot->buffers;
+    uint8_t *copy = needs_host_copy(slot, &slot->recipe, slot->on_cpu) ? slot->host_copy.data : NULL;
+    if (slot->on_cpu)
+        gltap_cpu_convert(gltap_cpu_level(), &slot->recipe, buffers->arrived,
+                          copy ? copy : buffers->editable, slot->scratch.data);
+    else if (copy)
+        gltap_cpu_copy(gltap_cpu_level(), copy, buffers->arrived, buffers->payload);
+    return copy ? copy : buffers->arrived;
+}
+
+void gltap_slot_free_memory(const struct transport *transport, struct slot *slot) {
+    gltap_buffers_free_memory(transport, &slot->buffers);
+    gltap_host_free(&slot->host_copy);
+    gltap_host_free(&slot->scratch);
+}
+
+void gltap_free_shared(gltap *tap) {
+    if (tap->gl_freed)
+        return;
+    struct guard guard;
+    gltap_guard_begin(&guard, &tap->driver);
+    for (int index = 0; tap->transport.method && index < tap->config.slot_count; index++)
+        gltap_buffers_free_gl(&guard, &tap->transport, &tap->slots[index].buffers);
+    gltap_packer_close(&guard, &tap->snapshot.packer);
+    gltap_reader_delete_shared(&guard, &tap->snapshot.reader);
+    gltap_objects_delete_shared(&tap->driver);
+    gltap_guard_end(&guard);
+    tap->gl_freed = true;
+}

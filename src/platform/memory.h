@@ -1,0 +1,30 @@
+/* Aligned host memory. */
+#ifndef GLTAP_PLATFORM_MEMORY_H
+#define GLTAP_PLATFORM_MEMORY_H
+
+#include "platform/error.h"
+
+static inline size_t round_up(size_t size, size_t alignment) {
+    return (size + alignment - 1) / alignment * alignment;
+}
+
+static inline uint8_t *align_pointer(void *pointer, size_t alignment) {
+    return (uint8_t *)pointer + (round_up((uintptr_t)pointer, alignment) - (uintptr_t)pointer);
+}
+
+/* Whether memory of `capacity` bytes should go on serving for `size`. */
+static inline bool capacity_suits(size_t capacity, size_t size) {
+    return size <= capacity && capacity / 2 <= size + (1 << 18);
+}
+
+/* Host memory that follows the size of what passes through it. */
+struct host_buffer {
+    uint8_t *data;
+    size_t capacity;
+};
+
+/* Gives the buffer room for `size` bytes, unless it has it. Its contents are then lost. */
+gltap_status gltap_host_fit(struct host_buffer *buffer, size_t size, size_t alignment);
+void gltap_host_free(struct host_buffer *buffer);
+
+#endif
