@@ -13,6 +13,11 @@ void gltap_set_error(const char *format, ...) __attribute__((format(printf, 1, 2
 #define FAIL(status, ...) (gltap_set_error(__VA_ARGS__), (status))
 
 /* Leaves the function, with the call's status, unless that is GLTAP_OK. */
-#define TRY(call) do { const gltap_status tried = (call); if (tried != GLTAP_OK) return tried; } while (0)
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        const gltap_status tried = (call);                                                         \
+        if (tried != GLTAP_OK)                                                                     \
+            return tried;                                                                          \
+    } while (0)
 
 #endif

@@ -29,6 +29,7 @@ const uint8_t *gltap_cpu_byte_row(struct conversion *conversion, uint8_t *buffer
     if (source_is_bytes(&recipe->source) && !recipe_resizes(recipe))
         return source_row(conversion, y);
     gltap_cpu_float_row(conversion, conversion->scratch.floats[0], y);
-    conversion->kernels->floats_to_bytes(buffer, conversion->scratch.floats[0], 4 * (size_t)recipe->frame.width);
+    conversion->kernels->floats_to_bytes(buffer, conversion->scratch.floats[0],
+                                         4 * (size_t)recipe->frame.width);
     return buffer;
 }

@@ -51,7 +51,8 @@ static inline bool picture_has_row(const struct rectangle *picture, int y) {
 static inline const uint8_t *source_row(const struct conversion *conversion, int y) {
     const struct pixels *source = &conversion->recipe->source;
     const size_t row = (size_t)(source->top_down ? y : source->height - 1 - y);
-    return conversion->pixels + ((size_t)conversion->layer * (size_t)source->height + row) * source->stride;
+    return conversion->pixels +
+           ((size_t)conversion->layer * (size_t)source->height + row) * source->stride;
 }
 
 static inline uint8_t *frame_row(const struct conversion *conversion, int plane, int y) {
@@ -80,8 +81,8 @@ void gltap_cpu_scale_row(struct conversion *conversion, float *to, int y);
 void gltap_cpu_sample_row(const struct conversion *conversion, uint8_t *to, int y);
 /* samples.c: a row that has the frame's layout already. Each pixel's last sample becomes
  * `(sample & keep) | set`. */
-void gltap_cpu_pass_row(const struct conversion *conversion, uint8_t *to, const uint8_t *from, size_t pixels,
-                        uint32_t keep, uint32_t set);
+void gltap_cpu_pass_row(const struct conversion *conversion, uint8_t *to, const uint8_t *from,
+                        size_t pixels, uint32_t keep, uint32_t set);
 
 /* yuv.c: every plane of the current layer, but for the padding. */
 void gltap_cpu_yuv_layer(struct conversion *conversion);

@@ -69,8 +69,8 @@ static void write_floats(struct conversion *conversion, uint8_t *to, int y) {
     const uint32_t one = halves ? HALF_ONE : FLOAT_ONE;
     if (recipe->source.encoding == (halves ? ENCODING_HALF : ENCODING_FLOAT) &&
         !recipe_resizes(recipe)) {
-        gltap_cpu_pass_row(conversion, to, source_row(conversion, y), width, recipe->opaque ? 0 : UINT32_MAX,
-                           recipe->opaque ? one : 0);
+        gltap_cpu_pass_row(conversion, to, source_row(conversion, y), width,
+                           recipe->opaque ? 0 : UINT32_MAX, recipe->opaque ? one : 0);
         return;
     }
     float *row = conversion->scratch.floats[0];
@@ -94,8 +94,9 @@ static void write_row(struct conversion *conversion, uint8_t *to, int y) {
     else if (format->samples.channels == 4)
         write_four_bytes(conversion, to, y);
     else
-        conversion->kernels->drop_alpha(to, gltap_cpu_byte_row(conversion, conversion->scratch.bytes[0], y),
-                                 (size_t)conversion->recipe->frame.width, format->blue_first);
+        conversion->kernels->drop_alpha(
+            to, gltap_cpu_byte_row(conversion, conversion->scratch.bytes[0], y),
+            (size_t)conversion->recipe->frame.width, format->blue_first);
 }
 
 /* Opposite rows each go where the other comes from, so the first of them waits in scratch. */
@@ -105,7 +106,8 @@ static void flip_layer_in_place(struct conversion *conversion) {
         write_row(conversion, conversion->scratch.spare, upper);
         if (lower != upper)
             write_row(conversion, frame_row(conversion, 0, lower), lower);
-        memcpy(frame_row(conversion, 0, upper), conversion->scratch.spare, frame->planes[0].row_bytes);
+        memcpy(frame_row(conversion, 0, upper), conversion->scratch.spare,
+               frame->planes[0].row_bytes);
     }
 }
 
@@ -113,7 +115,8 @@ static void write_layer(struct conversion *conversion) {
     const struct recipe *recipe = conversion->recipe;
     if (recipe_format(recipe)->model == MODEL_YUV)
         gltap_cpu_yuv_layer(conversion);
-    else if (conversion->pixels == conversion->frame && recipe->source.top_down == recipe->frame.bottom_up)
+    else if (conversion->pixels == conversion->frame &&
+             recipe->source.top_down == recipe->frame.bottom_up)
         flip_layer_in_place(conversion);
     else
         for (int y = 0; y < recipe->frame.height; y++)
@@ -129,10 +132,11 @@ static void zero_padding(const gltap_plane *plane, uint8_t *data) {
 void gltap_cpu_convert(enum cpu_level level, const struct recipe *recipe, const uint8_t *pixels,
                        uint8_t *frame, void *scratch) {
     struct conversion conversion = {.recipe = recipe,
-                      .kernels = gltap_cpu_kernels(level),
-                      .pixels = pixels,
-                      .frame = frame,
-                      .scratch = cut_scratch(recipe, &(struct arena){.memory = scratch})};
+                                    .kernels = gltap_cpu_kernels(level),
+                                    .pixels = pixels,
+                                    .frame = frame,
+                                    .scratch =
+                                        cut_scratch(recipe, &(struct arena){.memory = scratch})};
     if (recipe_scales(recipe))
         gltap_cpu_plan_columns(&conversion);
     for (conversion.layer = 0; conversion.layer < recipe->frame.layers; conversion.layer++)

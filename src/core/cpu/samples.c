@@ -6,8 +6,8 @@ static size_t frame_pixel_bytes(const gltap_frame *frame) {
     return frame->planes[0].row_bytes / (size_t)frame->width;
 }
 
-void gltap_cpu_pass_row(const struct conversion *conversion, uint8_t *to, const uint8_t *from, size_t pixels,
-                        uint32_t keep, uint32_t set) {
+void gltap_cpu_pass_row(const struct conversion *conversion, uint8_t *to, const uint8_t *from,
+                        size_t pixels, uint32_t keep, uint32_t set) {
     const size_t pixel_bytes = frame_pixel_bytes(&conversion->recipe->frame);
     const size_t size = (size_t)conversion->recipe->frame.planes[0].sample_bytes;
     const bool changes = keep != UINT32_MAX || set != 0;
@@ -72,13 +72,14 @@ static void narrow(const struct recipe *recipe, uint8_t *to, const uint8_t *from
 static const uint8_t *gather(const struct conversion *conversion, int y) {
     const struct pixels *source = &conversion->recipe->source;
     const struct rectangle picture = conversion->recipe->picture;
-    const uint8_t *row = source_row(conversion, gltap_cpu_nearest(y, source->height, picture.height));
+    const uint8_t *row =
+        source_row(conversion, gltap_cpu_nearest(y, source->height, picture.height));
     if (picture.width == source->width)
         return row;
     const size_t size = pixel_bytes_of(source);
     for (size_t x = 0; x < (size_t)picture.width; x++)
-        memcpy(conversion->scratch.gathered + x * size, row + (size_t)conversion->scratch.taps[x].first * size,
-               size);
+        memcpy(conversion->scratch.gathered + x * size,
+               row + (size_t)conversion->scratch.taps[x].first * size, size);
     return conversion->scratch.gathered;
 }
 

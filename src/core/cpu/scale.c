@@ -43,8 +43,9 @@ void gltap_cpu_plan_columns(const struct conversion *conversion) {
     const int to = recipe->picture.width;
     const bool averages = format_is_colour(recipe_format(recipe));
     for (int x = 0; x < to; x++)
-        conversion->scratch.taps[x] = averages ? find_taps(x, from, to)
-                                        : (struct taps){.first = gltap_cpu_nearest(x, from, to)};
+        conversion->scratch.taps[x] = averages
+                                          ? find_taps(x, from, to)
+                                          : (struct taps){.first = gltap_cpu_nearest(x, from, to)};
 }
 
 static inline void add_pixel(double sum[4], const float *row, int x, double weight) {
@@ -83,7 +84,8 @@ static void shrink_bytes(const struct conversion *conversion, float *to, struct 
     float *sums = conversion->scratch.decoded;
     memset(sums, 0, count * sizeof *sums);
     for (int y = taps.first; y <= taps.last; y++)
-        conversion->kernels->add_bytes(sums, source_row(conversion, y), count, row_weight(conversion, taps, y));
+        conversion->kernels->add_bytes(sums, source_row(conversion, y), count,
+                                       row_weight(conversion, taps, y));
     scale_across(conversion, to, 255.0 * source->height);
 }
 

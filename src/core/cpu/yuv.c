@@ -22,7 +22,7 @@ static void full_chroma_layer(struct conversion *conversion, const struct weight
         const uint8_t *row = gltap_cpu_byte_row(conversion, conversion->scratch.bytes[0], y);
         for (int plane = 0; plane < 3; plane++)
             conversion->kernels->weigh(frame_row(conversion, plane, y), row, (size_t)frame->width,
-                                &weights[plane]);
+                                       &weights[plane]);
     }
 }
 
@@ -55,8 +55,8 @@ static void subsample_rows(const struct conversion *conversion, const uint8_t *r
                                      : (struct chroma_row){cb, frame_row(conversion, 2, y), 1};
     subsample_edge(to, rows, 0, width, weights);
     if (width >= 4)
-        conversion->kernels->subsample(chroma_row_from(to, 1), rows[0] + 8, rows[1] + 8, width / 2 - 1,
-                                weights);
+        conversion->kernels->subsample(chroma_row_from(to, 1), rows[0] + 8, rows[1] + 8,
+                                       width / 2 - 1, weights);
     if (width % 2)
         subsample_edge(to, rows, width / 2, width, weights);
 }
@@ -66,7 +66,8 @@ static void half_chroma_layer(struct conversion *conversion, const struct weight
     const uint8_t *rows[2];
     for (int y = 0; y < frame->height; y++) {
         const uint8_t *row = gltap_cpu_byte_row(conversion, conversion->scratch.bytes[y % 2], y);
-        conversion->kernels->weigh(frame_row(conversion, 0, y), row, (size_t)frame->width, &weights[0]);
+        conversion->kernels->weigh(frame_row(conversion, 0, y), row, (size_t)frame->width,
+                                   &weights[0]);
         rows[y % 2] = rows[1] = row;
         if (y % 2 || y + 1 == frame->height)
             subsample_rows(conversion, rows, y / 2, &weights[1]);
@@ -80,14 +81,15 @@ static void subsample_deep_edge(uint8_t *to, const void *rows[2], size_t sample,
     gltap_cpu_plain.subsample_deep(to + 4 * sample, &pixels[0][4], &pixels[1][4], 1, yuv);
 }
 
-static void subsample_deep_rows(const struct conversion *conversion, const float *upper, const float *lower,
-                                int y) {
+static void subsample_deep_rows(const struct conversion *conversion, const float *upper,
+                                const float *lower, int y) {
     const size_t width = (size_t)conversion->recipe->frame.width;
     const void *rows[2] = {upper, lower};
     uint8_t *to = frame_row(conversion, 1, y);
     subsample_deep_edge(to, rows, 0, width, conversion->recipe->yuv);
     if (width >= 4)
-        conversion->kernels->subsample_deep(to + 4, upper + 8, lower + 8, width / 2 - 1, conversion->recipe->yuv);
+        conversion->kernels->subsample_deep(to + 4, upper + 8, lower + 8, width / 2 - 1,
+                                            conversion->recipe->yuv);
     if (width % 2)
         subsample_deep_edge(to, rows, width / 2, width, conversion->recipe->yuv);
 }

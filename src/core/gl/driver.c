@@ -51,7 +51,8 @@ static gltap_status load(struct driver *driver, struct loader *loader) {
                                              .embedded = embedded};
     snprintf(driver->renderer, sizeof driver->renderer, "%s",
              get_string(gl->GetString, GL_RENDERER));
-    driver->quirks = gltap_find_quirks(get_string(gl->GetString, GL_VENDOR), driver->renderer, version);
+    driver->quirks =
+        gltap_find_quirks(get_string(gl->GetString, GL_VENDOR), driver->renderer, version);
     return GLTAP_OK;
 }
 

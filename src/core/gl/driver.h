@@ -36,7 +36,8 @@ struct driver {
     GLint colour_attachments;
     size_t storage_limit;
 
-    /* objects.h makes the rest. The marker is a shader that is never compiled. Its text tells this context's objects from another's. */
+    /* objects.h makes the rest. The marker is a shader that is never compiled. Its text tells this
+     * context's objects from another's. */
     GLuint marker;
     char token[64];
 

@@ -50,7 +50,8 @@ void gltap_objects_delete_shared(struct driver *driver) {
 }
 
 void gltap_objects_delete_unshared(struct driver *driver) {
-    driver->gl.DeleteFramebuffers(2, (GLuint[]){driver->source_framebuffer, driver->stamp_framebuffer});
+    driver->gl.DeleteFramebuffers(
+        2, (GLuint[]){driver->source_framebuffer, driver->stamp_framebuffer});
 }
 
 enum presence gltap_context_presence(const struct driver *driver) {

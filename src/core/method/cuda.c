@@ -91,7 +91,8 @@ void gltap_cuda_close(struct transport *transport) {
 
 /* ---- A slot ---- */
 
-static gltap_status allocate_on_host(const struct transport *transport, struct cuda_buffers *own, size_t size) {
+static gltap_status allocate_on_host(const struct transport *transport, struct cuda_buffers *own,
+                                     size_t size) {
     bool to_host = transport->memory == GLTAP_MEMORY_HOST;
     TRY(RUNTIME_CALL(cudaEventCreateWithFlags, &own->copied, cudaEventDisableTiming));
     return RUNTIME_CALL(cudaHostAlloc, &own->pinned,
@@ -99,8 +100,8 @@ static gltap_status allocate_on_host(const struct transport *transport, struct c
                         cudaHostAllocDefault);
 }
 
-gltap_status gltap_cuda_allocate(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers,
-                                 size_t size,
+gltap_status gltap_cuda_allocate(struct guard *guard, const struct transport *transport,
+                                 struct slot_buffers *buffers, size_t size,
                                  gltap_status (*on_device)(struct guard *, const struct transport *,
                                                            struct slot_buffers *, size_t)) {
     struct cuda_buffers *own = buffers->cuda = calloc(1, sizeof *own);
@@ -144,16 +145,19 @@ void gltap_cuda_free(const struct transport *transport, struct slot_buffers *buf
     free(own);
 }
 
-gltap_status gltap_cuda_download(const struct transport *transport, const struct slot_buffers *buffers) {
+gltap_status gltap_cuda_download(const struct transport *transport,
+                                 const struct slot_buffers *buffers) {
     const struct cuda_buffers *own = buffers->cuda;
     bool to_host = transport->memory == GLTAP_MEMORY_HOST;
     size_t first = to_host ? 0 : trailer_offset(buffers->payload);
-    TRY(RUNTIME_CALL(cudaMemcpyAsync, to_host ? buffers->editable : own->pinned, own->device + first,
-                     with_trailer(buffers->payload) - first, cudaMemcpyDeviceToHost, transport->cuda->stream));
+    TRY(RUNTIME_CALL(cudaMemcpyAsync, to_host ? buffers->editable : own->pinned,
+                     own->device + first, with_trailer(buffers->payload) - first,
+                     cudaMemcpyDeviceToHost, transport->cuda->stream));
     return RUNTIME_CALL(cudaEventRecord, own->copied, transport->cuda->stream);
 }
 
-gltap_status gltap_cuda_poll(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers) {
+gltap_status gltap_cuda_poll(struct guard *guard, const struct transport *transport,
+                             struct slot_buffers *buffers) {
     (void)guard;
     struct cuda_visit visit = gltap_cuda_enter(transport->cuda);
     cudaError_t error = cudaEventQuery(buffers->cuda->copied);

@@ -23,16 +23,18 @@ struct cuda_buffers {
 /* These four enter and leave by themselves. */
 gltap_status gltap_cuda_open(struct guard *guard, struct transport *transport);
 void gltap_cuda_close(struct transport *transport);
-gltap_status gltap_cuda_poll(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers);
+gltap_status gltap_cuda_poll(struct guard *guard, const struct transport *transport,
+                             struct slot_buffers *buffers);
 /* Makes buffers->cuda with its pinned memory, and has `on_device` add the device's side. */
-gltap_status gltap_cuda_allocate(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers,
-                                 size_t size,
+gltap_status gltap_cuda_allocate(struct guard *guard, const struct transport *transport,
+                                 struct slot_buffers *buffers, size_t size,
                                  gltap_status (*on_device)(struct guard *, const struct transport *,
                                                            struct slot_buffers *, size_t));
 
 /* Queues the copy from buffers->cuda->device: of everything, or of the trailer alone if the frame
  * stays on the device. */
-gltap_status gltap_cuda_download(const struct transport *transport, const struct slot_buffers *buffers);
+gltap_status gltap_cuda_download(const struct transport *transport,
+                                 const struct slot_buffers *buffers);
 /* Waits for the slot's copy, and frees what gltap_cuda_allocate itself made. */
 void gltap_cuda_free(const struct transport *transport, struct slot_buffers *buffers,
                      void (*on_device)(const struct cuda *, struct cuda_buffers *));

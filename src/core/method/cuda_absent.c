@@ -8,5 +8,5 @@ static gltap_status refuse(struct guard *guard, struct transport *transport) {
                                        "with the CUDA toolkit and -DGLTAP_CUDA=ON");
 }
 
-const struct method gltap_cuda_map = { .serves_cuda_memory = true, .open = refuse};
-const struct method gltap_cuda_shared = { .serves_cuda_memory = true, .open = refuse};
+const struct method gltap_cuda_map = {.serves_cuda_memory = true, .open = refuse};
+const struct method gltap_cuda_shared = {.serves_cuda_memory = true, .open = refuse};

@@ -8,18 +8,20 @@ static gltap_status allocate_on_device(struct guard *guard, const struct transpo
                                        struct slot_buffers *buffers, size_t size) {
     struct cuda_buffers *own = buffers->cuda;
     TRY(gltap_buffer_create(guard, BUFFER_DEVICE, size, &buffers->names[0]));
-    TRY(RUNTIME_CALL(cudaGraphicsGLRegisterBuffer, &own->resource, buffers->names[0], cudaGraphicsRegisterFlagsReadOnly));
+    TRY(RUNTIME_CALL(cudaGraphicsGLRegisterBuffer, &own->resource, buffers->names[0],
+                     cudaGraphicsRegisterFlagsReadOnly));
     TRY(RUNTIME_CALL(cudaMalloc, &own->device_allocation, size + transport->alignment));
     own->device = align_pointer(own->device_allocation, transport->alignment);
     return GLTAP_OK;
 }
 
-static gltap_status allocate(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers,
-                             size_t size) {
+static gltap_status allocate(struct guard *guard, const struct transport *transport,
+                             struct slot_buffers *buffers, size_t size) {
     return gltap_cuda_allocate(guard, transport, buffers, size, allocate_on_device);
 }
 
-static void detach(const struct guard *guard, const struct transport *transport, struct slot_buffers *buffers) {
+static void detach(const struct guard *guard, const struct transport *transport,
+                   struct slot_buffers *buffers) {
     (void)guard;
     if (!buffers->cuda || !buffers->cuda->resource)
         return;
@@ -44,7 +46,8 @@ static gltap_status copy_out_of_gl(cudaStream_t stream, struct cuda_buffers *own
     TRY(RUNTIME_CALL(cudaGraphicsMapResources, 1, &own->resource, stream));
     void *mapped = NULL;
     size_t capacity = 0;
-    gltap_status status = RUNTIME_CALL(cudaGraphicsResourceGetMappedPointer, &mapped, &capacity, own->resource);
+    gltap_status status =
+        RUNTIME_CALL(cudaGraphicsResourceGetMappedPointer, &mapped, &capacity, own->resource);
     if (status == GLTAP_OK)
         status = RUNTIME_CALL(cudaMemcpyAsync, own->device, mapped, size, cudaMemcpyDeviceToDevice,
                               stream);
@@ -52,10 +55,12 @@ static gltap_status copy_out_of_gl(cudaStream_t stream, struct cuda_buffers *own
     return status == GLTAP_OK ? gltap_cuda_check(unmapped, "cudaGraphicsUnmapResources") : status;
 }
 
-static gltap_status start(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers) {
+static gltap_status start(struct guard *guard, const struct transport *transport,
+                          struct slot_buffers *buffers) {
     (void)guard;
     struct cuda_visit visit = gltap_cuda_enter(transport->cuda);
-    gltap_status status = copy_out_of_gl(transport->cuda->stream, buffers->cuda, with_trailer(buffers->payload));
+    gltap_status status =
+        copy_out_of_gl(transport->cuda->stream, buffers->cuda, with_trailer(buffers->payload));
     if (status == GLTAP_OK)
         status = gltap_cuda_download(transport, buffers);
     gltap_cuda_leave(transport->cuda, visit);

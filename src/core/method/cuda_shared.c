@@ -44,8 +44,8 @@ static gltap_status allocate_on_device(struct guard *guard, const struct transpo
         .requestedHandleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR,
         .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = cuda->device}};
     size_t granularity = 0;
-    TRY(DRIVER_CALL(cuda, cuMemGetAllocationGranularity, &granularity,
-                                      &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM));
+    TRY(DRIVER_CALL(cuda, cuMemGetAllocationGranularity, &granularity, &properties,
+                    CU_MEM_ALLOC_GRANULARITY_MINIMUM));
     size = round_up(size, granularity);
     CUmemGenericAllocationHandle handle = 0;
     TRY(DRIVER_CALL(cuda, cuMemCreate, &handle, size, &properties, 0));
@@ -60,12 +60,13 @@ static gltap_status allocate_on_device(struct guard *guard, const struct transpo
     return status == GLTAP_OK ? import_memory(guard, buffers, descriptor, size) : status;
 }
 
-static gltap_status allocate(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers,
-                             size_t size) {
+static gltap_status allocate(struct guard *guard, const struct transport *transport,
+                             struct slot_buffers *buffers, size_t size) {
     return gltap_cuda_allocate(guard, transport, buffers, size, allocate_on_device);
 }
 
-static void detach(const struct guard *guard, const struct transport *transport, struct slot_buffers *buffers) {
+static void detach(const struct guard *guard, const struct transport *transport,
+                   struct slot_buffers *buffers) {
     (void)transport;
     if (!buffers->cuda || !buffers->cuda->memory_object)
         return;
@@ -85,7 +86,8 @@ static void free_buffers(const struct transport *transport, struct slot_buffers 
     gltap_cuda_free(transport, buffers, free_on_device);
 }
 
-static gltap_status start(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers) {
+static gltap_status start(struct guard *guard, const struct transport *transport,
+                          struct slot_buffers *buffers) {
     (void)guard;
     struct cuda_visit visit = gltap_cuda_enter(transport->cuda);
     gltap_status status = gltap_cuda_download(transport, buffers);
@@ -96,7 +98,8 @@ static gltap_status start(struct guard *guard, const struct transport *transport
 /* ---- The self-test. No specification promises that CUDA sees what GL wrote before a fence. */
 
 static gltap_status await(gltap_status (*poll)(const struct transport *, struct slot_buffers *),
-                          const struct transport *transport, struct slot_buffers *buffers, int64_t deadline) {
+                          const struct transport *transport, struct slot_buffers *buffers,
+                          int64_t deadline) {
     gltap_status status;
     while ((status = poll(transport, buffers)) == GLTAP_AGAIN) {
         if (gltap_now_ns() >= deadline)
@@ -107,8 +110,8 @@ static gltap_status await(gltap_status (*poll)(const struct transport *, struct 
     return status;
 }
 
-static gltap_status send_pattern(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers,
-                                 uint32_t round) {
+static gltap_status send_pattern(struct guard *guard, const struct transport *transport,
+                                 struct slot_buffers *buffers, uint32_t round) {
     const GladGLContext *gl = guard->gl;
     uint32_t pattern[TEST_WORDS];
     for (uint32_t i = 0; i < TEST_WORDS; i++)
@@ -130,7 +133,8 @@ static gltap_status send_pattern(struct guard *guard, const struct transport *tr
     return GLTAP_OK;
 }
 
-static gltap_status send_patterns(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers) {
+static gltap_status send_patterns(struct guard *guard, const struct transport *transport,
+                                  struct slot_buffers *buffers) {
     const size_t size = sizeof(uint32_t[TEST_WORDS]);
     TRY(gltap_buffers_allocate(guard, transport, buffers, with_trailer(size)));
     TRY(gltap_buffer_create(guard, BUFFER_STREAMED, size, &buffers->names[1]));
@@ -151,7 +155,8 @@ static gltap_status self_test(struct guard *guard, const struct transport *trans
 
 static gltap_status open(struct guard *guard, struct transport *transport) {
     /* First, so that a context that could never use CUDA does not pay for starting it. */
-    if (guard->driver->quirks.shares_with_cuda && !(guard->gl->EXT_memory_object && guard->gl->EXT_memory_object_fd))
+    if (guard->driver->quirks.shares_with_cuda &&
+        !(guard->gl->EXT_memory_object && guard->gl->EXT_memory_object_fd))
         return FAIL(GLTAP_ERR_UNSUPPORTED, "the context lacks GL_EXT_memory_object_fd; update the "
                                            "NVIDIA driver, or use cuda-map or persistent");
     TRY(gltap_cuda_open(guard, transport));

@@ -17,15 +17,20 @@ struct method {
     void (*close)(struct transport *transport);
 
     /* After a failure the two below are still due. */
-    gltap_status (*allocate)(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers, size_t size);
+    gltap_status (*allocate)(struct guard *guard, const struct transport *transport,
+                             struct slot_buffers *buffers, size_t size);
     /* Comes before the GL buffers are deleted, and never if there is no context left. */
-    void (*detach)(const struct guard *guard, const struct transport *transport, struct slot_buffers *buffers);
+    void (*detach)(const struct guard *guard, const struct transport *transport,
+                   struct slot_buffers *buffers);
     void (*free)(const struct transport *transport, struct slot_buffers *buffers);
 
     /* As gltap_transfer_start, gltap_transfer_poll and gltap_transfer_end. */
-    gltap_status (*start)(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers);
-    gltap_status (*poll)(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers);
-    gltap_status (*end)(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers);
+    gltap_status (*start)(struct guard *guard, const struct transport *transport,
+                          struct slot_buffers *buffers);
+    gltap_status (*poll)(struct guard *guard, const struct transport *transport,
+                         struct slot_buffers *buffers);
+    gltap_status (*end)(struct guard *guard, const struct transport *transport,
+                        struct slot_buffers *buffers);
 };
 
 extern const struct method gltap_readpixels, gltap_pbo_copy, gltap_persistent, gltap_cuda_map,

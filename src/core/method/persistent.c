@@ -15,8 +15,8 @@ static gltap_status open(struct guard *guard, struct transport *transport) {
     return GLTAP_OK;
 }
 
-static gltap_status allocate(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers,
-                             size_t size) {
+static gltap_status allocate(struct guard *guard, const struct transport *transport,
+                             struct slot_buffers *buffers, size_t size) {
     enum buffer_use use = transport->converts_on_cpu ? BUFFER_MAPPED_EDIT : BUFFER_MAPPED;
     size_t padded = size + transport->alignment;
     TRY(gltap_buffer_create(guard, use, padded, &buffers->names[HOST]));
@@ -35,20 +35,21 @@ static gltap_status allocate(struct guard *guard, const struct transport *transp
     buffers->target = buffers->host;
 
     /* A software renderer has no bus, and a delta transfer is the shader's own work. */
-    bool staged =
-        transport->second_context && !transport->delta && !(guard->driver->quirks.software && transport->converts_on_cpu);
+    bool staged = transport->second_context && !transport->delta &&
+                  !(guard->driver->quirks.software && transport->converts_on_cpu);
     if (staged || transport->delta)
         TRY(gltap_buffer_create(guard, transport->converts_on_cpu ? BUFFER_DEVICE : BUFFER_STAGING,
-                                     size, &buffers->names[DEVICE]));
+                                size, &buffers->names[DEVICE]));
     if (staged)
         buffers->target = (struct target){.buffer = buffers->names[DEVICE],
-                                        .unreachable = !transport->converts_on_cpu};
+                                          .unreachable = !transport->converts_on_cpu};
     else
         buffers->mirror = buffers->names[DEVICE];
     return GLTAP_OK;
 }
 
-static gltap_status start(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers) {
+static gltap_status start(struct guard *guard, const struct transport *transport,
+                          struct slot_buffers *buffers) {
     (void)transport;
     if (buffers->target.buffer == buffers->host.buffer)
         return GLTAP_OK;
@@ -56,7 +57,8 @@ static gltap_status start(struct guard *guard, const struct transport *transport
     gltap_guard_buffer(guard, GL_COPY_READ_BUFFER, buffers->target.buffer);
     gltap_guard_buffer(guard, GL_COPY_WRITE_BUFFER, buffers->host.buffer);
     guard->gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0,
-                                 (GLintptr)buffers->host.offset, (GLsizeiptr)with_trailer(buffers->payload));
+                                 (GLintptr)buffers->host.offset,
+                                 (GLsizeiptr)with_trailer(buffers->payload));
     return gltap_fence_create(guard->gl, &buffers->fence);
 }
 

@@ -9,7 +9,8 @@ static gltap_status open(struct guard *guard, struct transport *transport) {
     return GLTAP_OK;
 }
 
-static gltap_status allocate(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers, size_t size) {
+static gltap_status allocate(struct guard *guard, const struct transport *transport,
+                             struct slot_buffers *buffers, size_t size) {
     (void)guard;
     TRY(gltap_host_fit(&buffers->allocation, size, transport->alignment));
     uint8_t *memory = buffers->allocation.data;

@@ -1,6 +1,7 @@
 #include "core/method/method.h"
 
-gltap_status gltap_transport_open(struct guard *guard, struct transport *transport, const struct method *method) {
+gltap_status gltap_transport_open(struct guard *guard, struct transport *transport,
+                                  const struct method *method) {
     if (transport->memory == GLTAP_MEMORY_CUDA && !method->serves_cuda_memory)
         return FAIL(GLTAP_ERR_UNSUPPORTED,
                     "it cannot deliver GLTAP_MEMORY_CUDA; use auto, cuda-shared or cuda-map");
@@ -31,7 +32,8 @@ gltap_status gltap_transport_check_reset(const struct transport *transport) {
     return transport->method->blocks ? GLTAP_OK : gltap_driver_check_reset(transport->driver);
 }
 
-gltap_status gltap_buffers_allocate(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers, size_t size) {
+gltap_status gltap_buffers_allocate(struct guard *guard, const struct transport *transport,
+                                    struct slot_buffers *buffers, size_t size) {
     gltap_buffers_free_gl(guard, transport, buffers);
     gltap_buffers_free_memory(transport, buffers);
     gltap_status status = transport->method->allocate(guard, transport, buffers, size);
@@ -44,7 +46,8 @@ gltap_status gltap_buffers_allocate(struct guard *guard, const struct transport 
     return status;
 }
 
-void gltap_buffers_free_gl(const struct guard *guard, const struct transport *transport, struct slot_buffers *buffers) {
+void gltap_buffers_free_gl(const struct guard *guard, const struct transport *transport,
+                           struct slot_buffers *buffers) {
     if (transport->method->detach)
         transport->method->detach(guard, transport, buffers);
     gltap_fence_delete(guard->gl, &buffers->fence);
@@ -59,7 +62,8 @@ void gltap_buffers_free_memory(const struct transport *transport, struct slot_bu
     *buffers = (struct slot_buffers){0};
 }
 
-gltap_status gltap_transfer_queue(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers, size_t payload, bool *arrived) {
+gltap_status gltap_transfer_queue(struct guard *guard, const struct transport *transport,
+                                  struct slot_buffers *buffers, size_t payload, bool *arrived) {
     buffers->payload = payload;
     *arrived = transport->method->blocks;
     if (*arrived)
@@ -72,7 +76,8 @@ gltap_status gltap_transfer_queue(struct guard *guard, const struct transport *t
 }
 
 /* A missing step needs no context, which the thread of a method that blocks does not have. */
-static gltap_status run_step(gltap_status (*step)(struct guard *, const struct transport *, struct slot_buffers *),
+static gltap_status run_step(gltap_status (*step)(struct guard *, const struct transport *,
+                                                  struct slot_buffers *),
                              const struct transport *transport, struct slot_buffers *buffers) {
     if (!step)
         return GLTAP_OK;
@@ -83,12 +88,14 @@ static gltap_status run_step(gltap_status (*step)(struct guard *, const struct t
     return status;
 }
 
-static gltap_status poll_fence(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers) {
+static gltap_status poll_fence(struct guard *guard, const struct transport *transport,
+                               struct slot_buffers *buffers) {
     (void)transport;
     return gltap_fence_poll(guard->gl, &buffers->fence);
 }
 
-gltap_status gltap_transfer_poll_snapshot(const struct transport *transport, struct slot_buffers *buffers) {
+gltap_status gltap_transfer_poll_snapshot(const struct transport *transport,
+                                          struct slot_buffers *buffers) {
     return run_step(buffers->fence ? poll_fence : NULL, transport, buffers);
 }
 

@@ -50,27 +50,33 @@ struct slot_buffers {
 };
 
 /* Says why not, if the method cannot run here. Nothing is then left to close. */
-gltap_status gltap_transport_open(struct guard *guard, struct transport *transport, const struct method *method);
+gltap_status gltap_transport_open(struct guard *guard, struct transport *transport,
+                                  const struct method *method);
 /* Makes no GL call. A transport that is not open is fine. */
 void gltap_transport_close(struct transport *transport);
-/* On the thread that will move the frames: makes a second context current, if the method needs one. */
+/* On the thread that will move the frames: makes a second context current, if the method needs one.
+ */
 gltap_status gltap_transport_enter_thread(struct transport *transport);
 /* GLTAP_ERR_CONTEXT if a GPU reset may have spoilt the frames that are on their way. */
 gltap_status gltap_transport_check_reset(const struct transport *transport);
 
 /* Frees what the slot has, and gives it `size` bytes. After a failure it has nothing. */
-gltap_status gltap_buffers_allocate(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers, size_t size);
+gltap_status gltap_buffers_allocate(struct guard *guard, const struct transport *transport,
+                                    struct slot_buffers *buffers, size_t size);
 /* The first needs a context, and comes before the second, which needs none. */
-void gltap_buffers_free_gl(const struct guard *guard, const struct transport *transport, struct slot_buffers *buffers);
+void gltap_buffers_free_gl(const struct guard *guard, const struct transport *transport,
+                           struct slot_buffers *buffers);
 void gltap_buffers_free_memory(const struct transport *transport, struct slot_buffers *buffers);
 
 /* ---- One frame's transfer, step by step ---- */
 
 /* On the application's context, after the commands that write `payload` bytes and the trailer.
  * `*arrived` says whether they are in host memory already. */
-gltap_status gltap_transfer_queue(struct guard *guard, const struct transport *transport, struct slot_buffers *buffers, size_t payload, bool *arrived);
+gltap_status gltap_transfer_queue(struct guard *guard, const struct transport *transport,
+                                  struct slot_buffers *buffers, size_t payload, bool *arrived);
 /* GLTAP_AGAIN until the GPU has run those commands. */
-gltap_status gltap_transfer_poll_snapshot(const struct transport *transport, struct slot_buffers *buffers);
+gltap_status gltap_transfer_poll_snapshot(const struct transport *transport,
+                                          struct slot_buffers *buffers);
 gltap_status gltap_transfer_start(const struct transport *transport, struct slot_buffers *buffers);
 /* GLTAP_AGAIN until the bytes have arrived. */
 gltap_status gltap_transfer_poll(const struct transport *transport, struct slot_buffers *buffers);

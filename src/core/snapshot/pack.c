@@ -48,7 +48,8 @@ gltap_status gltap_packer_open(struct guard *guard, struct packer *packer,
     if (!guard->driver->has.compute)
         return FAIL(GLTAP_ERR_UNSUPPORTED, "the context has no compute shaders");
 
-    /* Compiling the likeliest program now tests the compiler, and usually spares the first submit. */
+    /* Compiling the likeliest program now tests the compiler, and usually spares the first submit.
+     */
     bool colour = format_is_colour(gltap_format_find(config->format));
     struct recipe recipe;
     TRY(gltap_layout_plain(&recipe, &(gltap_config){.format = colour ? config->format : 0}, 1, 1));
@@ -141,7 +142,8 @@ gltap_status gltap_pack_prepare(struct guard *guard, struct packer *packer,
         TRY(gltap_buffer_fit(guard, &packer->inputs[i], (size_t)input_size(step, recipe)));
     }
     if (packer->delta)
-        TRY(gltap_find_program(guard, &packer->shaders, &(struct variant){.pass = PASS_TALLY}, &plan->tally));
+        TRY(gltap_find_program(guard, &packer->shaders, &(struct variant){.pass = PASS_TALLY},
+                               &plan->tally));
     return GLTAP_OK;
 }
 

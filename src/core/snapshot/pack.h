@@ -6,8 +6,8 @@
 
 #include "core/gl/buffer.h"
 #include "core/gl/target.h"
-#include "core/source/image.h"
 #include "core/snapshot/shaders.h"
+#include "core/source/image.h"
 
 enum { PACK_MAX_STEPS = 3 };
 

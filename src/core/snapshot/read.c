@@ -19,12 +19,14 @@ void gltap_reader_delete_unshared(const GladGLContext *gl, struct reader *reader
 
 /* glGetTextureSubImage copies any part of a texture, and glGetTexImage a whole level or face. */
 static bool can_copy_out(const struct driver *driver, const struct image *image) {
-    bool whole = image->crop.width == image->width && image->crop.height == image->height && image->every_layer;
+    bool whole = image->crop.width == image->width && image->crop.height == image->height &&
+                 image->every_layer;
     return image->kind == IMAGE_TEXTURE && !image->samples &&
            (driver->has.texture_reads || (!driver->traits.embedded && whole));
 }
 
-static gltap_status allocate_resolved(struct guard *guard, struct reader *reader, const struct image *image) {
+static gltap_status allocate_resolved(struct guard *guard, struct reader *reader,
+                                      const struct image *image) {
     const GladGLContext *gl = guard->gl;
     if (reader->resolved.format == image->texel.internal_format &&
         reader->resolved.width == image->width && reader->resolved.height == image->height)
@@ -48,7 +50,8 @@ static gltap_status allocate_resolved(struct guard *guard, struct reader *reader
 }
 
 /* GLES resolves only between equal formats and equal rectangles. */
-static gltap_status prepare_resolve(struct guard *guard, struct reader *reader, const struct image *image) {
+static gltap_status prepare_resolve(struct guard *guard, struct reader *reader,
+                                    const struct image *image) {
     const GladGLContext *gl = guard->gl;
     TRY(allocate_resolved(guard, reader, image));
     GLenum attachment = texel_attachment(&image->texel);
@@ -69,7 +72,8 @@ static gltap_status prepare_resolve(struct guard *guard, struct reader *reader, 
     return GLTAP_OK;
 }
 
-gltap_status gltap_read_prepare(struct guard *guard, struct reader *reader, const struct image *image) {
+gltap_status gltap_read_prepare(struct guard *guard, struct reader *reader,
+                                const struct image *image) {
     reader->unattachable = !gltap_select_first_layer(guard, image);
     if (reader->unattachable && !can_copy_out(guard->driver, image))
         return gltap_refuse_unattachable(image);
@@ -93,8 +97,8 @@ static void resolve(struct guard *guard, const struct reader *reader, const stru
     gltap_guard_framebuffer(guard, GL_READ_FRAMEBUFFER, reader->resolved.framebuffer);
 }
 
-static void read_layer(struct guard *guard, const struct reader *reader, const struct image *image, int layer, size_t stride,
-                       uintptr_t to) {
+static void read_layer(struct guard *guard, const struct reader *reader, const struct image *image,
+                       int layer, size_t stride, uintptr_t to) {
     const GladGLContext *gl = guard->gl;
     const struct rectangle *crop = &image->crop;
     const struct reading *reading = &image->reading;
@@ -124,13 +128,14 @@ static void read_layer(struct guard *guard, const struct reader *reader, const s
 }
 
 /* Binds the buffer that reads for `target` go to, and returns where in it they begin. */
-static uintptr_t begin_reads(struct guard *guard, const struct reader *reader, struct target target) {
+static uintptr_t begin_reads(struct guard *guard, const struct reader *reader,
+                             struct target target) {
     gltap_guard_buffer(guard, GL_PIXEL_PACK_BUFFER,
                        target.unreachable ? reader->relay.name : target.buffer);
     return target.unreachable ? 0 : target.offset;
 }
 
-static void end_reads(struct guard *guard, const struct reader *reader, struct target target, size_t size) {
+static void end_reads(struct guard *guard, struct target target, size_t size) {
     if (!target.unreachable)
         return;
     gltap_guard_buffer(guard, GL_COPY_WRITE_BUFFER, target.buffer);
@@ -138,8 +143,8 @@ static void end_reads(struct guard *guard, const struct reader *reader, struct t
                                  (GLintptr)target.offset, (GLsizeiptr)size);
 }
 
-void gltap_read_image(struct guard *guard, const struct reader *reader, const struct image *image, const struct pixels *pixels,
-                struct target target) {
+void gltap_read_image(struct guard *guard, const struct reader *reader, const struct image *image,
+                      const struct pixels *pixels, struct target target) {
     /* The application may have written the source with image stores. */
     if (guard->driver->has.barriers)
         guard->gl->MemoryBarrier(GL_FRAMEBUFFER_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT);
@@ -152,11 +157,12 @@ void gltap_read_image(struct guard *guard, const struct reader *reader, const st
     for (int index = 0; index < image->layers; index++)
         read_layer(guard, reader, image, image->layer + index, pixels->stride,
                    first + (size_t)index * layer_bytes);
-    end_reads(guard, reader, target, layer_bytes * (size_t)image->layers);
+    end_reads(guard, target, layer_bytes * (size_t)image->layers);
 }
 
 /* Conditional rendering discards a clear just as it does a blit, and never a read. */
-void gltap_read_stamp(struct guard *guard, const struct reader *reader, struct target trailer, uint32_t serial) {
+void gltap_read_stamp(struct guard *guard, const struct reader *reader, struct target trailer,
+                      uint32_t serial) {
     const GladGLContext *gl = guard->gl;
     gltap_guard_framebuffer(guard, GL_DRAW_FRAMEBUFFER, guard->driver->stamp_framebuffer);
     gltap_guard_framebuffer(guard, GL_READ_FRAMEBUFFER, guard->driver->stamp_framebuffer);
@@ -165,5 +171,5 @@ void gltap_read_stamp(struct guard *guard, const struct reader *reader, struct t
     trailer.offset += offsetof(struct trailer, resolved);
     gl->ReadPixels(0, 0, 1, 1, GL_RGBA_INTEGER, GL_UNSIGNED_INT,
                    (void *)begin_reads(guard, reader, trailer));
-    end_reads(guard, reader, trailer, sizeof(GLuint[4]));
+    end_reads(guard, trailer, sizeof(GLuint[4]));
 }

@@ -14,7 +14,7 @@ struct reader {
         int width, height;
     } resolved;
     struct scratch_buffer relay; /* a read into an unreachable target goes through here */
-    bool unattachable;           /* no framebuffer takes the prepared texture, so GL copies it out */
+    bool unattachable; /* no framebuffer takes the prepared texture, so GL copies it out */
 };
 
 /* The first deletes what contexts share. The second deletes the rest, on the application's. */
@@ -22,7 +22,8 @@ void gltap_reader_delete_shared(const struct guard *guard, struct reader *reader
 void gltap_reader_delete_unshared(const GladGLContext *gl, struct reader *reader);
 
 /* Takes every step of a read that can fail, and leaves the first layer ready to be read. */
-gltap_status gltap_read_prepare(struct guard *guard, struct reader *reader, const struct image *image);
+gltap_status gltap_read_prepare(struct guard *guard, struct reader *reader,
+                                const struct image *image);
 
 /* Reads the crop of every layer, laid out as `pixels`. If the target is unreachable, here and
  * below, the relay must have room. */
@@ -30,6 +31,7 @@ void gltap_read_image(struct guard *guard, const struct reader *reader, const st
                       const struct pixels *pixels, struct target target);
 
 /* After a read that needed a resolve: fills in the `resolved` of the trailer at `trailer`. */
-void gltap_read_stamp(struct guard *guard, const struct reader *reader, struct target trailer, uint32_t serial);
+void gltap_read_stamp(struct guard *guard, const struct reader *reader, struct target trailer,
+                      uint32_t serial);
 
 #endif

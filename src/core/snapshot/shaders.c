@@ -56,7 +56,8 @@ static void write_constants(char *text, size_t size, const struct driver *driver
         {"READ_CHANNELS", variant->read_channels},
         {"READ_BYTES", variant->read_bytes},
         {"MODEL", (int)format->model},
-        {"FRAME_IS_FLOAT", format->model == MODEL_RGB && format->samples.type == GLTAP_SAMPLE_FLOAT},
+        {"FRAME_IS_FLOAT",
+         format->model == MODEL_RGB && format->samples.type == GLTAP_SAMPLE_FLOAT},
         {"BLUE_FIRST", format->blue_first},
         {"CHROMA_PLANES", format->chroma_planes},
         {"SUBSAMPLED", format->subsampled},
@@ -92,7 +93,7 @@ static gltap_status compile(const struct guard *guard, struct shaders *shaders,
 }
 
 gltap_status gltap_find_program(const struct guard *guard, struct shaders *shaders,
-                           const struct variant *variant, GLuint *program) {
+                                const struct variant *variant, GLuint *program) {
     int found = -1;
     int oldest = 0;
     for (int i = 0; i < PROGRAM_CACHE && found < 0; i++) {

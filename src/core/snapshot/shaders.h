@@ -27,7 +27,7 @@ struct shaders {
 
 /* GLTAP_ERR_UNSUPPORTED if the driver does not compile it. */
 gltap_status gltap_find_program(const struct guard *guard, struct shaders *shaders,
-                           const struct variant *variant, GLuint *program);
+                                const struct variant *variant, GLuint *program);
 void gltap_shaders_delete(const struct guard *guard, struct shaders *shaders);
 
 #endif

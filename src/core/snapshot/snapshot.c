@@ -3,8 +3,10 @@
 
 #include <stdio.h>
 
-static gltap_status plan_on_gpu(struct guard *guard, struct packer *packer, struct snapshot_plan *plan) {
-    gltap_status status = gltap_pack_prepare(guard, packer, &plan->image, &plan->recipe, &plan->pack);
+static gltap_status plan_on_gpu(struct guard *guard, struct packer *packer,
+                                struct snapshot_plan *plan) {
+    gltap_status status =
+        gltap_pack_prepare(guard, packer, &plan->image, &plan->recipe, &plan->pack);
     if (status != GLTAP_ERR_UNSUPPORTED)
         return status;
     if (plan->recipe.frame.memory == GLTAP_MEMORY_CUDA)
@@ -16,7 +18,8 @@ static gltap_status plan_on_gpu(struct guard *guard, struct packer *packer, stru
 }
 
 gltap_status gltap_snapshot_plan(struct guard *guard, struct snapshot_cache *cache,
-                                 const gltap_config *config, bool on_cpu, struct snapshot_plan *plan) {
+                                 const gltap_config *config, bool on_cpu,
+                                 struct snapshot_plan *plan) {
     const struct image *image = &plan->image;
     plan->recipe = (struct recipe){.source = image->reading.pixels};
     plan->on_cpu = on_cpu;
@@ -30,7 +33,8 @@ gltap_status gltap_snapshot_plan(struct guard *guard, struct snapshot_cache *cac
 }
 
 gltap_status gltap_snapshot_take(struct guard *guard, struct snapshot_cache *cache,
-                                 const struct snapshot_plan *plan, const struct pack_output *output) {
+                                 const struct snapshot_plan *plan,
+                                 const struct pack_output *output) {
     const struct image *image = &plan->image;
     struct reader *reader = &cache->reader;
     struct target target = output->target;

@@ -28,10 +28,12 @@ static inline size_t snapshot_size(const struct snapshot_plan *plan) {
 
 /* Completes a plan that has its `image`, and takes every step that can refuse the source. */
 gltap_status gltap_snapshot_plan(struct guard *guard, struct snapshot_cache *cache,
-                                 const gltap_config *config, bool on_cpu, struct snapshot_plan *plan);
+                                 const gltap_config *config, bool on_cpu,
+                                 struct snapshot_plan *plan);
 
 /* Queues the GL commands. It fails only for want of memory, and has then written nothing. */
 gltap_status gltap_snapshot_take(struct guard *guard, struct snapshot_cache *cache,
-                                 const struct snapshot_plan *plan, const struct pack_output *output);
+                                 const struct snapshot_plan *plan,
+                                 const struct pack_output *output);
 
 #endif

@@ -7,7 +7,8 @@
 
 enum { PROBE_PIXELS = MAX_SIDE + 1, LARGEST_PIXEL = 16 };
 
-static int count_written(const struct guard *guard, const struct reading *reading, uint8_t *memory, bool across) {
+static int count_written(const struct guard *guard, const struct reading *reading, uint8_t *memory,
+                         bool across) {
     size_t pixel_bytes = pixel_bytes_of(&reading->pixels);
     size_t written = 0;
     /* Twice, since the image may end in the very bytes that fill the memory. */
@@ -56,7 +57,8 @@ gltap_status gltap_probe_size(struct guard *guard, struct probe *probe, struct i
     return GLTAP_OK;
 }
 
-gltap_status gltap_confirm_window_size(struct guard *guard, struct probe *probe, struct image *image) {
+gltap_status gltap_confirm_window_size(struct guard *guard, struct probe *probe,
+                                       struct image *image) {
     int width = image->width;
     int height = image->height;
     if (width == probe->window_width && height == probe->window_height)

@@ -16,6 +16,7 @@ gltap_status gltap_probe_size(struct guard *guard, struct probe *probe, struct i
 
 /* A window's buffers take on its new size only at some later swap. So after a change of size they
  * are measured on each submit, until they agree with what the window system says. */
-gltap_status gltap_confirm_window_size(struct guard *guard, struct probe *probe, struct image *image);
+gltap_status gltap_confirm_window_size(struct guard *guard, struct probe *probe,
+                                       struct image *image);
 
 #endif

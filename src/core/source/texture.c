@@ -271,8 +271,8 @@ gltap_status gltap_describe_texture(struct guard *guard, struct image *image) {
 
     TRY(query_level(gl, kind, image));
     /* Our sampler wants no mipmaps, so a base level that exists makes the texture complete. */
-    if (kind->access != ACCESS_BUFFER && image->level == base &&
-        !image->outside_levels && fetches_unchanged(gl, image))
+    if (kind->access != ACCESS_BUFFER && image->level == base && !image->outside_levels &&
+        fetches_unchanged(gl, image))
         image->access = kind->access;
     return GLTAP_OK;
 }

@@ -8,7 +8,8 @@ static bool has_back_buffer(struct guard *guard) {
     GLint current = get_integer(guard->gl, GL_READ_BUFFER);
     return guard->driver->traits.embedded || current == GL_BACK || current == GL_BACK_LEFT ||
            framebuffer_integer(guard, 0, GL_DOUBLEBUFFER) ||
-           (!guard->driver->quirks.invents_back_buffer && attached_type(guard->gl, GL_BACK_LEFT) != GL_NONE);
+           (!guard->driver->quirks.invents_back_buffer &&
+            attached_type(guard->gl, GL_BACK_LEFT) != GL_NONE);
 }
 
 static gltap_status describe_window_colour(struct guard *guard, bool front, struct image *image) {

@@ -58,8 +58,9 @@ gltap_status gltap_enter_context(gltap *tap) {
         return FAIL(GLTAP_ERR_CONTEXT, "the tap's context is not current on this thread; make it "
                                        "current, or create another tap for this context");
     if (presence == CONTEXT_GONE)
-        return gltap_fail(tap, FAIL(GLTAP_ERR_CONTEXT, "the tap's context was lost or destroyed; destroy this "
-                                         "tap, and create another on the new context"));
+        return gltap_fail(tap, FAIL(GLTAP_ERR_CONTEXT,
+                                    "the tap's context was lost or destroyed; destroy this "
+                                    "tap, and create another on the new context"));
     /* A driver may report a reset only once in each context. If the worker can ask its own, we
      * leave that report for the application. */
     if (!tap->transport.second_context && gltap_driver_check_reset(&tap->driver) != GLTAP_OK)

@@ -16,9 +16,10 @@ void gltap_add_reason(gltap *tap, const char *format, ...) {
 static gltap_status open_method(struct guard *guard, gltap *tap, gltap_method method) {
     const gltap_config *config = &tap->config;
     tap->method = method;
-    tap->transport = (struct transport){.driver = &tap->driver,
-                              .memory = config->memory,
-                              .alignment = config->row_align > 64 ? (size_t)config->row_align : 64};
+    tap->transport =
+        (struct transport){.driver = &tap->driver,
+                           .memory = config->memory,
+                           .alignment = config->row_align > 64 ? (size_t)config->row_align : 64};
     return gltap_transport_open(guard, &tap->transport, gltap_method_find(method)->method);
 }
 
@@ -45,9 +46,11 @@ static gltap_status open_best(struct guard *guard, gltap *tap, enum purpose purp
             return GLTAP_OK;
         }
         size_t used = strlen(refusals);
-        snprintf(refusals + used, sizeof refusals - used, " Not %s: %s.", gltap_method_name(method), gltap_last_error());
+        snprintf(refusals + used, sizeof refusals - used, " Not %s: %s.", gltap_method_name(method),
+                 gltap_last_error());
     }
-    return FAIL(status, "no method delivers GLTAP_MEMORY_CUDA here; use GLTAP_MEMORY_HOST.%s", refusals);
+    return FAIL(status, "no method delivers GLTAP_MEMORY_CUDA here; use GLTAP_MEMORY_HOST.%s",
+                refusals);
 }
 
 /* Why to convert on the CPU without trying the GPU; NULL to try it. */

@@ -103,7 +103,11 @@ static gltap_status read_method(struct settings *settings) {
             return GLTAP_OK;
         }
         size_t used = strlen(names);
-        snprintf(names + used, sizeof names - used, "%s%s", !used ? "" : method + 1 < count ? ", " : " or ", name);
+        snprintf(names + used, sizeof names - used, "%s%s",
+                 !used                ? ""
+                 : method + 1 < count ? ", "
+                                      : " or ",
+                 name);
     }
     return FAIL(GLTAP_ERR_ARGUMENT, "GLTAP_METHOD is \"%.64s\"; use %s", text, names);
 }

@@ -45,11 +45,13 @@ gltap_status gltap_create(const gltap_config *config, gltap **tap) {
     *tap = NULL;
     struct settings settings;
     TRY(gltap_read_settings(config, &settings));
-    gltap *made = calloc(1, sizeof *made + (size_t)settings.config.slot_count * sizeof(struct slot));
+    gltap *made =
+        calloc(1, sizeof *made + (size_t)settings.config.slot_count * sizeof(struct slot));
     if (!made)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
 
-    /* A method that AUTO passes over sets the last error. If we succeed, we put the old one back. */
+    /* A method that AUTO passes over sets the last error. If we succeed, we put the old one back.
+     */
     char last_error[ERROR_SIZE];
     snprintf(last_error, sizeof last_error, "%s", gltap_last_error());
     gltap_status status = open_tap(made, &settings);
@@ -59,8 +61,8 @@ gltap_status gltap_create(const gltap_config *config, gltap **tap) {
     }
     gltap_set_error("%s", last_error);
     char choice[ERROR_SIZE + 32];
-    snprintf(choice, sizeof choice, "the method is %s. %s",
-             gltap_method_name(made->method), made->reason);
+    snprintf(choice, sizeof choice, "the method is %s. %s", gltap_method_name(made->method),
+             made->reason);
     gltap_log(made, GLTAP_LOG_INFO, choice);
     *tap = made;
     return GLTAP_OK;

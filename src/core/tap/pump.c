@@ -54,8 +54,9 @@ static gltap_status check_stamps(const struct slot *slot) {
     if ((slot->on_cpu || trailer->packed == slot->serial) &&
         (!slot->resolved || trailer->resolved[0] == slot->serial))
         return GLTAP_OK;
-    return FAIL(GLTAP_ERR_DEVICE, "GL discarded its capture, as it does under conditional rendering; "
-                                  "submit outside that");
+    return FAIL(GLTAP_ERR_DEVICE,
+                "GL discarded its capture, as it does under conditional rendering; "
+                "submit outside that");
 }
 
 static uint64_t bytes_sent(const struct transport *transport, const struct slot *slot) {

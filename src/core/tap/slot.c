@@ -7,7 +7,8 @@ static bool needs_host_copy(const struct slot *slot, const struct recipe *recipe
            (on_cpu && !(slot->buffers.editable && gltap_cpu_converts_in_place(recipe)));
 }
 
-gltap_status gltap_slot_fit(struct guard *guard, const struct transport *transport, struct slot *slot, const struct snapshot_plan *plan) {
+gltap_status gltap_slot_fit(struct guard *guard, const struct transport *transport,
+                            struct slot *slot, const struct snapshot_plan *plan) {
     const struct recipe *recipe = &plan->recipe;
     size_t size = with_trailer(snapshot_size(plan));
     if (!capacity_suits(slot->buffers.capacity, size)) {
@@ -21,7 +22,8 @@ gltap_status gltap_slot_fit(struct guard *guard, const struct transport *transpo
 
 const uint8_t *gltap_slot_convert(struct slot *slot) {
     const struct slot_buffers *buffers = &slot->buffers;
-    uint8_t *copy = needs_host_copy(slot, &slot->recipe, slot->on_cpu) ? slot->host_copy.data : NULL;
+    uint8_t *copy =
+        needs_host_copy(slot, &slot->recipe, slot->on_cpu) ? slot->host_copy.data : NULL;
     if (slot->on_cpu)
         gltap_cpu_convert(gltap_cpu_level(), &slot->recipe, buffers->arrived,
                           copy ? copy : buffers->editable, slot->scratch.data);

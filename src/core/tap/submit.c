@@ -15,7 +15,8 @@ static gltap_status make_plan(struct guard *guard, gltap *tap, struct submission
     struct snapshot_plan *plan = &submission->plan;
     enum model model = gltap_format_find(tap->config.format)->model;
     TRY(gltap_describe_source(guard, &tap->probe, submission->source, model, &plan->image));
-    return gltap_snapshot_plan(guard, &tap->snapshot, &tap->config, tap->transport.converts_on_cpu, plan);
+    return gltap_snapshot_plan(guard, &tap->snapshot, &tap->config, tap->transport.converts_on_cpu,
+                               plan);
 }
 
 /* Waits with the application's state restored, since on_frame may run meanwhile. on_frame may also
@@ -24,7 +25,8 @@ static gltap_status await_slot(struct guard *guard, gltap *tap, struct submissio
     struct ring_pump pump;
     gltap_guard_end(guard);
     gltap_worker_go(tap);
-    gltap_status status = gltap_ring_reserve(&tap->ring, pump_unless_threaded(tap, &pump), &submission->slot);
+    gltap_status status =
+        gltap_ring_reserve(&tap->ring, pump_unless_threaded(tap, &pump), &submission->slot);
     gltap_worker_stand_by(tap);
     gltap_guard_begin(guard, &tap->driver);
     return status == GLTAP_OK ? make_plan(guard, tap, submission) : status;
@@ -32,17 +34,21 @@ static gltap_status await_slot(struct guard *guard, gltap *tap, struct submissio
 
 /* While the size keeps changing, only the slot in use follows it. Once it holds, all free slots
  * do, so that no allocation is left to interrupt the stream later. */
-static gltap_status fit_slots(struct guard *guard, gltap *tap, const struct submission *submission) {
+static gltap_status fit_slots(struct guard *guard, gltap *tap,
+                              const struct submission *submission) {
     size_t size = snapshot_size(&submission->plan);
     bool settled = !tap->last_size || tap->last_size == size;
     tap->last_size = size;
-    uint64_t slots = UINT64_C(1) << submission->slot | (settled ? gltap_ring_free_slots(&tap->ring) : 0);
+    uint64_t slots =
+        UINT64_C(1) << submission->slot | (settled ? gltap_ring_free_slots(&tap->ring) : 0);
     for (; slots; slots &= slots - 1)
-        TRY(gltap_slot_fit(guard, &tap->transport, &tap->slots[__builtin_ctzll(slots)], &submission->plan));
+        TRY(gltap_slot_fit(guard, &tap->transport, &tap->slots[__builtin_ctzll(slots)],
+                           &submission->plan));
     return GLTAP_OK;
 }
 
-static gltap_status take_snapshot(struct guard *guard, gltap *tap, const struct snapshot_plan *plan, struct slot *slot) {
+static gltap_status take_snapshot(struct guard *guard, gltap *tap, const struct snapshot_plan *plan,
+                                  struct slot *slot) {
     slot->recipe = plan->recipe;
     slot->on_cpu = plan->on_cpu;
     slot->resolved = image_needs_resolve(&plan->image);
@@ -52,7 +58,8 @@ static gltap_status take_snapshot(struct guard *guard, gltap *tap, const struct 
     slot->stage = STAGE_SNAPSHOT;
     /* Never 0, which fresh memory holds. */
     slot->serial = tap->serial = tap->serial % UINT32_MAX + 1;
-    const struct pack_output output = {slot->buffers.target, slot->serial, slot->buffers.mirror, !slot->rewritten};
+    const struct pack_output output = {slot->buffers.target, slot->serial, slot->buffers.mirror,
+                                       !slot->rewritten};
     return gltap_snapshot_take(guard, &tap->snapshot, plan, &output);
 }
 
@@ -66,7 +73,8 @@ static gltap_status capture(struct guard *guard, gltap *tap, struct submission *
 
     struct slot *slot = &tap->slots[submission->slot];
     TRY(take_snapshot(guard, tap, &submission->plan, slot));
-    return gltap_transfer_queue(guard, &tap->transport, &slot->buffers, snapshot_size(&submission->plan), &submission->arrived);
+    return gltap_transfer_queue(guard, &tap->transport, &slot->buffers,
+                                snapshot_size(&submission->plan), &submission->arrived);
 }
 
 static void commit(gltap *tap, const struct submission *submission, int64_t submit_ns) {
@@ -83,7 +91,8 @@ static void commit(gltap *tap, const struct submission *submission, int64_t subm
 
 static void tell_of_cpu(gltap *tap, const char *why) {
     char message[ERROR_SIZE];
-    snprintf(message, sizeof message, "a frame is converted on the CPU, which is slower, since %s", why);
+    snprintf(message, sizeof message, "a frame is converted on the CPU, which is slower, since %s",
+             why);
     tap->told_of_cpu = true;
     gltap_log(tap, GLTAP_LOG_WARNING, message);
 }

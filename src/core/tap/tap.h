@@ -65,7 +65,7 @@ struct gltap {
 
     /* The submitting thread's. */
     uint32_t serial;
-    size_t last_size; /* of a snapshot */
+    size_t last_size;                  /* of a snapshot */
     _Atomic uint64_t converted_on_cpu; /* any thread reads it */
     bool told_of_cpu;
     bool gl_freed;
@@ -100,7 +100,8 @@ void gltap_add_reason(gltap *tap, const char *format, ...) __attribute__((format
 /* ---- slot.c ---- */
 
 /* Gives a slot the memory for a frame of this plan, unless it has it. */
-gltap_status gltap_slot_fit(struct guard *guard, const struct transport *transport, struct slot *slot, const struct snapshot_plan *plan);
+gltap_status gltap_slot_fit(struct guard *guard, const struct transport *transport,
+                            struct slot *slot, const struct snapshot_plan *plan);
 /* Turns the bytes that have arrived into the frame, and returns where that is. */
 const uint8_t *gltap_slot_convert(struct slot *slot);
 void gltap_slot_free_memory(const struct transport *transport, struct slot *slot);
