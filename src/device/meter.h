@@ -5,14 +5,6 @@
 #include "device/sources.h"
 #include "platform/cuda.h"
 
-/* Leaves the function if the call fails. */
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        const gltap_status tried = (call);                                                         \
-        if (tried != GLTAP_OK)                                                                     \
-            return tried;                                                                          \
-    } while (0)
-
 enum { STAGING_BYTES = 8 << 20 };
 
 struct gltap_meter {
