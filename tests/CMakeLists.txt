@@ -21,10 +21,13 @@ set(since_gl40 ${since_gl44} -GL_ARB_compute_shader -GL_ARB_shader_storage_buffe
     -GL_ARB_internalformat_query2)
 list(JOIN since_gl44 " " since_gl44)
 list(JOIN since_gl40 " " since_gl40)
+# Each driver also says how many routes it has at least, so that they cannot all be skipped.
+set(mesa_newest GLTAP_TEST_LEAST_ROUTES=5)
 set(mesa_gl33-gles30 MESA_GL_VERSION_OVERRIDE=3.3 MESA_GLSL_VERSION_OVERRIDE=330
     MESA_GLES_VERSION_OVERRIDE=3.0 "MESA_EXTENSION_OVERRIDE=${since_gl40}")
 set(mesa_gl43-gles31 MESA_GL_VERSION_OVERRIDE=4.3 MESA_GLSL_VERSION_OVERRIDE=430
-    MESA_GLES_VERSION_OVERRIDE=3.1 "MESA_EXTENSION_OVERRIDE=${since_gl44}")
+    MESA_GLES_VERSION_OVERRIDE=3.1 "MESA_EXTENSION_OVERRIDE=${since_gl44}"
+    GLTAP_TEST_LEAST_ROUTES=3)
 
 # gltap_add_run(NAME COMMAND ... [WINDOW] [OLD_GL] [LABELS ...] [ENVIRONMENT ...] [TIMEOUT SECONDS])
 # Registers a command with CTest. It may begin with a target's name. Exit status 77 is a skip.
@@ -81,8 +84,11 @@ function(gltap_add_test name)
             list(APPEND flags ${flag})
         endif()
     endforeach()
+    if(arg_TIMEOUT)
+        list(APPEND flags TIMEOUT ${arg_TIMEOUT})
+    endif()
     gltap_add_run(${name} COMMAND test-${name} ${arg_ARGUMENTS} ${flags} LABELS ${arg_LABELS}
-                  ENVIRONMENT ${arg_ENVIRONMENT} TIMEOUT ${arg_TIMEOUT})
+                  ENVIRONMENT ${arg_ENVIRONMENT})
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
