@@ -177,7 +177,7 @@ static void auto_takes_the_fastest_method_that_works(void **state) {
     struct rig *rig = rig_start(state);
     gltap_method best =
         rig->context->buffer_storage ? GLTAP_METHOD_PERSISTENT : GLTAP_METHOD_PBO_COPY;
-    for (size_t route = 0; route < TEST_HOST_ROUTES; route++)
+    for (size_t route = 0; route < TEST_ALL_ROUTES; route++)
         if (test_routes[route].method == GLTAP_METHOD_CUDA_SHARED &&
             !test_route_obstacle(&test_routes[route], rig->context))
             best = GLTAP_METHOD_CUDA_SHARED;

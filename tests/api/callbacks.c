@@ -139,7 +139,7 @@ static void a_stuck_on_frame_holds_up_nothing_for_ever(void **state) {
     struct rig *rig = start(
         state,
         (gltap_config){.on_frame = check_frame, .slot_count = 2, .timeout_ns = 50 * MILLISECOND});
-    skip_unless(!rig->no_thread);
+    skip_unless(!rig->no_thread, "with no thread, on_frame runs inside submit");
     notes.stay = true;
     rig_fill(rig, 1);
     while (!notes.inside)
@@ -187,7 +187,7 @@ static void call_from_log(gltap_log_level level, const char *message, void *user
 static void on_log_hears_of_a_failed_frame_under_on_frames_rules(void **state) {
     struct rig *rig =
         start(state, (gltap_config){.on_log = call_from_log, .get_proc = shim_get_proc});
-    skip_unless(rig->route->gpu);
+    skip_unless(rig->route->gpu, "only a shader's frame can be made to fail");
     shim.discard = true;
     rig_fill(rig, 1);
     assert_ok(gltap_flush(rig->tap));
@@ -226,6 +226,10 @@ static void without_on_log_nothing_is_printed(void **state) {
     assert_string_equal(text, "");
 }
 
+static int skip_limit(const struct test_fixture *fixture) {
+    return rig_has_no_thread() + !fixture->route->gpu;
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(on_frame_gets_every_frame_in_order_on_the_right_thread),
@@ -238,5 +242,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(without_on_log_nothing_is_printed),
     };
     struct test_context_options options = rig_options(argc, argv);
-    return rig_run(tests, &options) != 0;
+    return test_exit_status(rig_run(tests, skip_limit, &options));
 }

@@ -13,10 +13,13 @@ static void taps_on_every_route_share_one_context(void **state) {
     static struct consumer consumers[TEST_ALL_ROUTES];
     struct rig *rig = rig_start(state);
     const gltap_config config = {.when_full = GLTAP_FULL_BLOCK, .no_thread = rig->no_thread};
+    const struct test_route *routes[TEST_ALL_ROUTES];
     int count = 0;
     for (size_t route = 0; route < TEST_ALL_ROUTES; route++)
         if (!test_route_obstacle(&test_routes[route], rig->context))
-            assert_ok(test_route_create(&test_routes[route], &config, &taps[count++]));
+            routes[count++] = &test_routes[route];
+    for (int tap = 0; tap < count; tap++)
+        assert_ok(test_route_create(routes[tap], &config, &taps[tap]));
     for (int tap = 0; tap < count; tap++)
         consumer_start(&consumers[tap], taps[tap], scene_matches);
     /* They leave one by one, and none may take anything of the others' with it. */
@@ -30,7 +33,8 @@ static void taps_on_every_route_share_one_context(void **state) {
         consumer_join(&consumers[first]);
         assert_int_equal(consumers[first].wrong, 0);
         assert_int_equal(consumers[first].frames, (first + 1) * (FRAMES / 4));
-        assert_ok(gltap_destroy(taps[first]));
+        test_route_close(routes[first], taps[first],
+                         (struct test_detour){.no_thread = rig->no_thread});
     }
 }
 
@@ -131,5 +135,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(several_consumers_share_one_stream),
     };
     options = rig_options(argc, argv);
-    return rig_run_once(together, &options) + rig_run(tests, &options) != 0;
+    return test_exit_status(rig_run_once(together, &options) + rig_run(tests, NULL, &options));
 }

@@ -237,5 +237,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_retained_frame_needs_one_more_release),
     };
     struct test_context_options options = rig_options(argc, argv);
-    return rig_run(tests, &options) != 0;
+    return test_exit_status(rig_run(tests, NULL, &options));
 }

@@ -13,13 +13,14 @@ static uint64_t seed;
 static struct run {
     struct rig *rig;
     struct test_random random;
-    gltap *whole;                 /* the same config, less delta_transfer */
+    gltap *whole; /* the same config, less delta_transfer */
+    struct test_detour whole_detour;
     gltap_frame *expected[STEPS]; /* by index */
     const gltap_frame *held[SLOTS];
 } run;
 
-static bool sends_deltas(const struct rig *rig) {
-    return rig->route->method == GLTAP_METHOD_PERSISTENT && rig->route->gpu;
+static bool sends_deltas(const struct test_route *route) {
+    return route->method == GLTAP_METHOD_PERSISTENT && route->gpu;
 }
 
 /* Few colours, black among them, so that a place often goes back to what some slot once had. */
@@ -67,7 +68,8 @@ static void begin(struct rig *rig, gltap_config config, int variant) {
     resize();
 }
 
-static void submit_as_it_is(bool fails) {
+/* False if the frame found no slot. */
+static bool submit_as_it_is(bool fails) {
     struct rig *rig = run.rig;
     const gltap_source source = {.texture = rig->scene.texture};
     assert_ok(test_capture(run.whole, &source, &run.expected[rig->serial++]));
@@ -75,17 +77,19 @@ static void submit_as_it_is(bool fails) {
     gltap_status status = gltap_submit(rig->tap, &source);
     shim.discard = false;
     assert_status(status == GLTAP_DROPPED ? GLTAP_OK : status, GLTAP_OK);
+    return status == GLTAP_OK;
 }
 
-static void submit(bool fails) {
+static bool submit(bool fails) {
     edit_picture();
-    submit_as_it_is(fails);
+    return submit_as_it_is(fails);
 }
 
 /* A deleted program sends the frame by way of the CPU, behind the back of the slot's mirror. */
 static void submit_without_shaders(void) {
     glDeleteProgram(test_program(NULL, "void main() {}"));
-    submit(false);
+    run.rig->detour.on_cpu += submit(false);
+    run.whole_detour.on_cpu++;
     glUseProgram(0);
 }
 
@@ -112,7 +116,7 @@ static void end(void) {
     for (int slot = 0; slot < SLOTS; slot++)
         let_go(&run.held[slot]);
     rig_close(run.rig);
-    assert_ok(gltap_destroy(run.whole));
+    test_route_close(run.rig->route, run.whole, run.whole_detour);
     for (int index = 0; index < STEPS; index++)
         free(run.expected[index]);
 }
@@ -132,13 +136,13 @@ static void take_some(void) {
 static void frames_are_whole_through_drops_resizes_holds_and_failures(void **state) {
     struct rig *rig = rig_start(state);
     /* The other routes have only to ignore the setting. */
-    int steps = sends_deltas(rig) ? STEPS : STEPS / 5;
+    int steps = sends_deltas(rig->route) ? STEPS : STEPS / 5;
     for (int variant = 0; variant < 3; variant++) {
         begin(rig, (gltap_config){.when_full = variant % 2}, variant);
         for (int step = 0; step < steps; step++) {
             if (test_random_one_in(&run.random, 15))
                 resize();
-            int fate = sends_deltas(rig) ? test_random_between(&run.random, 0, 9) : 2;
+            int fate = sends_deltas(rig->route) ? test_random_between(&run.random, 0, 9) : 2;
             if (fate == 0)
                 submit_without_shaders();
             else
@@ -148,7 +152,7 @@ static void frames_are_whole_through_drops_resizes_holds_and_failures(void **sta
         }
         gltap_stats stats = rig_stats(rig);
         assert_true(stats.delivered > 0);
-        assert_true(!sends_deltas(rig) || stats.failed > 0);
+        assert_true(!sends_deltas(rig->route) || stats.failed > 0);
         end();
     }
 }
@@ -172,7 +176,7 @@ static void send_still(int side, int count) {
 static void a_slot_that_grew_while_idle_is_sent_whole(void **state) {
     enum { SMALL = 16 };
     struct rig *rig = rig_start(state);
-    skip_unless(sends_deltas(rig));
+    skip_unless(sends_deltas(rig->route), "this route sends whole frames");
     begin(rig, (gltap_config){0}, 0);
     send_still(SMALL, SLOTS);
     send_still(MAX_SIDE, 1);
@@ -217,7 +221,7 @@ static void count_bytes(struct rig *rig) {
 
 static void bytes_transferred_counts_the_words_that_changed(void **state) {
     struct rig *rig = rig_start(state);
-    skip_unless(sends_deltas(rig));
+    skip_unless(sends_deltas(rig->route), "this route sends whole frames");
     for (int variant = 0; variant < 3; variant++) {
         begin(rig, (gltap_config){0}, variant);
         scene_resize(&rig->scene, variant ? RIG_WIDTH : MAX_SIDE, RIG_HEIGHT);
@@ -229,7 +233,8 @@ static void bytes_transferred_counts_the_words_that_changed(void **state) {
 
 static void a_route_without_deltas_says_so_and_counts_whole_frames(void **state) {
     struct rig *rig = rig_start(state);
-    skip_unless(!sends_deltas(rig) && rig->route->memory == GLTAP_MEMORY_HOST);
+    skip_unless(!sends_deltas(rig->route) && rig->route->memory == GLTAP_MEMORY_HOST,
+                "this route does not send whole frames to the host");
     rig_open(rig, &(gltap_config){.delta_transfer = true});
     assert_mentions(rig_stats(rig).reason, "delta");
     gltap_source source = scene_paint(&rig->scene, 0);
@@ -242,6 +247,12 @@ static void a_route_without_deltas_says_so_and_counts_whole_frames(void **state)
     rig_close(rig);
 }
 
+static int skip_limit(const struct test_fixture *fixture) {
+    if (sends_deltas(fixture->route))
+        return 1;
+    return fixture->route->memory == GLTAP_MEMORY_HOST ? 2 : 3;
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_are_whole_through_drops_resizes_holds_and_failures),
@@ -251,5 +262,5 @@ int main(int argc, char **argv) {
     };
     struct test_context_options options = rig_options(argc, argv);
     seed = test_seed();
-    return rig_run(tests, &options) != 0;
+    return test_exit_status(rig_run(tests, skip_limit, &options));
 }

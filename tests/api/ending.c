@@ -106,5 +106,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(destroy_frees_every_gl_object_whatever_is_pending),
     };
     struct test_context_options options = rig_options(argc, argv);
-    return rig_run(tests, &options) != 0;
+    return test_exit_status(rig_run(tests, NULL, &options));
 }

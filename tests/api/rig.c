@@ -38,6 +38,7 @@ gltap_status rig_try_open(struct rig *rig, const gltap_config *config) {
         logging.on_log = count_message;
     logging.no_thread |= no_thread;
     rig->serial = 0;
+    rig->detour = (struct test_detour){.no_thread = logging.no_thread};
     for (size_t level = 0; level < TEST_COUNT(rig->logged); level++)
         rig->logged[level] = 0;
     return rig->route ? test_route_create(rig->route, &logging, &rig->tap)
@@ -49,8 +50,12 @@ void rig_open(struct rig *rig, const gltap_config *config) {
 }
 
 void rig_close(struct rig *rig) {
+    const char *fault =
+        rig->route && rig->tap ? test_route_fault(rig->route, rig->tap, rig->detour) : NULL;
     assert_ok(gltap_destroy(rig->tap));
     rig->tap = NULL;
+    if (fault)
+        fail_msg("not on the route %s: %s", rig->route->name, fault);
 }
 
 gltap_status rig_submit(struct rig *rig) {
@@ -157,6 +162,10 @@ struct test_context_options rig_options(int argc, char **argv) {
         }
     }
     return options;
+}
+
+bool rig_has_no_thread(void) {
+    return no_thread;
 }
 
 static struct test_fixture shared_fixture;

@@ -17,7 +17,8 @@ struct rig {
     bool no_thread;                 /* the command line asks for it in every tap */
     struct scene scene;
     gltap *tap;
-    uint64_t serial; /* of the next picture; from 0 in each tap, like frames' indices */
+    struct test_detour detour; /* what rig_close expects; opening a tap resets it */
+    uint64_t serial;           /* of the next picture; from 0 in each tap, like frames' indices */
     struct consumer consumer;
     atomic_int logged[GLTAP_LOG_INFO + 1]; /* by level, unless the config has its own on_log */
 };
@@ -28,6 +29,7 @@ struct rig *rig_start(void **state);
 
 /* These fail the test unless every call works. `config` may be NULL. */
 void rig_open(struct rig *rig, const gltap_config *config);
+/* Also fails it if the tap left its route. */
 void rig_close(struct rig *rig);
 /* Submits this many new pictures. */
 void rig_fill(struct rig *rig, int count);
@@ -52,10 +54,10 @@ gltap_status rig_acquire_none(struct rig *rig, int64_t timeout_ns);
 /* Whether the tap, opened with shim_get_proc, has frames that shim.fences can keep in flight. */
 bool rig_waits_on_fences(const struct rig *rig);
 /* Ends the test as skipped, so that the analyser too knows that nothing follows. */
-#define skip_unless(condition)                                                                     \
+#define skip_unless(condition, reason)                                                             \
     do {                                                                                           \
         if (!(condition)) {                                                                        \
-            skip();                                                                                \
+            skip_because(reason);                                                                  \
             return;                                                                                \
         }                                                                                          \
     } while (0)
@@ -75,9 +77,11 @@ void rig_check_mention(const char *text, const char *word, const char *file, int
 /* Reads the program's arguments: any of egl, glx, core, compatibility, gles and no-thread. Exits on
  * others. */
 struct test_context_options rig_options(int argc, char **argv);
+/* Whether the arguments had no-thread. */
+bool rig_has_no_thread(void);
 /* Each test on every route, in a new context. These two return how many failed. */
-#define rig_run(tests, options)                                                                    \
-    test_run_on_routes(tests, TEST_COUNT(tests), TEST_ALL_ROUTES, options)
+#define rig_run(tests, skip_limit, options)                                                        \
+    test_run_on_routes(tests, TEST_COUNT(tests), skip_limit, options)
 /* Each test once, all in one context, with the method left to the config. */
 #define rig_run_once(tests, options) rig_run_group(tests, TEST_COUNT(tests), options)
 int rig_run_group(const struct CMUnitTest *tests, size_t count,

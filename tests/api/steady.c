@@ -92,5 +92,5 @@ int main(int argc, char **argv) {
     struct test_context_options options = rig_options(argc, argv);
     options.width = RIG_WIDTH;
     options.height = RIG_HEIGHT;
-    return rig_run(tests, &options) != 0;
+    return test_exit_status(rig_run(tests, NULL, &options));
 }

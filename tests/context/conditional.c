@@ -25,8 +25,12 @@ static struct rig *begin(void **state) {
     return rig;
 }
 
-static bool has_conditions(const struct rig *rig) {
-    return !rig->context->gles || test_has_extension("GL_NV_conditional_render");
+static bool has_conditions(const struct test_context *context) {
+    return !context->gles || test_has_extension("GL_NV_conditional_render");
+}
+
+static bool inverts_conditions(const struct test_context *context) {
+    return !context->gles && context->version >= 45;
 }
 
 static void begin_condition(const struct rig *rig, GLenum mode) {
@@ -85,7 +89,7 @@ static void submit_each_kind(struct rig *rig, GLenum mode) {
 
 static void a_submit_under_a_false_condition_is_right_or_failed(void **state) {
     struct rig *rig = begin(state);
-    skip_unless(has_conditions(rig));
+    skip_unless(has_conditions(rig->context), "no conditional rendering");
     for (int delta = 0; delta < 2; delta++) {
         rig_open(rig, &(gltap_config){.timeout_ns = 10 * SECOND, .delta_transfer = delta});
         submit_each_kind(rig, delta ? GL_QUERY_BY_REGION_NO_WAIT : GL_QUERY_WAIT);
@@ -96,7 +100,7 @@ static void a_submit_under_a_false_condition_is_right_or_failed(void **state) {
 
 static void a_submit_under_a_true_condition_is_delivered(void **state) {
     struct rig *rig = begin(state);
-    skip_unless(!rig->context->gles && rig->context->version >= 45);
+    skip_unless(inverts_conditions(rig->context), "inverted conditions need GL 4.5");
     rig_open(rig, &(gltap_config){.timeout_ns = 10 * SECOND});
     submit_each_kind(rig, GL_QUERY_WAIT_INVERTED);
     assert_int_equal(rig_stats(rig).failed, 0);
@@ -106,7 +110,7 @@ static void a_submit_under_a_true_condition_is_delivered(void **state) {
 static void lost_frames_in_a_busy_stream_take_no_others_with_them(void **state) {
     enum { FRAMES = 24 };
     struct rig *rig = begin(state);
-    skip_unless(has_conditions(rig));
+    skip_unless(has_conditions(rig->context), "no conditional rendering");
     rig_open(rig, &(gltap_config){.when_full = GLTAP_FULL_BLOCK, .timeout_ns = 10 * SECOND});
     consumer_start(&rig->consumer, rig->tap, scene_matches);
     for (int frame = 0; frame < FRAMES; frame++) {
@@ -126,7 +130,7 @@ static void lost_frames_in_a_busy_stream_take_no_others_with_them(void **state) 
 
 static void a_taps_whole_life_may_pass_under_a_false_condition(void **state) {
     struct rig *rig = begin(state);
-    skip_unless(has_conditions(rig));
+    skip_unless(has_conditions(rig->context), "no conditional rendering");
     gltap_source source = paint(rig, 2);
     begin_condition(rig, GL_QUERY_WAIT);
     rig_open(rig, &(gltap_config){.timeout_ns = 10 * SECOND});
@@ -136,6 +140,11 @@ static void a_taps_whole_life_may_pass_under_a_false_condition(void **state) {
     assert_ok(gltap_submit(rig->tap, &source));
     rig_close(rig);
     end_condition(rig);
+}
+
+static int skip_limit(const struct test_fixture *fixture) {
+    const struct test_context *context = fixture->context;
+    return 3 * !has_conditions(context) + !inverts_conditions(context);
 }
 
 int main(int argc, char **argv) {
@@ -148,5 +157,5 @@ int main(int argc, char **argv) {
     struct test_context_options options = rig_options(argc, argv);
     options.width = RIG_WIDTH;
     options.height = RIG_HEIGHT;
-    return rig_run(tests, &options) != 0;
+    return test_exit_status(rig_run(tests, skip_limit, &options));
 }

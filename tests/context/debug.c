@@ -122,7 +122,7 @@ static void no_error_is_raised_and_a_pending_one_stays(void **state) {
 }
 
 static void the_debug_callback_hears_nothing(void **state) {
-    skip_unless(test_has_extension("GL_KHR_debug"));
+    skip_unless(test_has_extension("GL_KHR_debug"), "no GL_KHR_debug");
     begin(state);
     start_debug_output();
     glDebugMessageCallback(count_message, NULL);
@@ -140,7 +140,7 @@ static GLint logged_messages(void) {
 }
 
 static void the_debug_log_is_left_as_it_was(void **state) {
-    skip_unless(test_has_extension("GL_KHR_debug"));
+    skip_unless(test_has_extension("GL_KHR_debug"), "no GL_KHR_debug");
     begin(state);
     start_debug_output();
     glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
@@ -153,6 +153,11 @@ static void the_debug_log_is_left_as_it_was(void **state) {
     assert_int_equal(logged_messages(), before + 1);
 }
 
+static int skip_limit(const struct test_fixture *fixture) {
+    (void)fixture;
+    return test_has_extension("GL_KHR_debug") ? 0 : 2;
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_error_is_raised_and_a_pending_one_stays),
@@ -163,5 +168,5 @@ int main(int argc, char **argv) {
     options.debug = true;
     options.width = RIG_WIDTH;
     options.height = RIG_HEIGHT;
-    return rig_run(tests, &options) != 0;
+    return test_exit_status(rig_run(tests, skip_limit, &options));
 }

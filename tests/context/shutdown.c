@@ -29,6 +29,10 @@ static void start_taps(bool hold) {
         assert_ok(test_route_create(route, &(gltap_config){.no_thread = tap % 2}, &taps[tap]));
         assert_ok(gltap_submit(taps[tap], &source));
         assert_ok(gltap_flush(taps[tap]));
+        const char *fault =
+            test_route_fault(route, taps[tap], (struct test_detour){.no_thread = tap % 2});
+        if (fault)
+            fail_msg("not on the route %s: %s", route->name, fault);
         /* Without a thread there is no second context to keep a mapping alive. */
         if (hold && tap % 2 == 0)
             assert_ok(gltap_acquire(taps[tap], 0, &held[tap]));

@@ -135,16 +135,14 @@ static void a_rectangle_larger_than_its_source_is_refused_with_both_sizes(void *
 
 static void a_window_with_no_area_is_skipped(void **state) {
     struct rig *rig = rig_start(state);
-    /* X has no empty windows. */
-    skip_unless(options.platform == TEST_EGL);
+    skip_unless(options.platform == TEST_EGL, "X has no empty windows");
     rig_open(rig, NULL);
     test_context_resize(rig->context, 0, 0);
-    skip_unless(rig->context->surface);
-    /* NVIDIA makes an empty pbuffer larger. */
+    skip_unless(rig->context->surface, "the driver refuses an empty pbuffer");
     EGLint width = 0;
     eglQuerySurface(rig->context->display, rig->context->surface, EGL_WIDTH, &width);
     printf("the pbuffer is %d wide\n", width);
-    skip_unless(width == 0);
+    skip_unless(width == 0, "the driver makes an empty pbuffer larger, as NVIDIA does");
     assert_status(gltap_submit(rig->tap, NULL), GLTAP_SKIPPED);
     assert_counts(rig, .skipped = 1);
     rig_pass(rig);
@@ -170,7 +168,8 @@ static void capture_cleared_window(struct rig *rig, int reds, int blues, int gro
 static void a_window_that_grows_after_the_drawing_shows_no_older_frame(void **state) {
     struct rig *rig = rig_start(state);
     /* NVIDIA resizes the buffers at once, which leaves their contents undefined. */
-    skip_unless(options.platform == TEST_GLX && rig->context->mesa);
+    skip_unless(options.platform == TEST_GLX && rig->context->mesa,
+                "only Mesa's GLX resizes buffers late");
     rig_open(rig, &(gltap_config){.slot_count = 1});
     test_context_resize(rig->context, 64, 64);
     capture_cleared_window(rig, 255, 0, 0);
@@ -309,7 +308,7 @@ static void destroy_spares_the_objects_of_its_contexts_successor(void **state) {
 
 static void one_submit_and_no_further_gl_call_reaches_another_thread(void **state) {
     struct rig *rig = rig_start(state);
-    skip_unless(!rig->no_thread);
+    skip_unless(!rig->no_thread, "it tests the tap's thread");
     rig_open(rig, NULL);
     consumer_start(&rig->consumer, rig->tap, scene_matches);
     rig_fill(rig, 1);
@@ -368,6 +367,11 @@ static void flagged_contexts_get_their_second_context(void **state) {
     assert_true(tried > 0);
 }
 
+static int skip_limit(const struct test_fixture *fixture) {
+    /* On Mesa, each platform has one of the two tests of windows. */
+    return (fixture->context->mesa ? 1 : 2) + rig_has_no_thread();
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_window_is_captured_as_it_stood_whatever_is_bound),
@@ -387,5 +391,5 @@ int main(int argc, char **argv) {
     options = rig_options(argc, argv);
     options.width = WINDOW_WIDTH;
     options.height = WINDOW_HEIGHT;
-    return rig_run(tests, &options) != 0;
+    return test_exit_status(rig_run(tests, skip_limit, &options));
 }

@@ -28,6 +28,7 @@ static struct session {
     struct rig *rig;
     struct stage stage;
     gltap *taps[TAPS]; /* NULL for those that a thinned run leaves out */
+    struct test_detour detours[TAPS];
     struct shot shots[MAX_SHOTS];
     int faults;
 } session;
@@ -62,13 +63,32 @@ static void open_taps(void) {
     for (int tap = 0; tap < TAPS; tap += scaled_step()) {
         gltap_config config = configs[tap];
         config.no_thread = session.rig->no_thread;
+        session.detours[tap] = (struct test_detour){.no_thread = config.no_thread};
         assert_ok(test_route_create(session.rig->route, &config, &session.taps[tap]));
     }
 }
 
 static void close_taps(void) {
     for (int tap = 0; tap < TAPS; tap++)
-        assert_ok(gltap_destroy(session.taps[tap]));
+        test_route_close(session.rig->route, session.taps[tap], session.detours[tap]);
+}
+
+/* GLES reads depth, stencil and floats only with extensions. */
+static bool is_promised(const struct shot *shot) {
+    const struct test_context *context = session.rig->context;
+    if (shot->tap == DEPTH)
+        return context->reads_depth;
+    if (shot->source.texture == session.stage.depth_stencil)
+        return context->reads_depth_stencil;
+    return shot->tap != FLOATS || !context->gles || test_has_extension("GL_EXT_color_buffer_float");
+}
+
+/* A program that cannot be switched away from sends the frame to the CPU. Nothing else may. */
+static void excuse_pinned_frames(const struct hostile_state *hostile, int tap) {
+    gltap_stats stats;
+    assert_ok(gltap_get_stats(session.taps[tap], &stats));
+    if (hostile->pins_program)
+        session.detours[tap].on_cpu = stats.converted_on_cpu;
 }
 
 static void begin(void **state) {
@@ -81,8 +101,7 @@ static void begin(void **state) {
         if (!session.taps[shot->tap])
             continue;
         gltap_status status = test_capture(session.taps[shot->tap], &shot->source, &shot->clean);
-        /* GLES promises no way to read depth, stencil or floats. */
-        if (status != GLTAP_ERR_UNSUPPORTED || !session.rig->context->gles || shot->tap < FLOATS)
+        if (status != GLTAP_ERR_UNSUPPORTED || is_promised(shot))
             assert_ok(status);
     }
     assert_true(scene_matches(session.shots[0].clean));
@@ -119,7 +138,12 @@ static void take_shots(const struct hostile_state *hostile) {
         gltap_frame *frame = NULL;
         if (!shot->clean)
             continue;
-        gltap_status status = test_capture(session.taps[shot->tap], &shot->source, &frame);
+        gltap *tap = session.taps[shot->tap];
+        gltap_status status = test_capture(tap, &shot->source, &frame);
+        excuse_pinned_frames(hostile, shot->tap);
+        const char *detour = test_route_fault(session.rig->route, tap, session.detours[shot->tap]);
+        if (detour)
+            complain(state, shot, detour);
         if (!frame && !(may_refuse && status == GLTAP_ERR_UNSUPPORTED))
             complain(state, shot, gltap_last_error());
         if (frame && !same_bytes(shot->clean, frame, shot->tap == VIDEO))
@@ -174,6 +198,7 @@ static void live_whole_lives(const struct hostile_state *program) {
     for (int tap = 0; tap < TAPS; tap += scaled_step()) {
         assert_true(gltap_submit(session.taps[tap], &(gltap_source){.texture = 999}) < 0);
         gltap_submit(session.taps[tap], &session.shots[0].source);
+        excuse_pinned_frames(program, tap);
         assert_ok(gltap_poll(session.taps[tap]));
         assert_ok((tap % 2 ? gltap_flush : gltap_finish)(session.taps[tap]));
     }
@@ -207,5 +232,5 @@ int main(int argc, char **argv) {
     struct test_context_options options = rig_options(argc, argv);
     options.width = RIG_WIDTH;
     options.height = RIG_HEIGHT;
-    return rig_run(tests, &options) != 0;
+    return test_exit_status(rig_run(tests, NULL, &options));
 }

@@ -6,4 +6,8 @@ if(GLTAP_HAVE_CUDA)
         gltap_add_test(cuda-${part} SOURCES ${part}.c gpu.c LABELS gpu
                        LIBRARIES gltap-test-rig CUDA::cudart_static ${CMAKE_DL_LIBS})
     endforeach()
+else()
+    foreach(part application frames)
+        gltap_add_skip(cuda-${part} "built without CUDA")
+    endforeach()
 endif()

@@ -12,6 +12,7 @@ static void expect_choice(struct rig *rig, const gltap_config *config, gltap_met
     printf("%s: %s\n", gltap_method_name(stats.method), stats.reason);
     assert_int_equal(stats.method, method);
     rig_pass(rig);
+    assert_int_equal(rig_stats(rig).converted_on_cpu, 0);
     rig_close(rig);
 }
 
@@ -90,6 +91,7 @@ static void unpaced_frames_through_two_slots_are_never_stale_or_torn(void **stat
     rig_fill(rig, scaled_count(10000));
     rig_finish_consumer(rig, (int)rig->serial);
     assert_int_equal(rig_stats(rig).bytes_transferred, rig->serial * 256 * 144 * 4);
+    assert_int_equal(rig_stats(rig).converted_on_cpu, 0);
     rig_close(rig);
 }
 

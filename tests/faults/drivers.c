@@ -85,7 +85,9 @@ static int run_on(void *user) {
 
 static void try_machine(void **state) {
     int status = child_wait(child_start(run_on, *state));
-    skip_unless(status != TEST_EXIT_SKIP);
+    const struct machine *machine = *state;
+    skip_unless(status != TEST_EXIT_SKIP, machine->on_nvidia ? "GL does not run on an NVIDIA GPU"
+                                                             : "GL runs on an NVIDIA GPU");
     assert_int_equal(status, 0);
 }
 

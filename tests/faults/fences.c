@@ -31,7 +31,7 @@ static void open_tap(struct rig *rig, gltap_when_full when_full, int64_t timeout
 
 static void every_wait_times_out_and_says_where_the_slots_are(void **state) {
     struct rig *rig = rig_start(state);
-    skip_unless(rig_waits_on_fences(rig));
+    skip_unless(rig_waits_on_fences(rig), "readpixels has no fences");
     open_tap(rig, GLTAP_FULL_BLOCK, TIMEOUT);
     rig_fill(rig, 3);
     flush_patiently(rig);
@@ -61,7 +61,7 @@ static void every_wait_times_out_and_says_where_the_slots_are(void **state) {
 
 static void the_dropping_policies_never_wait_for_the_gpu(void **state) {
     struct rig *rig = rig_start(state);
-    skip_unless(rig_waits_on_fences(rig));
+    skip_unless(rig_waits_on_fences(rig), "readpixels has no fences");
     for (int policy = GLTAP_FULL_DROP_NEWEST; policy <= GLTAP_FULL_DROP_OLDEST; policy++) {
         open_tap(rig, policy, GLTAP_FOREVER);
         hang();
@@ -81,7 +81,7 @@ static void the_dropping_policies_never_wait_for_the_gpu(void **state) {
 
 static void finish_gives_up_on_frames_in_flight_so_that_consumers_end(void **state) {
     struct rig *rig = rig_start(state);
-    skip_unless(rig_waits_on_fences(rig));
+    skip_unless(rig_waits_on_fences(rig), "readpixels has no fences");
     open_tap(rig, GLTAP_FULL_BLOCK, TIMEOUT);
     consumer_start(&rig->consumer, rig->tap, scene_matches);
     rig_fill(rig, 1);
@@ -96,7 +96,7 @@ static void finish_gives_up_on_frames_in_flight_so_that_consumers_end(void **sta
 
 static void destroy_outlasts_a_hung_gpu(void **state) {
     struct rig *rig = rig_start(state);
-    skip_unless(rig_waits_on_fences(rig));
+    skip_unless(rig_waits_on_fences(rig), "readpixels has no fences");
     for (int cancelled = 0; cancelled < 2; cancelled++) {
         shim_reset();
         open_tap(rig, GLTAP_FULL_BLOCK, TIMEOUT);
@@ -113,7 +113,7 @@ static void destroy_outlasts_a_hung_gpu(void **state) {
 
 static void a_failed_wait_never_passes_for_a_frame(void **state) {
     struct rig *rig = rig_start(state);
-    skip_unless(rig_waits_on_fences(rig));
+    skip_unless(rig_waits_on_fences(rig), "readpixels has no fences");
     open_tap(rig, GLTAP_FULL_BLOCK, 0);
     shim.fences = GL_WAIT_FAILED;
     gltap_status submitted = rig_submit(rig);
@@ -187,7 +187,7 @@ static void *lose_soon(void *user) {
 
 static void a_loss_wakes_a_blocked_submit(void **state) {
     struct rig *rig = rig_start(state);
-    skip_unless(rig_waits_on_fences(rig));
+    skip_unless(rig_waits_on_fences(rig), "readpixels has no fences");
     open_tap(rig, GLTAP_FULL_BLOCK, GLTAP_FOREVER);
     hang();
     rig_fill(rig, 6);
@@ -207,6 +207,14 @@ static void create_refuses_a_lost_context(void **state) {
                    "lost");
 }
 
+static int hang_skip_limit(const struct test_fixture *fixture) {
+    return fixture->route->method == GLTAP_METHOD_READPIXELS ? 5 : 0;
+}
+
+static int loss_skip_limit(const struct test_fixture *fixture) {
+    return fixture->route->method == GLTAP_METHOD_READPIXELS;
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest hangs[] = {
         cmocka_unit_test(every_wait_times_out_and_says_where_the_slots_are),
@@ -222,7 +230,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_loss_wakes_a_blocked_submit),
     };
     struct test_context_options options = rig_options(argc, argv);
-    int failed = rig_run(hangs, &options);
+    int failed = rig_run(hangs, hang_skip_limit, &options);
     options.robust = true;
-    return failed + rig_run(losses, &options) != 0;
+    return test_exit_status(failed + rig_run(losses, loss_skip_limit, &options));
 }

@@ -43,7 +43,7 @@ static void a_foreign_pointer_is_refused_without_being_read(void **state) {
     refuse_frame(rig, (const gltap_frame *)own->data);
     refuse_frame(rig, (const gltap_frame *)64);
     assert_ok(gltap_release(other, others));
-    assert_ok(gltap_destroy(other));
+    test_route_close(rig->route, other, (struct test_detour){0});
     assert_ok(gltap_release(rig->tap, own));
     rig_close(rig);
 }
@@ -95,5 +95,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_forked_child_is_refused_and_the_parent_goes_on),
     };
     struct test_context_options options = rig_options(argc, argv);
-    return rig_run(tests, &options) != 0;
+    return test_exit_status(rig_run(tests, NULL, &options));
 }

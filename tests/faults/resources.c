@@ -129,10 +129,11 @@ static void a_running_tap_allocates_nothing_and_keeps_only_its_slots(void **stat
 
 static void without_a_second_context_the_tap_works_and_says_so(void **state) {
     struct rig *rig = begin(state);
-    skip_unless(rig_waits_on_fences(rig) && !rig->no_thread);
+    skip_unless(rig_waits_on_fences(rig) && !rig->no_thread, "the tap needs no second context");
     wrapped.refuse_contexts = true;
     life.right_frames = 0;
     rig_open(rig, &(gltap_config){.get_proc = shim_get_proc, .on_frame = check_frame});
+    rig->detour.no_thread = true;
     assert_false(rig_stats(rig).threaded);
     assert_mentions(rig_stats(rig).reason, "second context");
     assert_int_equal(wrapped.threads, 0);
@@ -150,6 +151,10 @@ static void no_thread_means_no_thread(void **state) {
     rig_close(rig);
 }
 
+static int skip_limit(const struct test_fixture *fixture) {
+    return fixture->route->method == GLTAP_METHOD_READPIXELS || rig_has_no_thread();
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_allocation_fails_in_turn),
@@ -158,5 +163,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(no_thread_means_no_thread),
     };
     struct test_context_options options = rig_options(argc, argv);
-    return rig_run(tests, &options) != 0;
+    return test_exit_status(rig_run(tests, skip_limit, &options));
 }

@@ -175,12 +175,13 @@ static void assert_hard_diagonal(const struct test_fixture *fixture, const gltap
     assert_ok(test_route_create(fixture->route, config, &tap));
     gltap_status status = test_capture(tap, source, &frame);
     bool depth = source->attachment == GL_DEPTH_ATTACHMENT;
-    bool promised = !fixture->context->gles && (fixture->context->mesa || fixture->context->nvidia);
+    bool promised =
+        fixture->context->reads_depth && (fixture->context->mesa || fixture->context->nvidia);
     if (status == GLTAP_ERR_UNSUPPORTED && depth && !promised)
         assert_non_null(strstr(gltap_last_error(), "depth"));
     else
         assert_ok(status);
-    assert_ok(gltap_destroy(tap));
+    test_route_close(fixture->route, tap, (struct test_detour){0});
     for (int y = 0; frame && y < frame->height; y++)
         for (int x = 0; x < frame->width; x++) {
             const uint8_t *pixel = test_pixel(&frame->planes[0], x, y);
@@ -198,7 +199,7 @@ static void multisampled_ids_and_depths_are_not_averaged(void **state) {
     if (fixture->context->gles)
         glGetInternalformativ(GL_RENDERBUFFER, GL_R32UI, GL_NUM_SAMPLE_COUNTS, 1, &samples);
     if (!samples)
-        skip(); /* GLES 3.0 has no multisampled integers */
+        skip_because("GLES 3.0 has no multisampled integers");
     gltap_source source = {.framebuffer = multisampled_framebuffer(GL_R32UI, GL_DEPTH_ATTACHMENT,
                                                                    GL_DEPTH_COMPONENT32F)};
     glClearBufferuiv(GL_COLOR, 0, ids[1]);
@@ -253,7 +254,7 @@ static void srgb_is_neither_decoded_nor_encoded(void **state) {
                 (index % 2 ? glEnable : glDisable)(GL_FRAMEBUFFER_SRGB);
             assert_stored_grey(tap, &sources[index / 2]);
         }
-        assert_ok(gltap_destroy(tap));
+        test_route_close(fixture->route, tap, (struct test_detour){0});
     }
 }
 
@@ -366,6 +367,10 @@ static void the_odd_pixel_of_the_bars_goes_right_and_below(void **state) {
     free(image.texels);
 }
 
+static int skip_limit(const struct test_fixture *fixture) {
+    return fixture->context->gles && fixture->context->version < 31;
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(three_byte_rows_are_tight_or_aligned),
@@ -380,5 +385,6 @@ int main(void) {
         cmocka_unit_test(floats_are_not_clamped),
         cmocka_unit_test(the_odd_pixel_of_the_bars_goes_right_and_below),
     };
-    return run_on_gl_and_gles(tests, TEST_COUNT(tests), (struct test_context_options){0});
+    return run_on_gl_and_gles(tests, TEST_COUNT(tests), skip_limit,
+                              (struct test_context_options){0});
 }

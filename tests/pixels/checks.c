@@ -9,7 +9,7 @@ gltap_source source_of(const struct test_fixture *fixture, const struct source_p
     struct painter painter = {.context = fixture->context};
     struct source source;
     if (!source_create(&painter, plan, image, &source))
-        skip();
+        skip_because("the context has no such source");
     assert_int_equal(glGetError(), GL_NO_ERROR);
     return source.request;
 }
@@ -60,11 +60,11 @@ void assert_solid(const gltap_frame *frame, const int expected[4]) {
         assert_flat(&frame->planes[0], channel, expected[channel], 0);
 }
 
-int run_on_gl_and_gles(const struct CMUnitTest *tests, size_t count,
+int run_on_gl_and_gles(const struct CMUnitTest *tests, size_t count, test_skip_limit *skip_limit,
                        struct test_context_options options) {
     setvbuf(stdout, NULL, _IOLBF, 0);
-    int failed = test_run_on_routes(tests, count, TEST_ALL_ROUTES, &options);
+    int failed = test_run_on_routes(tests, count, skip_limit, &options);
     options.api = TEST_GLES;
-    failed += test_run_on_routes(tests, count, TEST_ALL_ROUTES, &options);
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    failed += test_run_on_routes(tests, count, skip_limit, &options);
+    return test_exit_status(failed);
 }

@@ -26,7 +26,7 @@ void assert_flat(const gltap_plane *plane, int channel, int expected, int slack)
 void assert_solid(const gltap_frame *frame, const int expected[4]);
 
 /* Runs the tests on every route, in a core context and then in a GLES one with this window. */
-int run_on_gl_and_gles(const struct CMUnitTest *tests, size_t count,
+int run_on_gl_and_gles(const struct CMUnitTest *tests, size_t count, test_skip_limit *skip_limit,
                        struct test_context_options options);
 
 #endif

@@ -2,6 +2,7 @@
  *
  *   test-conformance [egl|glx]
  *
+ * A case passes only on the route that it names, and each route has a least number of frames.
  * Cases are numbered, and a number and the seed settle a case on a given driver.
  *   GLTAP_TEST_CASES, GLTAP_TEST_FIRST  how many to run, and from which
  *   GLTAP_TEST_SEED                     another set of cases
@@ -27,6 +28,7 @@ enum {
     CASES_PER_ROUND = CASES_PER_TAP * TEST_ALL_ROUTES * CONTEXTS,
     DEFAULT_CASES = 3 * CASES_PER_ROUND,
     GPU_SECONDS = 25,
+    LEAST_PERCENT = 70, /* of a route's cases must give a frame */
 };
 
 struct stage {
@@ -39,6 +41,8 @@ struct run {
     uint64_t seed;
     enum test_platform platform;
     struct stage stages[CONTEXTS];
+    uint64_t due[TEST_ALL_ROUTES];    /* the cases that fell to each route */
+    uint64_t frames[TEST_ALL_ROUTES]; /* of those, the ones that gave right frames on it */
     /* Of the tap in use: */
     struct stage *stage;
     const struct test_route *route;
@@ -90,6 +94,19 @@ static bool asks_for_part(const struct choice *choice) {
            request->height % image->height || !all_layers;
 }
 
+static const char *missing_depth_extension(const struct test_context *context,
+                                           const struct choice *choice, gltap_format frame) {
+    GLenum attachment = choice->plan.request.attachment;
+    bool depth = texel_has_depth(choice->image.format) && attachment != GL_STENCIL_ATTACHMENT &&
+                 attachment != GL_STENCIL;
+    bool stencil = texel_has_stencil(choice->image.format) && frame == GLTAP_FORMAT_RAW;
+    if (depth && stencil)
+        return context->reads_depth_stencil ? NULL : "no GL_NV_read_depth_stencil";
+    if (stencil)
+        return context->reads_stencil ? NULL : "no GL_NV_read_stencil";
+    return depth && !context->reads_depth ? "no GL_NV_read_depth" : NULL;
+}
+
 /* Why the docs or the context's own specification rule the source out, or NULL. */
 static const char *excuse(struct painter *painter, const struct choice *choice,
                           gltap_format frame) {
@@ -106,8 +123,8 @@ static const char *excuse(struct painter *painter, const struct choice *choice,
                        !source_is_attachable(painter, &choice->plan, &choice->image)
                    ? "before GL 4.5 a texture that no framebuffer takes is read only whole"
                    : NULL;
-    if (texel_has_depth(format) || texel_has_stencil(format))
-        return "GLES cannot read depth or stencil";
+    if (missing_depth_extension(context, choice, frame))
+        return missing_depth_extension(context, choice, frame);
     if (format->kind == TEXEL_SNORM)
         return "GLES drivers read negative samples as 0";
     if (!source_is_attachable(painter, &choice->plan, &choice->image))
@@ -156,6 +173,17 @@ static const char *frame_fault(const struct run *run, const struct choice *choic
     return difference;
 }
 
+/* Before GLES 3.2 a context does not tell that it is a no-error one, and GLX shares only between
+ * contexts that agree in that. The tap may then go without its second context and its thread. */
+static bool has_no_thread(const struct run *run) {
+    const struct test_context *context = run->stage->context;
+    gltap_stats stats;
+    if (run->platform == TEST_GLX && context->gles && context->version < 32 &&
+        context->options.no_error && gltap_get_stats(run->tap, &stats) == GLTAP_OK)
+        return run->config.no_thread || !stats.threaded;
+    return run->config.no_thread;
+}
+
 static bool check_frame(struct run *run, const struct choice *choice) {
     const gltap_frame *frame = NULL;
     gltap_status status = gltap_acquire(run->tap, TEST_PATIENCE_NS / 6, &frame);
@@ -169,10 +197,14 @@ static bool check_frame(struct run *run, const struct choice *choice) {
         fault = gltap_last_error();
     if (fault)
         report(run, choice, "wrong frame", fault);
-    return !fault;
+    const char *detour = test_route_fault(run->route, run->tap,
+                                          (struct test_detour){.no_thread = has_no_thread(run)});
+    if (detour && !fault)
+        report(run, choice, "wrong route", detour);
+    return !fault && !detour;
 }
 
-enum verdict { PASSED, SKIPPED, FAILED };
+enum verdict { PASSED, REFUSED, SKIPPED, FAILED };
 
 static enum verdict judge_status(struct run *run, const struct choice *choice, gltap_status status,
                                  const char *error) {
@@ -181,7 +213,7 @@ static enum verdict judge_status(struct run *run, const struct choice *choice, g
         return check_frame(run, choice) ? PASSED : FAILED;
     if (status == GLTAP_ERR_UNSUPPORTED && *error) {
         if (!allowed)
-            return PASSED;
+            return REFUSED;
         const char *reason = excuse(&run->stage->painter, choice, run->config.format);
         if (reason) {
             tally_skip(reason);
@@ -237,8 +269,9 @@ static enum verdict run_case(struct run *run, uint64_t number) {
         verdict = capture(run, &choice, &source);
     }
     free(choice.image.texels);
-    if (verdict == PASSED)
+    if (verdict == PASSED || verdict == REFUSED)
         tally_pass();
+    run->frames[run->route - test_routes] += verdict == PASSED;
     return verdict;
 }
 
@@ -259,6 +292,7 @@ static void run_tap(struct run *run, uint64_t first, uint64_t end) {
     run->route = &test_routes[route];
     if (only && !strstr(run->route->name, only))
         return;
+    run->due[route] += end - first;
     /* A round gives each route every format, and three rounds do so on each API. Neighbouring taps
      * differ in all three, for the sake of short runs. */
     run->config = choose_config((context + 4 * route + round) % FORMATS, &random);
@@ -281,6 +315,29 @@ static void run_tap(struct run *run, uint64_t first, uint64_t end) {
     close_tap(run);
 }
 
+/* Excuses and refusals must not eat a route's cases. The slack is for short runs, where one tap of
+ * a format that the context cannot read weighs a lot. A run that asked for a tap on every route
+ * needs some frames on each, even if it was cut short. */
+static bool every_route_ran(const struct run *run, uint64_t asked) {
+    const char *only = getenv("GLTAP_TEST_ONLY");
+    bool ran = test_has_enough_routes(run->stages[0].context);
+    for (size_t index = 0; index < TEST_ALL_ROUTES; index++) {
+        const struct test_route *route = &test_routes[index];
+        if (test_route_obstacle(route, run->stages[0].context) ||
+            (only && !strstr(route->name, only)))
+            continue;
+        int64_t least = (int64_t)run->due[index] * LEAST_PERCENT / 100 - CASES_PER_TAP;
+        if (asked >= CASES_PER_ROUND && least < CASES_PER_TAP / 2)
+            least = CASES_PER_TAP / 2;
+        bool enough = (int64_t)run->frames[index] >= least;
+        printf("%s%s: right frames in %" PRIu64 " of %" PRIu64 " cases; the least is %" PRId64 "\n",
+               enough ? "" : "FAILED ", route->name, run->frames[index], run->due[index],
+               least < 0 ? 0 : least);
+        ran = ran && enough;
+    }
+    return ran;
+}
+
 int main(int count, char **arguments) {
     const char *platform = count > 1 ? arguments[1] : "egl";
     if (count > 2 || (strcmp(platform, "egl") != 0 && strcmp(platform, "glx") != 0)) {
@@ -297,7 +354,8 @@ int main(int count, char **arguments) {
     printf("%s\n", context->name);
 
     uint64_t number = test_setting("GLTAP_TEST_FIRST", 0);
-    uint64_t end = number + test_setting("GLTAP_TEST_CASES", DEFAULT_CASES);
+    uint64_t asked = test_setting("GLTAP_TEST_CASES", DEFAULT_CASES);
+    uint64_t end = number + asked;
     uint64_t seconds = test_setting(
         "GLTAP_TEST_SECONDS", context->nvidia && !getenv("GLTAP_TEST_CASES") ? GPU_SECONDS : 0);
     int64_t start = gltap_now_ns();
@@ -309,7 +367,9 @@ int main(int count, char **arguments) {
     }
     if (number < end)
         printf("Out of time. To go on: GLTAP_TEST_FIRST=%" PRIu64 "\n", number);
+    bool enough = every_route_ran(&run, asked);
     for (int index = 0; index < CONTEXTS; index++)
         test_context_destroy(run.stages[index].context);
-    return tally_finish();
+    int status = tally_finish();
+    return enough ? status : EXIT_FAILURE;
 }

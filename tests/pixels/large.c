@@ -88,7 +88,7 @@ static uint8_t line[2 * PROMISED_SIDE];
 
 static gltap_frame *capture_largest(const struct test_fixture *fixture, gltap_format format) {
     if (longest_side() < PROMISED_SIDE)
-        skip();
+        skip_because("the driver has no textures so large");
     test_random_fill(&(struct test_random){1}, line, sizeof line);
     struct image image = image_create(GL_R8, PROMISED_SIDE, PROMISED_SIDE, 1);
     for (int y = 0; y < PROMISED_SIDE; y++)
@@ -96,7 +96,13 @@ static gltap_frame *capture_largest(const struct test_fixture *fixture, gltap_fo
     gltap_source source = texture_of(fixture, &image);
     free(image.texels);
     gltap_config config = {.format = format, .slot_count = 1};
-    gltap_frame *frame = test_capture_once(fixture->route, &config, &source);
+    /* A frame that no shader can address goes to the CPU: 128 MiB on llvmpipe, 2 GiB on NVIDIA. */
+    GLint64 addressable = 0;
+    if (fixture->route->gpu)
+        glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &addressable);
+    int64_t size = (int64_t)PROMISED_SIDE * PROMISED_SIDE * (format == GLTAP_FORMAT_RAW ? 1 : 16);
+    gltap_frame *frame = test_capture_detour(fixture->route, &config, &source,
+                                             size >= addressable || size > INT32_MAX);
     assert_int_equal(frame->width, PROMISED_SIDE);
     assert_int_equal(frame->height, PROMISED_SIDE);
     return frame;
@@ -118,11 +124,16 @@ static void a_square_of_16384_is_right(void **state) {
 static void a_frame_of_4_gib_is_right(void **state) {
     static float colours[sizeof line][4];
     if (!test_setting("GLTAP_TEST_HUGE", 0))
-        skip();
+        skip_because("it takes 14 GiB; set GLTAP_TEST_HUGE=1");
     gltap_frame *frame = capture_largest(*state, GLTAP_FORMAT_RGBA32F);
     for (size_t index = 0; index < sizeof line; index++)
         memcpy(colours[index], (float[]){(float)(line[index] / 255.0), 0, 0, 1}, sizeof *colours);
     assert_rows_follow(frame, colours, sizeof *colours);
+}
+
+static int skip_limit(const struct test_fixture *fixture) {
+    (void)fixture;
+    return longest_side() < PROMISED_SIDE ? 2 : !test_setting("GLTAP_TEST_HUGE", 0);
 }
 
 int main(void) {
@@ -134,9 +145,9 @@ int main(void) {
         cmocka_unit_test(a_frame_of_4_gib_is_right),
     };
     setvbuf(stdout, NULL, _IOLBF, 0);
-    int failed = test_run_on_routes(tests, TEST_COUNT(tests), TEST_ALL_ROUTES, NULL);
+    int failed = test_run_on_routes(tests, TEST_COUNT(tests), skip_limit, NULL);
     reference_destroy(corner.references[0]);
     reference_destroy(corner.references[1]);
     free(corner.image.texels);
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    return test_exit_status(failed);
 }

@@ -45,7 +45,7 @@ static struct trial begin(const struct test_fixture *fixture, gltap_config confi
     struct image image = random_image(depth ? GL_DEPTH_COMPONENT16 : GL_RGBA8, WIDTH, HEIGHT, 1);
     trial.good = texture_of(fixture, &image);
     trial.good.height = config.width ? 1 : 0;
-    if (!(depth && fixture->context->gles))
+    if (!depth || fixture->context->reads_depth)
         trial.reference = reference_create(&image, &trial.good, &config);
     free(image.texels);
     assert_ok(test_route_create(fixture->route, &config, &trial.tap));
@@ -54,7 +54,7 @@ static struct trial begin(const struct test_fixture *fixture, gltap_config confi
 
 static void end(struct trial *trial) {
     reference_destroy(trial->reference);
-    assert_ok(gltap_destroy(trial->tap));
+    test_route_close(trial->fixture->route, trial->tap, (struct test_detour){0});
     assert_int_equal(trial->faults, 0);
 }
 
@@ -211,7 +211,7 @@ static void levels_and_layers_that_are_not_there(void **state) {
 static void levels_of_textures_that_have_one(void **state) {
     const struct test_fixture *fixture = *state;
     if (fixture->context->gles)
-        skip();
+        skip_because("GLES lacks some of these targets");
     struct trial trial = begin(fixture, (gltap_config){0});
     GLuint rectangle = make_named(&trial, GL_TEXTURE_RECTANGLE, 1);
     const struct source_plan plan = {.target = GL_TEXTURE_2D_MULTISAMPLE, .samples = 4};
@@ -319,6 +319,10 @@ static void sources_that_make_the_frame_too_large(void **state) {
     end(&trial);
 }
 
+static int skip_limit(const struct test_fixture *fixture) {
+    return fixture->context->gles;
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(formats_that_cannot_hold_the_source),
@@ -332,6 +336,6 @@ int main(void) {
         cmocka_unit_test(frames_that_are_too_large_whatever_the_source),
         cmocka_unit_test(sources_that_make_the_frame_too_large),
     };
-    return run_on_gl_and_gles(tests, TEST_COUNT(tests),
+    return run_on_gl_and_gles(tests, TEST_COUNT(tests), skip_limit,
                               (struct test_context_options){.width = WIDTH, .height = HEIGHT});
 }

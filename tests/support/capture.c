@@ -63,13 +63,18 @@ gltap_status test_capture(gltap *tap, const gltap_source *source, gltap_frame **
 
 gltap_frame *test_capture_once(const struct test_route *route, const gltap_config *config,
                                const gltap_source *source) {
+    return test_capture_detour(route, config, source, false);
+}
+
+gltap_frame *test_capture_detour(const struct test_route *route, const gltap_config *config,
+                                 const gltap_source *source, bool on_cpu) {
     gltap *tap = NULL;
     gltap_frame *copy = NULL;
     assert_ok(test_route_create(route, config, &tap));
     gltap_status captured = test_capture(tap, source, &copy);
     if (captured != GLTAP_OK)
         print_error("the capture failed: %s\n", gltap_last_error());
-    assert_ok(gltap_destroy(tap));
+    test_route_close(route, tap, (struct test_detour){config && config->no_thread, on_cpu});
     assert_ok(captured);
     return copy;
 }

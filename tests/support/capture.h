@@ -20,9 +20,12 @@ gltap_frame *test_frame_copy(const gltap_frame *frame);
 /* Submits, acquires, copies and releases. `*copy` is NULL unless the result is GLTAP_OK. */
 gltap_status test_capture(gltap *tap, const gltap_source *source, gltap_frame **copy);
 
-/* The same through a tap of its own. Fails the test unless every step works. */
+/* The same through a tap of its own. Fails the test unless every step works, on that route. */
 gltap_frame *test_capture_once(const struct test_route *route, const gltap_config *config,
                                const gltap_source *source);
+/* Likewise, for a frame that a GPU route must leave to the CPU if `on_cpu` is set. */
+gltap_frame *test_capture_detour(const struct test_route *route, const gltap_config *config,
+                                 const gltap_source *source, bool on_cpu);
 
 /* The first byte of a pixel; `row` counts through all layers. */
 const uint8_t *test_pixel(const gltap_plane *plane, int column, int row);

@@ -49,6 +49,9 @@ static void describe(struct test_context *context) {
     context->buffer_storage = context->version >= 44 ||
                               test_has_extension("GL_ARB_buffer_storage") ||
                               test_has_extension("GL_EXT_buffer_storage");
+    context->reads_depth = !context->gles || test_has_extension("GL_NV_read_depth");
+    context->reads_stencil = !context->gles || test_has_extension("GL_NV_read_stencil");
+    context->reads_depth_stencil = !context->gles || test_has_extension("GL_NV_read_depth_stencil");
     snprintf(context->name, sizeof context->name, "%s %s %d.%d%s%s%s on %s",
              calls_of(context)->name, api_names[options->api], context->version / 10,
              context->version % 10, options->debug ? " debug" : "",

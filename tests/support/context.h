@@ -27,9 +27,10 @@ struct test_context {
     struct test_context_options options;
     int version; /* what the driver gave */
     bool gles, nvidia, mesa;
-    bool compute;        /* GL 4.3 or GLES 3.1 */
-    bool buffer_storage; /* GL 4.4 or an extension */
-    char name[160];      /* platform, API, version, flags and renderer */
+    bool compute;                                         /* GL 4.3 or GLES 3.1 */
+    bool buffer_storage;                                  /* GL 4.4 or an extension */
+    bool reads_depth, reads_stencil, reads_depth_stencil; /* on GLES, an extension each */
+    char name[160]; /* platform, API, version, flags and renderer */
     /* EGLDisplay, EGLConfig, EGLContext and EGLSurface, or Display *, GLXFBConfig and GLXContext */
     void *display, *config, *handle, *surface;
     unsigned long window, colormap; /* GLX */

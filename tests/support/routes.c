@@ -1,7 +1,9 @@
 #include "routes.h"
 
+#include "capture.h"
 #include "random.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,13 +44,60 @@ gltap_status test_route_create(const struct test_route *route, const gltap_confi
     return gltap_create(&routed, tap);
 }
 
+static const char *describe_fault(const char *what, const gltap_stats *stats) {
+    static char text[1024];
+    snprintf(text, sizeof text,
+             "%s: %s, %s, %" PRIu64 " of %" PRIu64 " frames converted on the CPU. %s", what,
+             gltap_method_name(stats->method), stats->threaded ? "a thread" : "no thread",
+             stats->converted_on_cpu, stats->submitted, stats->reason);
+    return text;
+}
+
+const char *test_route_fault(const struct test_route *route, gltap *tap,
+                             struct test_detour detour) {
+    gltap_stats stats;
+    if (gltap_get_stats(tap, &stats) != GLTAP_OK)
+        return gltap_last_error();
+    if (stats.method != route->method)
+        return describe_fault("the wrong method", &stats);
+    if (stats.threaded == detour.no_thread)
+        return describe_fault("the wrong threading", &stats);
+    /* A frame that was dropped or failed may not have got as far as being converted. */
+    uint64_t least = route->gpu ? detour.on_cpu : stats.delivered + stats.pending;
+    uint64_t most = route->gpu ? detour.on_cpu : stats.submitted;
+    if (stats.converted_on_cpu < least || stats.converted_on_cpu > most)
+        return describe_fault("converted in the wrong place", &stats);
+    return NULL;
+}
+
+void test_route_close(const struct test_route *route, gltap *tap, struct test_detour detour) {
+    const char *fault = tap ? test_route_fault(route, tap, detour) : NULL;
+    assert_ok(gltap_destroy(tap));
+    if (fault)
+        fail_msg("not on the route %s: %s", route->name, fault);
+}
+
+bool test_has_enough_routes(const struct test_context *context) {
+    uint64_t least = test_setting("GLTAP_TEST_LEAST_ROUTES", 2);
+    uint64_t open = 0;
+    for (size_t route = 0; route < TEST_ALL_ROUTES; route++)
+        open += !test_route_obstacle(&test_routes[route], context);
+    if (open < least)
+        printf("FAILED: %s takes %" PRIu64 " routes, and GLTAP_TEST_LEAST_ROUTES is %" PRIu64 "\n",
+               context->name, open, least);
+    return open >= least;
+}
+
 struct routed_test {
     struct test_fixture fixture;
     const struct test_context_options *options;
     CMUnitTestFunction function;
     const char *obstacle;
     char name[160];
+    bool completed;
 };
+
+static int completed_in_process;
 
 static int set_up(void **state) {
     struct routed_test *test = *state;
@@ -62,9 +111,10 @@ static void run(void **state) {
     struct routed_test *test = *state;
     void *fixture = &test->fixture;
     if (test->obstacle)
-        skip();
-    else
-        test->function(&fixture);
+        skip_because(test->obstacle);
+    test->function(&fixture);
+    test->completed = true;
+    completed_in_process++;
 }
 
 static int tear_down(void **state) {
@@ -74,31 +124,49 @@ static int tear_down(void **state) {
 }
 
 /* With few routes to a test, cuda-shared is always one, and the others take turns. */
-static bool has_turn(size_t test, size_t route, size_t route_count) {
-    enum { CUDA_SHARED = 6 };
+static bool has_turn(size_t test, size_t route) {
+    enum { CUDA_SHARED = 6, OTHERS = TEST_ALL_ROUTES - 1 };
     uint64_t each = test_setting("GLTAP_TEST_ROUTES", 0);
-    if (!each || each >= route_count || route_count <= CUDA_SHARED || route == CUDA_SHARED)
+    if (!each || each >= TEST_ALL_ROUTES || route == CUDA_SHARED)
         return true;
-    size_t others = route_count - 1;
-    size_t first = (test * (each - 1) + test_setting("GLTAP_TEST_SEED", 1)) % others;
-    return (route - (route > CUDA_SHARED) + others - first) % others < each - 1;
+    size_t first = (test * (each - 1) + test_setting("GLTAP_TEST_SEED", 1)) % OTHERS;
+    return (route - (route > CUDA_SHARED) + OTHERS - first) % OTHERS < each - 1;
 }
 
-int test_run_on_routes(const struct CMUnitTest *tests, size_t count, size_t route_count,
+/* Counts the routes on which fewer tests ran to their end than had to. */
+static int count_shortfalls(const struct routed_test *tests, size_t count, const int *may_skip) {
+    int shortfalls = 0;
+    for (size_t route = 0; route < TEST_ALL_ROUTES; route++) {
+        int least = -may_skip[route];
+        int completed = 0;
+        for (const struct routed_test *test = tests; test < tests + count; test++) {
+            bool due = test->fixture.route == &test_routes[route] && !test->obstacle;
+            least += due;
+            completed += due && test->completed;
+        }
+        if (completed < least)
+            printf("FAILED: %d tests passed on %s, and at least %d must\n", completed,
+                   test_routes[route].name, least);
+        shortfalls += completed < least;
+    }
+    return shortfalls;
+}
+
+int test_run_on_routes(const struct CMUnitTest *tests, size_t count, test_skip_limit *skip_limit,
                        const struct test_context_options *options) {
     struct test_context *probe = test_context_create(options);
     if (!probe)
-        return (int)(count * route_count);
+        return (int)(count * TEST_ALL_ROUTES);
     printf("%s\n", probe->name);
-    struct routed_test *routed = calloc(count * route_count, sizeof *routed);
-    struct CMUnitTest *units = calloc(count * route_count, sizeof *units);
+    struct routed_test *routed = calloc(count * TEST_ALL_ROUTES, sizeof *routed);
+    struct CMUnitTest *units = calloc(count * TEST_ALL_ROUTES, sizeof *units);
     if (!routed || !units)
         abort();
     const char *only = getenv("GLTAP_TEST_ONLY");
     size_t kept = 0;
-    for (size_t index = 0; index < count * route_count; index++) {
-        const struct CMUnitTest *unit = &tests[index / route_count];
-        const struct test_route *route = &test_routes[index % route_count];
+    for (size_t index = 0; index < count * TEST_ALL_ROUTES; index++) {
+        const struct CMUnitTest *unit = &tests[index / TEST_ALL_ROUTES];
+        const struct test_route *route = &test_routes[index % TEST_ALL_ROUTES];
         struct routed_test *test = &routed[kept];
         *test = (struct routed_test){.fixture.route = route,
                                      .options = options,
@@ -106,13 +174,27 @@ int test_run_on_routes(const struct CMUnitTest *tests, size_t count, size_t rout
                                      .obstacle = test_route_obstacle(route, probe)};
         snprintf(test->name, sizeof test->name, "%s [%s]", unit->name, route->name);
         if ((!only || strstr(test->name, only)) &&
-            has_turn(index / route_count, index % route_count, route_count))
+            has_turn(index / TEST_ALL_ROUTES, index % TEST_ALL_ROUTES))
             units[kept++] = (struct CMUnitTest){test->name, run, set_up, tear_down, test};
     }
+    int may_skip[TEST_ALL_ROUTES] = {0};
+    for (size_t route = 0; skip_limit && route < TEST_ALL_ROUTES; route++)
+        may_skip[route] = skip_limit(&(struct test_fixture){probe, &test_routes[route]});
+    int failed = !test_has_enough_routes(probe);
     test_context_destroy(probe);
     /* cmocka's macro takes only an array of fixed size. */
-    int failed = _cmocka_run_group_tests("routes", units, kept, NULL, NULL);
+    failed += _cmocka_run_group_tests("routes", units, kept, NULL, NULL);
+    failed += count_shortfalls(routed, kept, may_skip);
     free(units);
     free(routed);
     return failed;
+}
+
+int test_exit_status(int failed) {
+    if (failed)
+        return EXIT_FAILURE;
+    if (completed_in_process)
+        return EXIT_SUCCESS;
+    puts("skipped: no test ran on any route");
+    return TEST_EXIT_SKIP;
 }

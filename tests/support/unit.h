@@ -12,6 +12,9 @@
 /* The exit status that CTest counts as a skip. */
 #define TEST_EXIT_SKIP 77
 
+/* Ends the test as skipped, and says why. cmocka's skip() never returns. */
+#define skip_because(reason) (print_message("skipped: %s\n", reason), skip())
+
 #define TEST_COUNT(array) (sizeof(array) / sizeof *(array))
 
 #endif
