@@ -28,6 +28,8 @@ function(gltap_add_rig_test name)
 endfunction()
 
 gltap_add_rig_test(api-arguments SOURCES arguments.c OLD_GL)
+gltap_add_rig_test(api-conversion SOURCES conversion.c NO_THREAD)
+gltap_add_rig_test(api-layout SOURCES layout.c)
 foreach(part callbacks concurrent delivery ending)
     gltap_add_rig_test(api-${part} SOURCES ${part}.c NO_THREAD LABELS tsan)
 endforeach()
