@@ -14,7 +14,7 @@ declare -ra demo_packages=(
 # shellcheck disable=SC2034 # for the scripts that source this one
 declare -ra test_packages=(
     "${demo_packages[@]}"
-    g++ git file dpkg-dev libcmocka-dev libgles-dev libsdl2-dev xvfb xauth
+    g++ git file python3 dpkg-dev libcmocka-dev libgles-dev libsdl2-dev xvfb xauth
     libplacebo-dev libxml2-dev ffmpeg glmark2-x11 glmark2-es2-x11 bsdutils
     qt6-base-dev libqt6opengl6-dev cmark-gfm
 )

@@ -1,5 +1,5 @@
 # Each folder here holds what one release promised. docs/building.md says how to add the next.
-find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
+find_program(GLTAP_PYTHON python3 REQUIRED DOC "Runs the tests of released names")
 
 set(build --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} --cc ${CMAKE_C_COMPILER}
     --include ${PROJECT_SOURCE_DIR}/include --library $<TARGET_FILE:gltap>)
@@ -12,7 +12,7 @@ function(add_part part reason)
     if(reason)
         gltap_add_skip(release-${part} "${reason}")
     else()
-        gltap_add_run(release-${part} ${ARGN} COMMAND ${Python3_EXECUTABLE} -B
+        gltap_add_run(release-${part} ${ARGN} COMMAND ${GLTAP_PYTHON} -B
                       ${CMAKE_CURRENT_SOURCE_DIR}/check.py ${part} ${build})
     endif()
 endfunction()
