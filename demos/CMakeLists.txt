@@ -1,4 +1,3 @@
-find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(glfw REQUIRED IMPORTED_TARGET GLOBAL glfw3>=3.3)
 pkg_check_modules(gl REQUIRED IMPORTED_TARGET gl)
@@ -6,16 +5,12 @@ pkg_check_modules(sdl IMPORTED_TARGET sdl2)
 find_path(GLTAP_STB_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED DOC "The stb headers")
 
 # An archive, so that the tests can link the same code.
-add_library(gltap_demo STATIC demo/arguments.c demo/canvas.c demo/choice.c demo/consumer.c
-            demo/display.c demo/pattern.c demo/picture.c demo/recording.c demo/samples.c demo/stb.c)
-gltap_embed(gltap_demo demo/canvas.comp demo/canvas.frag demo/canvas.glsl demo/canvas.vert
-            demo/pattern.glsl demo/scene.glsl)
+add_library(gltap_demo STATIC demo/arguments.c demo/consumer.c demo/display.c demo/picture.c
+            demo/recording.c demo/stb.c)
 target_include_directories(gltap_demo PUBLIC demo)
 target_include_directories(gltap_demo SYSTEM PUBLIC ${GLTAP_STB_DIR})
-target_link_libraries(gltap_demo PUBLIC gltap_common gltap::record PkgConfig::glfw Threads::Threads)
+target_link_libraries(gltap_demo PUBLIC gltap_scene gltap::record PkgConfig::glfw)
 gltap_warnings(gltap_demo STRICT)
-# --verify keeps up only if its loops are vectorised, whatever the build type.
-set_source_files_properties(demo/samples.c PROPERTIES COMPILE_OPTIONS -O3)
 # stb shifts into the sign bit, which is not ours to mend.
 set_source_files_properties(demo/stb.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=shift")
 

@@ -1,5 +1,5 @@
 #include "arguments.h"
-#include "choice.h"
+#include "tools/common/choice.h"
 
 #include "tools/common/options.h"
 

@@ -2,7 +2,7 @@
 #ifndef GLTAP_DEMO_CONSUMER_H
 #define GLTAP_DEMO_CONSUMER_H
 
-#include "pattern.h"
+#include "tools/scene/pattern.h"
 
 #include "tools/common/timings.h"
 

@@ -3,7 +3,7 @@
 #define GLTAP_DEMO_DISPLAY_H
 
 #include "arguments.h"
-#include "canvas.h"
+#include "tools/scene/canvas.h"
 
 #include "tools/common/headless.h"
 

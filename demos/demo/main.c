@@ -1,11 +1,11 @@
 /* gltap-demo: draws into a texture, taps it or the window that shows it, and reports what that
  * cost. */
 #include "arguments.h"
-#include "canvas.h"
 #include "consumer.h"
 #include "display.h"
 #include "picture.h"
 #include "recording.h"
+#include "tools/scene/canvas.h"
 
 #include "tools/common/progress.h"
 
@@ -254,9 +254,12 @@ static void allow_for_software(demo *run) {
 }
 
 static bool perform(demo *run) {
-    const canvas_subject subject = run->asked.verify ? CANVAS_PATTERN : CANVAS_SCENE;
-    if (!canvas_create(&run->picture, subject, run->asked.width, run->asked.height) ||
-        !create_tap(run))
+    const canvas_subject subject = run->asked.verify ? CANVAS_PATTERN : CANVAS_PLANET;
+    if (!canvas_create(&run->picture, subject, run->asked.width, run->asked.height)) {
+        warnx("%s", run->picture.error);
+        return false;
+    }
+    if (!create_tap(run))
         return false;
     allow_for_software(run);
     if (!warm_up(run))

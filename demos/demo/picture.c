@@ -1,6 +1,6 @@
 #include "picture.h"
 
-#include "samples.h"
+#include "tools/scene/samples.h"
 
 #include <stb_image_write.h>
 

@@ -15,8 +15,7 @@ target_sources(gltap_cli PRIVATE device/bandwidth.c device/devices.c device/doct
                device/judgement.c device/report.c device/scene.c)
 gltap_embed(gltap_cli bench/load.comp bench/page.css bench/plot.css)
 gltap_warnings(gltap_cli STRICT)
-# The bench draws and checks the demo's test pattern, but opens no window and so needs no GLFW.
-target_link_libraries(gltap_cli PUBLIC gltap_common gltap_demo PkgConfig::jansson)
+target_link_libraries(gltap_cli PUBLIC gltap_scene PkgConfig::jansson)
 target_link_options(gltap_cli INTERFACE LINKER:--as-needed)
 # The speed of reading a frame must not depend on the build type.
 set_source_files_properties(bench/machine.c PROPERTIES COMPILE_OPTIONS "-O3;-funroll-loops")

@@ -4,7 +4,7 @@ endif()
 
 include_directories(..)
 gltap_add_test(common SOURCES common.c LIBRARIES gltap_common)
-gltap_add_test(demo-pattern SOURCES pattern.c LIBRARIES gltap_demo)
+gltap_add_test(demo-pattern SOURCES pattern.c LIBRARIES gltap_scene)
 
 # The demo's own code, with a library that spoils a frame.
 add_executable(faulty-demo ${PROJECT_SOURCE_DIR}/demos/demo/main.c faulty.c)

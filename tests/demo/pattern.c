@@ -1,8 +1,8 @@
 /* --verify's check passes the frames that the library delivers, and fails every spoilt one. */
 #include "support/unit.h"
 
-#include "canvas.h"
-#include "pattern.h"
+#include "tools/scene/canvas.h"
+#include "tools/scene/pattern.h"
 
 #include "tools/common/headless.h"
 
@@ -184,6 +184,27 @@ static void a_frame_shared_between_threads_is_checked_throughout(void **state) {
     pattern_destroy(expected);
 }
 
+static void an_area_from_glreadpixels_is_checked_in_every_byte(void **state) {
+    (void)state;
+    enum { HEIGHT = 23 };
+    const pattern_area area = {.x = 5, .y = 3, .width = 19, .height = 6};
+    uint8_t pixels[19 * 6 * 4];
+    canvas drawn;
+    assert_true(canvas_create(&drawn, CANVAS_PATTERN, 37, HEIGHT));
+    canvas_draw(&drawn, NUMBER, 0);
+    glReadPixels(area.x, area.y, area.width, area.height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+    pattern_fault fault;
+    assert_true(pattern_check_area(pixels, area, HEIGHT, NUMBER, &fault));
+    assert_false(pattern_check_area(pixels, area, HEIGHT, NUMBER - 1, &fault));
+    for (size_t i = 0; i < sizeof pixels; i++) {
+        pixels[i] ^= 1;
+        assert_false(pattern_check_area(pixels, area, HEIGHT, NUMBER, &fault));
+        pixels[i] ^= 1;
+    }
+    /* The last byte is in GL's row 8, which is row 14 from the top. */
+    assert_non_null(strstr(fault.text, "row 14, column 23:"));
+}
+
 int main(void) {
     headless gl;
     if (!headless_open(&gl, EGL_NO_DEVICE_EXT)) {
@@ -196,6 +217,7 @@ int main(void) {
         cmocka_unit_test(flipped_shifted_and_swapped_planes_fail),
         cmocka_unit_test(stale_and_torn_frames_fail),
         cmocka_unit_test(a_frame_shared_between_threads_is_checked_throughout),
+        cmocka_unit_test(an_area_from_glreadpixels_is_checked_in_every_byte),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     headless_close(&gl);

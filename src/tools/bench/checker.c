@@ -2,7 +2,7 @@
 
 #include "tools/bench/machine.h"
 
-#include "samples.h"
+#include "tools/scene/samples.h"
 
 #include <stdlib.h>
 #include <string.h>

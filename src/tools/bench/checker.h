@@ -4,7 +4,7 @@
 
 #include "tools/bench/contender.h"
 
-#include "pattern.h"
+#include "tools/scene/pattern.h"
 
 typedef struct checker {
     const stage *scene;

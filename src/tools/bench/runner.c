@@ -3,7 +3,7 @@
 #include "tools/bench/machine.h"
 #include "tools/bench/statistics.h"
 
-#include "samples.h"
+#include "tools/scene/samples.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 
 #include "tools/common/options.h"
 
-#include "choice.h"
+#include "tools/common/choice.h"
 
 #include <err.h>
 #include <errno.h>

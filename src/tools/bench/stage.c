@@ -50,7 +50,6 @@ static bool open_window(stage *scene) {
 static void draw_rows(const stage *scene, int rows) {
     canvas band = scene->picture;
     band.height = rows;
-    glUseProgram(band.program);
     canvas_draw(&band, scene->number, 0);
     if (scene->window) {
         glBindFramebuffer(GL_READ_FRAMEBUFFER, band.framebuffer);
@@ -131,9 +130,12 @@ bool stage_open(stage *scene, const settings *asked) {
               scene->height);
         return false;
     }
-    if ((scene->window && !open_window(scene)) ||
-        !canvas_create(&scene->picture, CANVAS_PATTERN, scene->width, scene->height))
+    if (scene->window && !open_window(scene))
         return false;
+    if (!canvas_create(&scene->picture, CANVAS_PATTERN, scene->width, scene->height)) {
+        warnx("%s", scene->picture.error);
+        return false;
+    }
     scene->framebuffer = scene->window ? 0 : scene->picture.framebuffer;
     draw_still_part(scene, asked->changed_percent);
     return asked->load_ms == 0 || !scene->picture.compute || calibrate_load(scene, asked->load_ms);

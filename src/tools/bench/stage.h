@@ -6,7 +6,7 @@
 #include "tools/bench/settings.h"
 #include "tools/common/headless.h"
 
-#include "canvas.h"
+#include "tools/scene/canvas.h"
 
 typedef struct stage {
     headless gl;

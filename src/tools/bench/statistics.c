@@ -1,28 +1,21 @@
 #include "tools/bench/statistics.h"
 
+#include "platform/median.h"
 #include "tools/common/timings.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 void series_add(series *values, double value) {
     if (values->count < MAX_ROUNDS)
         values->values[values->count++] = value;
 }
 
-static int compare(const void *left, const void *right) {
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 spread series_spread(const series *values) {
-    const int count = values->count;
-    if (count == 0)
+    if (values->count == 0)
         return (spread){NAN, NAN, NAN};
     series sorted = *values;
-    double *at = sorted.values;
-    qsort(at, (size_t)count, sizeof *at, compare);
-    return (spread){(at[(count - 1) / 2] + at[count / 2]) / 2, at[0], at[count - 1]};
+    const double median = gltap_sort_for_median(sorted.values, sorted.count);
+    return (spread){median, sorted.values[0], sorted.values[sorted.count - 1]};
 }
 
 static estimate series_mean(const series *values) {

@@ -4,7 +4,7 @@ pkg_check_modules(egl REQUIRED IMPORTED_TARGET GLOBAL egl)
 
 gltap_add_glad(gltap_programs_glad --api gl:core=4.6 --extensions= c)
 
-add_library(gltap_common STATIC graphics.c headless.c options.c progress.c timings.c
+add_library(gltap_common STATIC choice.c graphics.c headless.c options.c progress.c timings.c
             $<TARGET_OBJECTS:gltap_programs_glad> $<TARGET_OBJECTS:gltap_platform>)
 target_include_directories(gltap_common PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(gltap_common PUBLIC EGL_NO_X11)

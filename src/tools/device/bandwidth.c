@@ -1,10 +1,9 @@
 /* gltap bandwidth: across the link, within the device, and with strides. */
 #include "tools/commands.h"
+#include "tools/common/choice.h"
 #include "tools/common/options.h"
 #include "tools/device/judgement.h"
 #include "tools/device/scene.h"
-
-#include "choice.h"
 
 #include <math.h>
 

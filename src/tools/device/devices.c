@@ -2,7 +2,7 @@
 #include "tools/commands.h"
 #include "tools/device/report.h"
 
-#include "choice.h"
+#include "tools/common/choice.h"
 
 #include <string.h>
 

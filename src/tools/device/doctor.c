@@ -1,11 +1,10 @@
 /* gltap doctor: where a readback's time goes, and what is wrong with this machine. */
 #include "tools/bench/machine.h"
 #include "tools/commands.h"
+#include "tools/common/choice.h"
 #include "tools/common/options.h"
 #include "tools/device/judgement.h"
 #include "tools/device/scene.h"
-
-#include "choice.h"
 
 #include <err.h>
 #include <math.h>

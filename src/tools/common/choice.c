@@ -1,4 +1,4 @@
-#include "choice.h"
+#include "tools/common/choice.h"
 
 #include "tools/common/options.h"
 

@@ -1,7 +1,7 @@
 /* How each colour format stores a colour, worked out apart from the library so that it can check
  * the library. YUV is BT.709 in limited range. Colours are red, green and blue from 0 to 1. */
-#ifndef GLTAP_DEMO_SAMPLES_H
-#define GLTAP_DEMO_SAMPLES_H
+#ifndef GLTAP_SCENE_SAMPLES_H
+#define GLTAP_SCENE_SAMPLES_H
 
 #include <gltap/gltap.h>
 

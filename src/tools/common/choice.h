@@ -1,6 +1,6 @@
 /* The --device option of our programs. */
-#ifndef GLTAP_DEMO_CHOICE_H
-#define GLTAP_DEMO_CHOICE_H
+#ifndef GLTAP_COMMON_CHOICE_H
+#define GLTAP_COMMON_CHOICE_H
 
 #include <gltap/device.h>
 

@@ -1,4 +1,4 @@
-// Comes before the scene or the pattern. Each of them defines `vec4 shade(ivec2 pixel)`, with
+// Comes before the planet or the pattern. Each of them defines `vec4 shade(ivec2 pixel)`, with
 // pixel (0, 0) at the bottom left.
 uniform ivec2 size;
 uniform uint frame;

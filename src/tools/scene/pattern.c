@@ -3,9 +3,9 @@
  * a pixel that is stale, moved or has its channels swapped is wrong, and yet the check is only a
  * comparison of each row with a piece of a strip, converted once to the frame's format and small
  * enough to stay in the cache. */
-#include "pattern.h"
+#include "tools/scene/pattern.h"
 
-#include "samples.h"
+#include "tools/scene/samples.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -39,8 +39,13 @@ static int start_of(int row_pair, uint32_t number) {
     return 2 * (int)(place % STARTS);
 }
 
+/* Red is the low byte, and alpha the high one. */
+static uint32_t pixel_at(int strip, int position) {
+    return scramble((uint32_t)(2 * position + strip + 1));
+}
+
 static void add_colour(double colour[3], int strip, int position, double weight) {
-    uint32_t bytes = scramble((uint32_t)(2 * position + strip + 1));
+    uint32_t bytes = pixel_at(strip, position);
     for (int channel = 0; channel < 3; channel++)
         colour[channel] += weight * (bytes >> 8 * channel & 255) / 255;
 }
@@ -213,4 +218,37 @@ bool pattern_check(const pattern *expected, const gltap_frame *frame, uint32_t n
         }
     }
     return right;
+}
+
+static uint32_t pixel_of(const uint8_t *bytes) {
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
+/* Returns the first wrong column of a row of RGBA8, or `width` if there is none. */
+static int find_wrong_pixel(const uint8_t *line, int width, int strip, int start) {
+    uint32_t wrong_bits = 0;
+    for (int x = 0; x < width; x++) /* with no branch, so that the compiler vectorises it */
+        wrong_bits |= pixel_of(line + 4 * (size_t)x) ^ pixel_at(strip, start + x);
+    if (!wrong_bits)
+        return width;
+    int x = 0;
+    while (x < width - 1 && pixel_of(line + 4 * (size_t)x) == pixel_at(strip, start + x))
+        x++;
+    return x;
+}
+
+bool pattern_check_area(const uint8_t *pixels, pattern_area area, int canvas_height,
+                        uint32_t number, pattern_fault *fault) {
+    for (int y = area.height - 1; y >= 0; y--) {
+        const uint8_t *line = pixels + 4 * (size_t)y * (size_t)area.width;
+        const int row = canvas_height - 1 - (area.y + y);
+        const int start = start_of(row / 2, number) + area.x;
+        const int x = find_wrong_pixel(line, area.width, row % 2, start);
+        if (x < area.width) {
+            snprintf(fault->text, sizeof fault->text, "row %d, column %d: ABGR is %08x, not %08x",
+                     row, area.x + x, pixel_of(line + 4 * (size_t)x), pixel_at(row % 2, start + x));
+            return false;
+        }
+    }
+    return true;
 }

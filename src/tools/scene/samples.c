@@ -1,4 +1,4 @@
-#include "samples.h"
+#include "tools/scene/samples.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Checks frames against the test pattern that pattern.glsl draws. */
-#ifndef GLTAP_DEMO_PATTERN_H
-#define GLTAP_DEMO_PATTERN_H
+#ifndef GLTAP_SCENE_PATTERN_H
+#define GLTAP_SCENE_PATTERN_H
 
 #include <gltap/gltap.h>
 
@@ -21,5 +21,16 @@ void pattern_destroy(pattern *expected);
  * code for YUV. */
 bool pattern_check(const pattern *expected, const gltap_frame *frame, uint32_t number,
                    pattern_fault *fault);
+
+/* A rectangle in GL's coordinates, where row 0 is the bottom one. */
+typedef struct pattern_area {
+    int x, y, width, height;
+} pattern_area;
+
+/* The same check for pixels as glReadPixels gives them: RGBA8 packed tight, bottom row first, with
+ * the alpha that was drawn. They are an `area` of a canvas that is `canvas_height` rows high. A tap
+ * with `bottom_up` and `keep_alpha` delivers the same bytes. */
+bool pattern_check_area(const uint8_t *pixels, pattern_area area, int canvas_height,
+                        uint32_t number, pattern_fault *fault);
 
 #endif
