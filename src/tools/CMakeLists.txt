@@ -17,8 +17,6 @@ gltap_embed(gltap_cli bench/load.comp bench/page.css bench/plot.css)
 gltap_warnings(gltap_cli STRICT)
 target_link_libraries(gltap_cli PUBLIC gltap_scene PkgConfig::jansson)
 target_link_options(gltap_cli INTERFACE LINKER:--as-needed)
-# The speed of reading a frame must not depend on the build type.
-set_source_files_properties(bench/machine.c PROPERTIES COMPILE_OPTIONS "-O3;-funroll-loops")
 
 if(GLTAP_HAVE_CUDA)
     target_compile_definitions(gltap_cli PRIVATE HAVE_CUDA)

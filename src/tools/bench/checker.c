@@ -1,6 +1,6 @@
 #include "tools/bench/checker.h"
 
-#include "tools/bench/machine.h"
+#include "tools/common/memory.h"
 
 #include "tools/scene/samples.h"
 
@@ -21,7 +21,7 @@ static bool add_format(checker *check, gltap_format format) {
 }
 
 bool checker_open(checker *check, const stage *scene, const settings *asked) {
-    *check = (checker){.scene = scene, .upright = machine_allocate(stage_bytes(scene))};
+    *check = (checker){.scene = scene, .upright = memory_allocate(stage_bytes(scene))};
     bool ready = check->upright && add_format(check, GLTAP_FORMAT_RGBA8);
     for (int i = 0; ready && i < asked->format_count; i++)
         ready = add_format(check, asked->formats[i]);

@@ -1,7 +1,7 @@
 /* The references that need only GL: a blocking glReadPixels, and one blit of the window. */
 #include "tools/bench/contender.h"
 
-#include "tools/bench/machine.h"
+#include "tools/common/memory.h"
 
 #include <stdlib.h>
 
@@ -19,7 +19,7 @@ gltap_status contender_receive_last(contender *self, int64_t timeout_ns, arrival
 static gltap_status open_memory(contender *self) {
     bare *own = self->own = calloc(1, sizeof *own);
     if (own)
-        own->pixels = machine_allocate(stage_bytes(self->scene));
+        own->pixels = memory_allocate(stage_bytes(self->scene));
     if (!own || !own->pixels)
         return CONTENDER_FAIL(self, GLTAP_ERR_MEMORY, "out of host memory");
     self->slot_count = 1;

@@ -2,7 +2,7 @@
 #include "tools/bench/contender.h"
 
 #ifdef HAVE_CUDA
-#include "tools/bench/machine.h"
+#include "tools/common/memory.h"
 
 #include <cuda_gl_interop.h>
 #include <stdlib.h>
@@ -51,7 +51,7 @@ static gltap_status open_copier(contender *self) {
     const size_t size = stage_bytes(self->scene);
     copier *own = self->own = calloc(1, sizeof *own);
     if (own && !is_pinned(self))
-        own->host = machine_allocate(size);
+        own->host = memory_allocate(size);
     if (!own || (!is_pinned(self) && !own->host))
         return CONTENDER_FAIL(self, GLTAP_ERR_MEMORY, "out of host memory");
     gltap_status status = checked(self, cudaMalloc(&own->device, size), "cudaMalloc");

@@ -18,13 +18,4 @@ footprint machine_memory(void);
 /* The time between the two, and the memory taken since `before`. */
 footprint machine_footprint(footprint before, int64_t start_ns, int64_t end_ns);
 
-/* False only if the system says that it lacks so many bytes. */
-bool machine_has_room(double bytes);
-
-/* Page-aligned, with every page touched; free() it. NULL if memory runs out. */
-uint8_t *machine_allocate(size_t size);
-
-/* How fast one core reads this memory. Gives up early on memory that is very slow. */
-double machine_read_gigabytes_per_second(const uint8_t *data, size_t size);
-
 #endif

@@ -2,6 +2,7 @@
 
 #include "tools/bench/machine.h"
 #include "tools/bench/statistics.h"
+#include "tools/common/memory.h"
 
 #include "tools/scene/samples.h"
 
@@ -126,7 +127,7 @@ static void check_held(runner *run, bool time_reading) {
         run->way.calls->fetch(&run->way);
     else if (time_reading)
         series_add(&result->read_gigabytes_per_second,
-                   machine_read_gigabytes_per_second(got->data, got->size));
+                   memory_read_gigabytes_per_second(got->data, got->size));
     text fault = {""};
     if (runner_is_going(run) && !checker_accepts(run->check, result->format, got, &fault))
         text_add(stop(run, ROW_WRONG), "frame %" PRIu32 ": %s", got->number, fault.bytes);
@@ -181,7 +182,7 @@ static gltap_status check_room(contender *way) {
     const int copies =
         method_is_gltap(method) || method == METHOD_LIBPLACEBO ? 2 * way->slot_count : 1;
     const double bytes = (double)stage_bytes(way->scene) * (double)sample_bytes * copies;
-    if (machine_has_room(bytes))
+    if (memory_has_room(bytes))
         return GLTAP_OK;
     return CONTENDER_FAIL(way, GLTAP_ERR_MEMORY,
                           "it may take %.0f MiB, which is more than is free; lower --size or "

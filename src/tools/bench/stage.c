@@ -1,6 +1,6 @@
 #include "tools/bench/stage.h"
 
-#include "tools/bench/machine.h"
+#include "tools/common/memory.h"
 
 #include <err.h>
 #include <math.h>
@@ -125,7 +125,7 @@ bool stage_open(stage *scene, const settings *asked) {
         scene->height = scene->software ? 720 : 2160;
     }
     /* The source, the checker's copy of it and one delivered frame. */
-    if (!machine_has_room(3 * (double)stage_bytes(scene))) {
+    if (!memory_has_room(3 * (double)stage_bytes(scene))) {
         warnx("--size: %dx%d takes more memory than is free; try a smaller one", scene->width,
               scene->height);
         return false;

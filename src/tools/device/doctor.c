@@ -1,7 +1,7 @@
 /* gltap doctor: where a readback's time goes, and what is wrong with this machine. */
-#include "tools/bench/machine.h"
 #include "tools/commands.h"
 #include "tools/common/choice.h"
+#include "tools/common/memory.h"
 #include "tools/common/options.h"
 #include "tools/device/judgement.h"
 #include "tools/device/scene.h"
@@ -209,7 +209,7 @@ static void report_read_rates(visit *run) {
     for (int i = 0; i < 3; i++)
         run->seen.ordinary_read_rate =
             fmax(run->seen.ordinary_read_rate,
-                 1e9 * machine_read_gigabytes_per_second(run->view.expected, bytes));
+                 1e9 * memory_read_gigabytes_per_second(run->view.expected, bytes));
     run->seen.pbo_read_rate = usual->read_rate;
     run->seen.tap_read_rate = run->ours.read_rate;
     text_write_wrapped(

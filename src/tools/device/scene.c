@@ -1,6 +1,6 @@
 #include "tools/device/scene.h"
 
-#include "tools/bench/machine.h"
+#include "tools/common/memory.h"
 #include "tools/common/timings.h"
 
 #include <stdlib.h>
@@ -44,10 +44,10 @@ bool scene_open(scene *view, report *self, const gltap_device *device, int width
     GLint longest = 0;
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &longest);
     const size_t size = region_bytes(view->whole);
-    if (width > longest || height > longest || !machine_has_room(8.0 * (double)size))
+    if (width > longest || height > longest || !memory_has_room(8.0 * (double)size))
         return refuse(self, GLTAP_ERR_MEMORY, "the frame is too large here; try a smaller --size");
-    view->expected = machine_allocate(size);
-    view->received = machine_allocate(size);
+    view->expected = memory_allocate(size);
+    view->received = memory_allocate(size);
     if (!view->expected || !view->received)
         return refuse(self, GLTAP_ERR_MEMORY, "out of host memory; try a smaller --size");
     for (size_t i = 0; i < size / 4; i++)
@@ -140,7 +140,7 @@ static void read_by_pbo(scene *view, region part, trip *one) {
     if (mapped) {
         memcpy(view->received, mapped, region_bytes(part));
         one->copied_ns = gltap_now_ns();
-        one->read_rate = 1e9 * machine_read_gigabytes_per_second(mapped, region_bytes(part));
+        one->read_rate = 1e9 * memory_read_gigabytes_per_second(mapped, region_bytes(part));
         inspect(view, part, view->received, one);
     } else {
         one->fault = "the driver would not map the buffer";
@@ -171,7 +171,7 @@ static void read_by_tap(scene *view, region part, trip *one) {
         one->fault = status < 0 ? gltap_last_error() : "no frame came within 10 seconds";
         return;
     }
-    one->read_rate = 1e9 * machine_read_gigabytes_per_second(frame->data, frame->size);
+    one->read_rate = 1e9 * memory_read_gigabytes_per_second(frame->data, frame->size);
     inspect(view, part, frame->data, one);
     gltap_release(view->tap, frame);
 }
