@@ -1,5 +1,6 @@
 /* Opens and closes a meter, times its copies and loads its kernels. */
 #include "device/meter.h"
+#include "platform/median.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -89,34 +90,24 @@ gltap_status gltap_meter_leave(const gltap_meter *meter, struct cuda_visit visit
 
 /* ---- The stopwatch ---- */
 
-static gltap_status time_once(const struct trial *trial, int64_t *device_ns, int64_t *call_ns) {
+static gltap_status time_once(const struct trial *trial, double *device_ns, double *call_ns) {
     const gltap_meter *meter = trial->meter;
     float milliseconds = 0;
     TRY(RUNTIME_CALL(cudaEventRecord, meter->start, trial->stream));
     const int64_t start_ns = gltap_now_ns();
     TRY(trial->run(trial));
-    *call_ns = gltap_now_ns() - start_ns;
+    *call_ns = (double)(gltap_now_ns() - start_ns);
     TRY(RUNTIME_CALL(cudaEventRecord, meter->end, trial->stream));
     TRY(RUNTIME_CALL(cudaEventSynchronize, meter->end));
     TRY(RUNTIME_CALL(cudaEventElapsedTime, &milliseconds, meter->start, meter->end));
-    *device_ns = llround(milliseconds * 1e6);
+    *device_ns = milliseconds * 1e6;
     return GLTAP_OK;
-}
-
-static int compare_times(const void *first, const void *second) {
-    const int64_t one = *(const int64_t *)first, other = *(const int64_t *)second;
-    return (one > other) - (one < other);
-}
-
-static int64_t sort_for_median(int64_t *times_ns, int count) {
-    qsort(times_ns, (size_t)count, sizeof *times_ns, compare_times);
-    return (times_ns[(count - 1) / 2] + times_ns[count / 2]) / 2;
 }
 
 gltap_status gltap_meter_time(const struct trial *trial, int64_t budget_ns, uint64_t bytes,
                               gltap_timing *timing) {
     enum { LEAST_REPEATS = 3, MOST_REPEATS = 51 };
-    int64_t device_ns[MOST_REPEATS], call_ns[MOST_REPEATS];
+    double device_ns[MOST_REPEATS], call_ns[MOST_REPEATS];
     /* The first run touches the memory and loads the code. The next ones raise the GPU's clocks. */
     int64_t end_ns = gltap_deadline(budget_ns / 4);
     do
@@ -127,13 +118,13 @@ gltap_status gltap_meter_time(const struct trial *trial, int64_t budget_ns, uint
     end_ns = gltap_deadline(budget_ns);
     for (; count < MOST_REPEATS && (count < LEAST_REPEATS || gltap_now_ns() < end_ns); count++)
         TRY(time_once(trial, &device_ns[count], &call_ns[count]));
-    const int64_t median_ns = sort_for_median(device_ns, count);
+    const int64_t median_ns = llround(gltap_sort_for_median(device_ns, count));
     *timing = (gltap_timing){.bytes = bytes,
                              .repeats = count,
                              .median_ns = median_ns,
-                             .least_ns = device_ns[0],
-                             .most_ns = device_ns[count - 1],
-                             .call_ns = sort_for_median(call_ns, count),
+                             .least_ns = llround(device_ns[0]),
+                             .most_ns = llround(device_ns[count - 1]),
+                             .call_ns = llround(gltap_sort_for_median(call_ns, count)),
                              .rate = median_ns > 0 ? 1e9 * (double)bytes / (double)median_ns : 0};
     return GLTAP_OK;
 }

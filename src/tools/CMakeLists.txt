@@ -12,7 +12,7 @@ add_library(gltap_cli STATIC frame_csv.c output.c text.c
     bench/runner.c bench/session.c bench/settings.c bench/stage.c bench/statistics.c bench/svg.c
     bench/tables.c)
 target_sources(gltap_cli PRIVATE device/bandwidth.c device/devices.c device/doctor.c
-               device/judgement.c device/report.c device/scene.c)
+               device/fits.c device/judgement.c device/readback.c device/report.c)
 gltap_embed(gltap_cli bench/load.comp bench/page.css bench/plot.css)
 gltap_warnings(gltap_cli STRICT)
 target_link_libraries(gltap_cli PUBLIC gltap_scene PkgConfig::jansson)

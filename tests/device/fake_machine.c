@@ -85,6 +85,8 @@ static EGLBoolean query_devices(EGLint room, EGLDeviceEXT *devices, EGLint *coun
     if (!real(room - 3, devices, count))
         *count = 0;
     devices[(*count)++] = &mesa_double;
+    if (fake_has("other-maker"))
+        return EGL_TRUE;
     devices[(*count)++] = &gtx_770;
     devices[(*count)++] = &gtx_960;
     return EGL_TRUE;

@@ -1,5 +1,6 @@
 /* Verdicts, ranking and arithmetic, on the figures that users have reported. */
 #include "support/unit.h"
+#include "tools/device/fits.h"
 #include "tools/device/judgement.h"
 
 #include <math.h>
@@ -34,6 +35,35 @@ static void frames_have_their_formats_sizes(void **state) {
     const int rates[] = {120, 60, 60, 30, 30, 0};
     for (size_t i = 0; i < TEST_COUNT(rates); i++)
         assert_int_equal(judge_frame_rate(times_ms[i]), rates[i]);
+}
+
+static void what_fits_counts_the_cpus_conversion(void **state) {
+    (void)state;
+    enum { NV12 = 2, RGBA16F = 4 };
+    struct speeds speeds = {.rate = 2e9};
+    struct fit fit = fits_calculate(&speeds, NV12, 3840, 2160);
+    assert_int_equal(fit.transferred_bytes, 12441600);
+    assert_near(fit.ms, 6.2208, 1e-9);
+    assert_int_equal(fit.frame_rate, 120);
+
+    speeds.converted_on_cpu = true;
+    speeds.conversion_ms_per_pixel[NV12] = 1e-6;
+    fit = fits_calculate(&speeds, NV12, 3840, 2160);
+    assert_int_equal(fit.frame_bytes, 12441600);
+    assert_int_equal(fit.transferred_bytes, 33177600);
+    assert_near(fit.ms, 16.5888 + 8.2944, 1e-9);
+    assert_int_equal(fit.frame_rate, 30);
+    /* A format that is larger than the source costs the link no more than the source does. */
+    assert_near(fits_calculate(&speeds, RGBA16F, 3840, 2160).ms, 16.5888, 1e-9);
+}
+
+static void a_reason_can_leave_cuda_out(void **state) {
+    (void)state;
+    assert_string_equal(text_without_cuda("It is fast. Not cuda-shared: Mesa 22.3 is not it. "
+                                          "Try NVIDIA's driver. Not persistent: GL 3.3 is old.")
+                            .bytes,
+                        "It is fast. Not persistent: GL 3.3 is old.");
+    assert_string_equal(text_without_cuda("Built without CUDA.").bytes, "");
 }
 
 #define LINK(now, lanes, best, best_lanes, ...)                                                    \
@@ -154,21 +184,22 @@ static void the_wider_bus_wins(void **state) {
 static void symptoms_become_findings(void **state) {
     (void)state;
     const gltap_device first = {.name = "first"}, second = {.name = "second", .cuda_index = 1};
-    finding found[MAX_FINDINGS];
-    symptoms seen = {.gl_device = &first,
-                     .cuda_device = &first,
-                     .ordinary_read_rate = 20e9,
-                     .pbo_read_rate = 4e9};
-    assert_int_equal(judge_symptoms(&seen, found), 0);
-    seen.gl_device = &second;
-    seen.pbo_read_rate = 0.2e9;
-    assert_int_equal(judge_symptoms(&seen, found), 2);
+    struct finding found[MAX_FINDINGS];
+    struct symptoms symptoms = {.gl_device = &first,
+                                .cuda_device = &first,
+                                .ordinary_read_rate = 20e9,
+                                .pbo_read_rate = 4e9};
+    assert_int_equal(judge_symptoms(&symptoms, found), 0);
+    symptoms.gl_device = &second;
+    symptoms.pbo_read_rate = 0.2e9;
+    assert_int_equal(judge_symptoms(&symptoms, found), 2);
     assert_string_equal(found[0].kind, "different-gpus");
-    assert_holds(found[0].words.bytes, "cudaSetDevice(1)");
+    assert_holds(found[0].text.bytes, "cudaSetDevice(1)");
     assert_string_equal(found[1].kind, "uncached-mapping");
-    assert_holds(found[1].words.bytes, "a mapped PBO at 0.20 GB/s");
-    seen = (symptoms){.software = true, .ordinary_read_rate = 0.3e9, .tap_read_rate = 0.2e9};
-    assert_int_equal(judge_symptoms(&seen, found), 1);
+    assert_holds(found[1].text.bytes, "a mapped PBO at 0.20 GB/s");
+    symptoms =
+        (struct symptoms){.software = true, .ordinary_read_rate = 0.3e9, .tap_read_rate = 0.2e9};
+    assert_int_equal(judge_symptoms(&symptoms, found), 1);
     assert_string_equal(found[0].kind, "software-renderer");
 }
 
@@ -211,11 +242,11 @@ static void rates_are_read_as_people_write_them(void **state) {
                  {"6G", 0}};
     for (size_t i = 0; i < TEST_COUNT(cases); i++) {
         double rate = 0;
-        const char *fault = read_link_rate(cases[i].words, &rate);
+        const char *fault = fits_parse_rate(cases[i].words, &rate);
         if (rate != cases[i].rate || !fault != (rate > 0))
             fail_msg("'%s' gave %g", cases[i].words, rate);
     }
-    assert_holds(read_link_rate("40Gb/s", &(double){0}), "bits or bytes");
+    assert_holds(fits_parse_rate("40Gb/s", &(double){0}), "bits or bytes");
 }
 
 static void names_end_in_unknown(void **state) {
@@ -231,6 +262,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(peaks_follow_from_bus_and_clock),
         cmocka_unit_test(frames_have_their_formats_sizes),
+        cmocka_unit_test(what_fits_counts_the_cpus_conversion),
+        cmocka_unit_test(a_reason_can_leave_cuda_out),
         cmocka_unit_test(links_get_their_verdicts),
         cmocka_unit_test(copies_get_their_verdicts),
         cmocka_unit_test(the_wider_bus_wins),

@@ -1,6 +1,8 @@
 /* The commands as a user runs them, on this machine with any GPU hidden from CUDA. */
 #include "report.h"
 
+#include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +15,7 @@ static void a_stated_link_gives_a_calculated_table(void **state) {
     assert_words("fits.basis", "stated");
     assert_words("fits.frames.17.format", "nv12");
     assert_figure("fits.frames.17.ms", 3840 * 2160 * 1.5 / (2.5 * 1024 * 1024 * 1024) * 1000);
+    assert_true(json_is_false(field("fits.converted_on_cpu")));
     assert_figure("fits.frames.20.fits_fps", 0);
     assert_figure("fits.frames.25.bytes", 1001 * 501 * 4);
 }
@@ -29,10 +32,66 @@ static void doctor_reports_what_gl_can_tell(void **state) {
     assert_figure("readback.bytes", 1281 * 721 * 4);
     assert_true(json_number_value(field("readback.total_ms")) >
                 json_number_value(field("readback.transfer_ms")));
+    assert_opens_with(run, "Finding: ");
     if (json_is_true(field("device.software"))) {
+        assert_opens_with(run, "Finding: GL runs on a software renderer");
         assert_words("findings.0.kind", "software-renderer");
         assert_unknown("readback.floor_ms");
     }
+}
+
+static double printed_ms(const child *run, const char *step) {
+    return strtod(child_said(run, step), NULL);
+}
+
+static void the_steps_add_up_to_the_total(void **state) {
+    (void)state;
+    const child *run = run_for_report(0, "gltap doctor --size 640x360");
+    const double printed = printed_ms(run, "\n  wait ") + printed_ms(run, "\n  transfer ") +
+                           printed_ms(run, "\n  CPU copy ");
+    assert_true(printed > 0 && fabs(printed - printed_ms(run, "\n  total ")) < 0.001);
+    const double sum =
+        figure("readback.wait_ms") + figure("readback.transfer_ms") + figure("readback.copy_ms");
+    assert_true(fabs(sum / figure("readback.total_ms") - 1) < 2e-5); /* JSON has six digits */
+}
+
+/* Entries 2 and 17 of the table are nv12, at 1280x720 and at 3840x2160. */
+static void what_fits_depends_on_who_converts(void **state) {
+    (void)state;
+    child_said(run_for_report(0, "GLTAP_CONVERT=cpu gltap doctor --size 720p"),
+               "The CPU converts frames here");
+    assert_true(json_is_true(field("fits.converted_on_cpu")));
+    assert_figure("fits.frames.17.bytes", 3840 * 2160 * 1.5);
+    assert_figure("fits.frames.17.transferred_bytes", 3840 * 2160 * 4);
+    assert_figure("fits.frames.17.ms",
+                  9 * (figure("readback.gltap_ms") + figure("fits.frames.2.conversion_ms")));
+    /* One format's conversion may drown in noise, but not those of all five. */
+    double conversions_ms = 0;
+    for (size_t i = 0; i < 5; i++)
+        conversions_ms += json_number_value(
+            json_object_get(json_array_get(field("fits.frames"), i), "conversion_ms"));
+    assert_true(conversions_ms > 0);
+
+    run_for_report(0, "GLTAP_CONVERT=gpu gltap doctor --size 720p");
+    assert_true(json_is_false(field("fits.converted_on_cpu")));
+    assert_figure("fits.frames.17.transferred_bytes", 3840 * 2160 * 1.5);
+    assert_figure("fits.frames.17.conversion_ms", 0);
+    assert_figure("fits.frames.17.ms", 9 * figure("readback.gltap_ms") * 1.5 / 4);
+}
+
+static bool has_nvidia_card(void) {
+    return child_run(
+               0,
+               "grep -hs 0x10de /sys/bus/pci/devices/*/vendor; ls /dev/nvidia* 2>/dev/null; true")
+        ->output[0];
+}
+
+static void doctor_speaks_of_cuda_only_beside_an_nvidia_card(void **state) {
+    (void)state;
+    const bool has_nvidia = has_nvidia_card();
+    const child *run = run_for_report(0, "gltap doctor --size 8x8");
+    assert_int_equal(strcasestr(run->output, "cuda") || strcasestr(run->output, "nvidia"),
+                     has_nvidia);
 }
 
 static void a_tiny_frame_stands_for_no_speed(void **state) {
@@ -65,7 +124,9 @@ static void bandwidth_and_devices_invent_nothing(void **state) {
 static void a_machine_without_gl_still_gets_a_report(void **state) {
     (void)state;
     setenv("__EGL_VENDOR_LIBRARY_FILENAMES", "none.json", 1);
-    child_said(run_for_report(0, "gltap doctor"), "state one with --link");
+    const child *run = run_for_report(0, "gltap doctor");
+    assert_opens_with(run, "Finding: No speed could be measured");
+    child_said(run, "state one with --link");
     assert_unknown("renderer");
     assert_unknown("fits");
     child_said(run_for_report(0, "gltap bandwidth --strided"), "Missing: OpenGL's figures");
@@ -127,6 +188,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stated_link_gives_a_calculated_table),
         cmocka_unit_test(doctor_reports_what_gl_can_tell),
+        cmocka_unit_test(the_steps_add_up_to_the_total),
+        cmocka_unit_test(what_fits_depends_on_who_converts),
+        cmocka_unit_test(doctor_speaks_of_cuda_only_beside_an_nvidia_card),
         cmocka_unit_test(a_tiny_frame_stands_for_no_speed),
         cmocka_unit_test(bandwidth_and_devices_invent_nothing),
         cmocka_unit_test(json_goes_where_it_is_asked_to),

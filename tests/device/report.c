@@ -33,3 +33,13 @@ void assert_figure(const char *path, double expected) {
     if (!json_is_number(value) || fabs(json_number_value(value) - expected) > 0.005 * expected)
         fail_msg("%s is %g, not %g", path, json_number_value(value), expected);
 }
+
+double figure(const char *path) {
+    assert_true(json_is_number(field(path)));
+    return json_number_value(field(path));
+}
+
+void assert_opens_with(const child *run, const char *words) {
+    if (strncmp(run->output, words, strlen(words)) != 0)
+        fail_msg("the report does not open with '%s':\n%s", words, run->output);
+}

@@ -36,11 +36,29 @@ static void a_drivers_words_stay_text(void **state) {
 static void doctor_finds_the_narrow_slot(void **state) {
     (void)state;
     const child *run = run_for_report(0, "FAKE=x8 fake-gltap doctor --device best");
+    assert_opens_with(run, "Finding: The link has fewer lanes");
     child_said(run, "Link: PCIe 3 x8 under load; the GPU offers 3 x16 (from nvml)");
     assert_words("device.name", "GTX 770");
     assert_words("link_verdict.grade", "reduced");
     assert_words("fits.basis", "cuda");
     assert_figure("fits.gigabytes_per_second", gigabytes_per_second(32 << 20, 6));
+}
+
+static void doctor_opens_with_its_finding(void **state) {
+    (void)state;
+    assert_opens_with(run_for_report(0, "fake-gltap doctor --device best"),
+                      "Finding: Nothing that was measured looks wrong");
+    assert_opens_with(run_for_report(1, "FAKE=corrupt fake-gltap doctor --device best"),
+                      "Finding: A measurement failed");
+}
+
+static void doctor_misses_cuda_only_on_nvidia(void **state) {
+    (void)state;
+    child_said(run_for_report(0, "FAKE=no-cuda fake-gltap doctor"), "CUDA does not start");
+    const child *run = run_for_report(0, "FAKE=no-cuda,other-maker fake-gltap doctor");
+    child_said(run, "Missing: the link's speed");
+    assert_null(strcasestr(run->output, "cuda"));
+    assert_null(strcasestr(run->output, "nvml"));
 }
 
 static void bandwidth_fills_its_table(void **state) {
@@ -81,6 +99,8 @@ int main(void) {
         cmocka_unit_test(devices_names_the_best_both_ways),
         cmocka_unit_test(a_drivers_words_stay_text),
         cmocka_unit_test(doctor_finds_the_narrow_slot),
+        cmocka_unit_test(doctor_opens_with_its_finding),
+        cmocka_unit_test(doctor_misses_cuda_only_on_nvidia),
         cmocka_unit_test(bandwidth_fills_its_table),
         cmocka_unit_test(bandwidth_goes_on_after_a_failure),
     };

@@ -3,8 +3,9 @@
 #include "tools/common/choice.h"
 #include "tools/common/memory.h"
 #include "tools/common/options.h"
+#include "tools/device/fits.h"
 #include "tools/device/judgement.h"
-#include "tools/device/scene.h"
+#include "tools/device/readback.h"
 
 #include <err.h>
 #include <math.h>
@@ -26,282 +27,333 @@ static const struct option options[] = {{"device", required_argument, NULL, OPTI
                                         {"link", required_argument, NULL, OPTION_LINK},
                                         REPORT_OPTIONS};
 
-typedef struct visit {
-    report report;
-    region frame;
-    gltap_device devices[CHOICE_MAX_DEVICES], device;
-    int count;
-    bool has_device, has_gl;
-    scene view;
+struct doctor {
+    struct report report;
+    pattern_area frame;
+    gltap_device devices[CHOICE_MAX_DEVICES];
+    int device_count;
+    const gltap_device *device; /* the one to measure; NULL if it is not known */
+    bool has_nvidia, has_gl;
+    struct readback readback;
     gltap_link link;
+    gltap_grade link_grade;
     double pinned_rate;
-    reading usual, ours;
-    symptoms seen;
-} visit;
+    struct steps pbo, tap;
+    struct symptoms symptoms;
+};
 
-/* ---- What fits ---- */
+/* ---- The machine ---- */
 
-static const gltap_format formats[] = {GLTAP_FORMAT_RGBA8, GLTAP_FORMAT_RGB8, GLTAP_FORMAT_NV12,
-                                       GLTAP_FORMAT_P010, GLTAP_FORMAT_RGBA16F};
-enum { FORMAT_COUNT = sizeof formats / sizeof *formats };
-
-static void tabulate_size(report *self, json_t *frames, int width, int height, double rate) {
-    fprintf(self->out, "  %5dx%-5d", width, height);
-    for (int i = 0; i < FORMAT_COUNT; i++) {
-        size_t bytes = 0;
-        gltap_frame_bytes(formats[i], width, height, &bytes);
-        const double ms = 1e3 * (double)bytes / rate;
-        const int fits = judge_frame_rate(ms);
-        fprintf(self->out, " | %6.*f ms %4s", ms < 1 ? 2 : 1, ms,
-                fits ? text_of_figure(fits, 0).bytes : "no");
-        json_array_append_new(frames,
-                              json_pack("{si si ss sI sf si}", "width", width, "height", height,
-                                        "format", gltap_format_name(formats[i]), "bytes",
-                                        (json_int_t)bytes, "ms", ms, "fits_fps", fits));
+static void list_devices(struct doctor *doctor) {
+    report_check(&doctor->report, "the devices",
+                 gltap_device_list(doctor->devices, CHOICE_MAX_DEVICES, &doctor->device_count));
+    for (int i = 0; i < doctor->device_count; i++) {
+        const gltap_device *device = &doctor->devices[i];
+        doctor->has_nvidia |= device->pci_vendor == GLTAP_VENDOR_NVIDIA;
+        if (device->cuda_index == 0)
+            doctor->symptoms.cuda_device = device;
     }
-    fputc('\n', self->out);
 }
 
-static void tabulate(report *self, region own, double rate, const char *basis, const char *words) {
-    static const int sizes[][2] = {
-        {1280, 720}, {1920, 1080}, {2560, 1440}, {3840, 2160}, {7680, 4320}};
-    text_write_wrapped(
-        self->out,
-        "Calculated from %s of %.2f GB/s (%.2f GiB/s): a frame's time, and the greatest of "
-        "30, 60 and 120 frames a second that fits",
-        words, rate / 1e9, rate / (1 << 30));
-    fprintf(self->out, "%13s", "");
-    for (int i = 0; i < FORMAT_COUNT; i++)
-        fprintf(self->out, " | %9s  fps", gltap_format_name(formats[i]));
-    fputc('\n', self->out);
-    json_t *frames = json_array();
-    bool listed = false;
-    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
-        tabulate_size(self, frames, sizes[i][0], sizes[i][1], rate);
-        listed |= sizes[i][0] == own.width && sizes[i][1] == own.height;
-    }
-    if (!listed)
-        tabulate_size(self, frames, own.width, own.height, rate);
-    report_set(self, "fits",
-               json_pack("{sb ss sf so}", "calculated", true, "basis", basis,
-                         "gigabytes_per_second", rate / 1e9, "frames", frames));
-}
-
-/* ---- Measuring ---- */
-
-/* A smaller frame's time is mostly overhead, and its reading speed the cache's. */
-static bool shows_rates(region frame) {
-    return region_bytes(frame) >= region_bytes((region){.width = 1280, .height = 720});
-}
-
-static void introduce(visit *run) {
-    report *self = &run->report;
+static void report_renderer(struct doctor *doctor) {
+    struct report *report = &doctor->report;
     const char *renderer = (const char *)glGetString(GL_RENDERER);
     const char *version = (const char *)glGetString(GL_VERSION);
-    text_write_wrapped(self->out, "Renderer: %s, OpenGL %s", renderer, version);
-    report_set(self, "renderer", json_of_text(renderer));
-    report_set(self, "gl_version", json_of_text(version));
+    text_write_wrapped(report->out, "Renderer: %s, OpenGL %s", renderer, version);
+    report_set(report, "renderer", json_of_text(renderer));
+    report_set(report, "gl_version", json_of_text(version));
     gltap_stats stats;
-    if (!run->view.tap || gltap_get_stats(run->view.tap, &stats) != GLTAP_OK)
+    if (gltap_get_stats(doctor->readback.tap, &stats) != GLTAP_OK)
         return;
-    text_write_wrapped(self->out, "Method: auto picks %s. %s", gltap_method_name(stats.method),
-                       stats.reason);
-    report_set(self, "method", json_of_text(gltap_method_name(stats.method)));
-    report_set(self, "reason", json_of_text(stats.reason));
+    text_write_wrapped(report->out, "Method: auto picks %s. %s", gltap_method_name(stats.method),
+                       doctor->has_nvidia ? stats.reason : text_without_cuda(stats.reason).bytes);
+    report_set(report, "method", json_of_text(gltap_method_name(stats.method)));
+    report_set(report, "reason", json_of_text(stats.reason));
 }
 
-static void find_device(visit *run) {
-    report *self = &run->report;
-    report_check(self, "the devices",
-                 gltap_device_list(run->devices, CHOICE_MAX_DEVICES, &run->count));
-    for (int i = 0; i < run->count; i++) {
-        if (run->devices[i].cuda_index == 0)
-            run->seen.cuda_device = &run->devices[i];
-    }
-    if (!run->has_device && run->has_gl) {
-        run->has_device = scene_device(&run->view, run->devices, run->count, &run->device);
-    } else if (!run->has_device && run->count > 0) {
-        run->device = run->devices[0];
-        run->has_device = true;
-    }
-    if (!run->has_device) {
-        report_missing(self, "the device and its link", GLTAP_ERR_UNSUPPORTED,
-                       run->count ? "EGL does not tell which GPU it runs on; name one with --device"
-                                  : "CUDA, EGL and sysfs show no device");
+static void find_device(struct doctor *doctor) {
+    struct report *report = &doctor->report;
+    if (!doctor->device && doctor->has_gl)
+        doctor->device = readback_device(&doctor->readback, doctor->devices, doctor->device_count);
+    else if (!doctor->device && doctor->device_count > 0)
+        doctor->device = &doctor->devices[0];
+    if (!doctor->device) {
+        report_missing(report, "the device and its link", GLTAP_ERR_UNSUPPORTED,
+                       doctor->device_count
+                           ? "EGL does not tell which GPU it runs on; name one with --device"
+                           : "this machine shows no device");
         return;
     }
-    run->seen.gl_device = run->has_gl ? &run->device : NULL;
-    text_write_wrapped(self->out, "Device: %s", text_of_device(&run->device).bytes);
-    report_set(self, "device", json_of_device(&run->device));
+    doctor->symptoms.gl_device = doctor->has_gl ? doctor->device : NULL;
+    text_write_wrapped(report->out, "Device: %s", text_of_device(doctor->device).bytes);
+    report_set(report, "device", json_of_device(doctor->device));
 }
 
-static void measure_link(visit *run) {
-    report *self = &run->report;
+/* ---- The link ---- */
+
+/* Returns the meter, or NULL if the device can have none. */
+static gltap_meter *measure_link_speed(struct doctor *doctor) {
+    static const char what[] = "the link's speed";
+    struct report *report = &doctor->report;
+    if (!doctor->has_nvidia) {
+        report_missing(report, what, GLTAP_ERR_UNSUPPORTED,
+                       doctor->device->software
+                           ? "a software renderer has no link"
+                           : "gltap cannot time this GPU's link apart from a readback");
+        return NULL;
+    }
     gltap_meter *meter;
-    gltap_timing timing = {0};
-    if (report_check(self, "the link's speed", gltap_meter_open(&run->device, &meter))) {
-        if (report_check(self, "the link's speed",
-                         gltap_meter_transfer(meter, GLTAP_DIRECTION_TO_HOST, GLTAP_HOST_PINNED,
-                                              32 << 20, &timing)))
-            text_write_wrapped(self->out,
-                               "Speed: %.2f GB/s (%.2f GiB/s), from the device to pinned memory",
-                               timing.rate / 1e9, timing.rate / (1 << 30));
-    }
-    run->pinned_rate = timing.rate;
-    report_set(self, "pinned_to_host", json_of_timing(&timing));
-    const bool gl_loads = run->has_gl && !run->view.software;
+    gltap_timing timing;
+    if (!report_check(report, what, gltap_meter_open(doctor->device, &meter)) ||
+        !report_check(report, what,
+                      gltap_meter_transfer(meter, GLTAP_DIRECTION_TO_HOST, GLTAP_HOST_PINNED,
+                                           32 << 20, &timing)))
+        return meter;
+    text_write_wrapped(report->out,
+                       "Speed: %.2f GB/s (%.2f GiB/s), from the device to pinned memory",
+                       timing.rate / 1e9, timing.rate / (1 << 30));
+    report_set(report, "pinned_to_host", json_of_timing(&timing));
+    doctor->pinned_rate = timing.rate;
+    return meter;
+}
+
+static void measure_link(struct doctor *doctor) {
+    fputc('\n', doctor->report.out);
+    gltap_meter *meter = measure_link_speed(doctor);
+    const bool gl_loads = doctor->has_gl && !doctor->readback.software;
     const gltap_status status =
-        meter
-            ? gltap_meter_link(meter, &run->link)
-            : gltap_device_link(&run->device, gl_loads ? scene_load : NULL, &run->view, &run->link);
-    report_link(self, status, &run->link, run->pinned_rate);
+        meter ? gltap_meter_link(meter, &doctor->link)
+              : gltap_device_link(doctor->device, gl_loads ? readback_load_link : NULL,
+                                  &doctor->readback, &doctor->link);
+    doctor->link_grade = report_link(&doctor->report, status, &doctor->link, doctor->pinned_rate);
     gltap_meter_close(meter);
 }
 
-static void print_time(report *self, const char *name, double ms, const char *meaning) {
-    fprintf(self->out, "  %-12s %8s ms  %s\n", name, text_of_figure(ms, 2).bytes, meaning);
+/* ---- The readback ---- */
+
+/* Returns the time as it was printed, so that a total can be the sum of what the reader sees. */
+static double print_time(FILE *out, const char *name, double ms, const char *meaning) {
+    const double rounded_ms = round(100 * ms) / 100;
+    if (ms > 0)
+        fprintf(out, "  %-12s %8.2f ms  %s\n", name, rounded_ms, meaning);
+    else
+        fprintf(out, "  %-12s %8s ms  %s\n", name, "-", meaning);
+    return rounded_ms;
 }
 
-static void measure_readback(visit *run) {
-    report *self = &run->report;
-    const size_t bytes = region_bytes(run->frame);
-    const reading *usual = &run->usual;
-    fputc('\n', self->out);
-    scene_measure(&run->view, self, READ_PBO, run->frame, &run->usual);
-    scene_measure(&run->view, self, READ_TAP, run->frame, &run->ours);
+static void measure_readback(struct doctor *doctor) {
+    struct report *report = &doctor->report;
+    FILE *out = report->out;
+    fputc('\n', out);
+    const struct steps pbo = doctor->pbo = readback_time_pbo(&doctor->readback);
+    const struct steps tap = doctor->tap = readback_time_tap(&doctor->readback, doctor->frame);
 
-    const bool measured = run->pinned_rate > 0;
+    const size_t bytes = area_bytes(doctor->frame);
+    const bool measured = doctor->pinned_rate > 0;
     const double lanes_rate =
-        run->link.under_load ? gltap_link_rate(run->link.generation, run->link.width) : 0;
-    const double rate = measured ? run->pinned_rate : lanes_rate;
+        doctor->link.under_load ? gltap_link_rate(doctor->link.generation, doctor->link.width) : 0;
+    const double rate = measured ? doctor->pinned_rate : lanes_rate;
     const double floor_ms = rate > 0 ? 1e3 * (double)bytes / rate : 0;
-    text_write_wrapped(self->out,
+    text_write_wrapped(out,
                        "One %dx%d rgba8 frame (%.1f MB) by glReadPixels to a PBO, map and memcpy",
-                       run->frame.width, run->frame.height, (double)bytes / 1e6);
-    print_time(self, "wait", usual->wait_ms, "for the drawing, which here is only a blit");
-    print_time(self, "transfer", usual->transfer_ms, "from glReadPixels until it is mapped");
-    print_time(self, "CPU copy", usual->copy_ms, "out of the mapping");
-    print_time(self, "total", usual->total_ms, "with the render thread held throughout");
-    print_time(self, "link's floor", floor_ms,
+                       doctor->frame.width, doctor->frame.height, (double)bytes / 1e6);
+    double printed_ms =
+        print_time(out, "wait", pbo.wait_ms, "for the drawing, which here is only a blit");
+    printed_ms +=
+        print_time(out, "transfer", pbo.transfer_ms, "from glReadPixels until it is mapped");
+    printed_ms += print_time(out, "CPU copy", pbo.copy_ms, "out of the mapping");
+    print_time(out, "total", printed_ms, "with the render thread held throughout");
+    fputs("For comparison\n", out);
+    print_time(out, "link's floor", floor_ms,
                measured   ? "these bytes at the link's measured speed"
                : rate > 0 ? "calculated from the link's lanes; no transfer reaches it"
                           : "not known");
-    print_time(self, "gltap", run->ours.transfer_ms,
-               "from submit until the frame is there to read");
-    report_set(self, "readback",
-               json_pack("{si si sI so so so so so so so}", "width", run->frame.width, "height",
-                         run->frame.height, "bytes", (json_int_t)bytes, "wait_ms",
-                         json_of_figure(usual->wait_ms), "transfer_ms",
-                         json_of_figure(usual->transfer_ms), "copy_ms",
-                         json_of_figure(usual->copy_ms), "total_ms",
-                         json_of_figure(usual->total_ms), "floor_ms", json_of_figure(floor_ms),
-                         "floor_basis",
+    print_time(out, "gltap", tap.transfer_ms, "from submit until the frame is there to read");
+    report_set(report, "readback",
+               json_pack("{si si sI so so so so so so so}", "width", doctor->frame.width, "height",
+                         doctor->frame.height, "bytes", (json_int_t)bytes, "wait_ms",
+                         json_of_figure(pbo.wait_ms), "transfer_ms",
+                         json_of_figure(pbo.transfer_ms), "copy_ms", json_of_figure(pbo.copy_ms),
+                         "total_ms", json_of_figure(pbo.wait_ms + pbo.transfer_ms + pbo.copy_ms),
+                         "floor_ms", json_of_figure(floor_ms), "floor_basis",
                          json_of_text(measured   ? "measured"
                                       : rate > 0 ? "calculated"
                                                  : NULL),
-                         "gltap_ms", json_of_figure(run->ours.transfer_ms)));
+                         "gltap_ms", json_of_figure(tap.transfer_ms)));
 }
 
-static void report_read_rates(visit *run) {
-    report *self = &run->report;
-    const size_t bytes = region_bytes(run->frame);
-    const reading *usual = &run->usual;
-    for (int i = 0; i < 3; i++)
-        run->seen.ordinary_read_rate =
-            fmax(run->seen.ordinary_read_rate,
-                 1e9 * memory_read_gigabytes_per_second(run->view.expected, bytes));
-    run->seen.pbo_read_rate = usual->read_rate;
-    run->seen.tap_read_rate = run->ours.read_rate;
-    text_write_wrapped(
-        self->out,
-        "The CPU reads ordinary memory at %s GB/s, the PBO at %s, and gltap's frame at "
-        "%s.",
-        text_of_figure(run->seen.ordinary_read_rate / 1e9, 1).bytes,
-        text_of_figure(usual->read_rate / 1e9, 1).bytes,
-        text_of_figure(run->ours.read_rate / 1e9, 1).bytes);
-    report_set(self, "cpu_read_gigabytes_per_second",
-               json_pack("{so so so}", "ordinary",
-                         json_of_figure(run->seen.ordinary_read_rate / 1e9), "pbo",
-                         json_of_figure(usual->read_rate / 1e9), "gltap",
-                         json_of_figure(run->ours.read_rate / 1e9)));
+/* Below 720p, a frame's time is mostly overhead, and the CPU reads it from the cache. */
+static bool is_too_small(pattern_area frame) {
+    return area_bytes(frame) < area_bytes((pattern_area){.width = 1280, .height = 720});
 }
 
-static void conclude(visit *run) {
-    report *self = &run->report;
-    fputc('\n', self->out);
-    if (run->pinned_rate > 0)
-        tabulate(self, run->frame, run->pinned_rate, "cuda", "the link's measured speed");
-    else if (run->ours.transfer_ms > 0 && shows_rates(run->frame))
-        tabulate(self, run->frame, 1e3 * (double)region_bytes(run->frame) / run->ours.transfer_ms,
-                 "gltap", "gltap's measured readback");
-    else
-        report_missing(self, "what fits", GLTAP_ERR_UNSUPPORTED,
-                       run->ours.transfer_ms > 0
-                           ? "so small a frame shows no speed; use a --size of 720p or more"
-                           : "no speed was measured; state one with --link");
-
-    finding findings[MAX_FINDINGS];
-    const int count = judge_symptoms(&run->seen, findings);
-    json_t *list = report_set(self, "findings", json_array());
-    for (int i = 0; i < count; i++) {
-        fputc('\n', self->out);
-        text_write_wrapped(self->out, "Finding: %s", findings[i].words.bytes);
-        json_array_append_new(
-            list, json_pack("{ss ss}", "kind", findings[i].kind, "text", findings[i].words.bytes));
+static void measure_read_rates(struct doctor *doctor) {
+    struct report *report = &doctor->report;
+    if (is_too_small(doctor->frame)) {
+        report_missing(report, "how fast the CPU reads a frame", GLTAP_ERR_UNSUPPORTED,
+                       "this one is too small to tell; use a --size of 720p or more");
+        return;
     }
+    double ordinary = 0;
+    for (int i = 0; i < 3; i++)
+        ordinary = fmax(ordinary, memory_read_gigabytes_per_second(doctor->readback.pixels,
+                                                                   area_bytes(doctor->frame)));
+    const double pbo = doctor->pbo.read_rate / 1e9, tap = doctor->tap.read_rate / 1e9;
+    text_write_wrapped(
+        report->out,
+        "The CPU reads ordinary memory at %s GB/s, the PBO at %s, and gltap's frame at %s.",
+        text_of_figure(ordinary, 1).bytes, text_of_figure(pbo, 1).bytes,
+        text_of_figure(tap, 1).bytes);
+    report_set(report, "cpu_read_gigabytes_per_second",
+               json_pack("{so so so}", "ordinary", json_of_figure(ordinary), "pbo",
+                         json_of_figure(pbo), "gltap", json_of_figure(tap)));
+    doctor->symptoms.ordinary_read_rate = 1e9 * ordinary;
+    doctor->symptoms.pbo_read_rate = doctor->pbo.read_rate;
+    doctor->symptoms.tap_read_rate = doctor->tap.read_rate;
 }
 
-static void examine(visit *run) {
+/* ---- What fits ---- */
+
+/* A conversion costs what it adds to the time of a tap that has nothing to convert. */
+static bool measure_conversions(struct doctor *doctor, struct speeds *speeds) {
+    const double pixels = (double)doctor->frame.width * doctor->frame.height;
+    for (int column = 0; column < FITS_FORMAT_COUNT; column++) {
+        const double ms = readback_time_format(&doctor->readback, fits_formats[column]).transfer_ms;
+        if (ms == 0)
+            return false;
+        speeds->conversion_ms_per_pixel[column] = fmax(ms - doctor->tap.transfer_ms, 0) / pixels;
+    }
+    return true;
+}
+
+/* Returns why there is nothing to calculate from, or NULL. */
+static const char *find_speeds(struct doctor *doctor, struct speeds *speeds) {
+    gltap_stats stats;
+    const bool on_cpu =
+        gltap_get_stats(doctor->readback.tap, &stats) == GLTAP_OK && stats.converted_on_cpu > 0;
+    const bool needs_tap = on_cpu || doctor->pinned_rate == 0;
+    if (needs_tap && doctor->tap.transfer_ms == 0)
+        return "no speed was measured; state one with --link";
+    if (needs_tap && is_too_small(doctor->frame))
+        return "so small a frame shows no speed; use a --size of 720p or more";
+    if (doctor->pinned_rate > 0)
+        *speeds = (struct speeds){"cuda", "the link's measured speed", .rate = doctor->pinned_rate};
+    else
+        *speeds = (struct speeds){"gltap", "gltap's measured readback",
+                                  .rate = 1e3 * (double)area_bytes(doctor->frame) /
+                                          doctor->tap.transfer_ms};
+    speeds->converted_on_cpu = on_cpu;
+    return !on_cpu || measure_conversions(doctor, speeds) ? NULL
+                                                          : "a conversion could not be timed";
+}
+
+static void report_what_fits(struct doctor *doctor) {
+    fputc('\n', doctor->report.out);
+    struct speeds speeds;
+    const char *obstacle = find_speeds(doctor, &speeds);
+    if (obstacle)
+        report_missing(&doctor->report, "what fits", GLTAP_ERR_UNSUPPORTED, obstacle);
+    else
+        fits_report(&doctor->report, &speeds, doctor->frame.width, doctor->frame.height);
+}
+
+/* ---- The report ---- */
+
+static void measure(struct doctor *doctor) {
     static const char *const fields[] = {"renderer", "gl_version",
                                          "method",   "reason",
                                          "device",   "pinned_to_host",
                                          "link",     "link_verdict",
                                          "readback", "cpu_read_gigabytes_per_second",
                                          "fits"};
-    report *self = &run->report;
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
-        report_set(self, fields[i], json_null());
-    run->has_gl = scene_open(&run->view, self, run->has_device ? &run->device : NULL,
-                             run->frame.width, run->frame.height);
-    run->seen.software = run->view.software;
-    if (run->has_gl)
-        introduce(run);
-    find_device(run);
-    if (run->has_device) {
-        fputc('\n', self->out);
-        measure_link(run);
+        report_set(&doctor->report, fields[i], json_null());
+    doctor->has_gl = readback_open(&doctor->readback, &doctor->report, doctor->device,
+                                   doctor->frame.width, doctor->frame.height);
+    doctor->symptoms.software = doctor->readback.software;
+    list_devices(doctor);
+    if (doctor->has_gl)
+        report_renderer(doctor);
+    find_device(doctor);
+    if (doctor->device)
+        measure_link(doctor);
+    if (doctor->has_gl) {
+        measure_readback(doctor);
+        measure_read_rates(doctor);
     }
-    if (run->has_gl)
-        measure_readback(run);
-    if (run->has_gl && shows_rates(run->frame))
-        report_read_rates(run);
-    else if (run->has_gl)
-        report_missing(self, "how fast the CPU reads a frame", GLTAP_ERR_UNSUPPORTED,
-                       "this one is too small to tell; use a --size of 720p or more");
-    conclude(run);
-    scene_close(&run->view);
+    report_what_fits(doctor);
+    readback_close(&doctor->readback);
+}
+
+static void report_findings(struct doctor *doctor) {
+    struct report *report = &doctor->report;
+    if (report->failed)
+        text_write_wrapped(
+            report->out,
+            "Finding: A measurement failed. The line that starts with \"Failed\" says why.");
+    struct finding findings[MAX_FINDINGS];
+    const int count = judge_symptoms(&doctor->symptoms, findings);
+    json_t *list = report_set(report, "findings", json_array());
+    for (int i = 0; i < count; i++) {
+        text_write_wrapped(report->out, "Finding: %s", findings[i].text.bytes);
+        json_array_append_new(
+            list, json_pack("{ss ss}", "kind", findings[i].kind, "text", findings[i].text.bytes));
+    }
+    const char *link_fault = judge_link_grade(doctor->link_grade);
+    if (link_fault)
+        text_write_wrapped(report->out, "Finding: %s The verdict below says what to do.",
+                           link_fault);
+    if (report->failed || count > 0 || link_fault)
+        return;
+    if (doctor->pinned_rate > 0 || doctor->tap.transfer_ms > 0)
+        text_write_wrapped(report->out, "Finding: Nothing that was measured looks wrong.");
+    else
+        text_write_wrapped(
+            report->out,
+            "Finding: No speed could be measured. The lines that start with \"Missing\" say why.");
+}
+
+/* The findings come first but are known last, so the details wait in memory. */
+static void examine(struct doctor *doctor) {
+    FILE *out = doctor->report.out;
+    char *details;
+    size_t size;
+    doctor->report.out = open_memstream(&details, &size);
+    if (!doctor->report.out)
+        errx(EXIT_FAILURE, "out of memory");
+    measure(doctor);
+    if (fclose(doctor->report.out) != 0)
+        errx(EXIT_FAILURE, "out of memory");
+    doctor->report.out = out;
+    report_findings(doctor);
+    fprintf(out, "\n%s", details);
+    free(details);
 }
 
 int doctor_main(int argc, char **argv) {
-    visit run = {.report = {.command = "doctor"}, .frame = {.width = 3840, .height = 2160}};
-    double stated_rate = 0;
-    for (int option; (option = report_next_option(&run.report, argc, argv, options, help)) != -1;) {
-        const char *fault = option == OPTION_LINK ? read_link_rate(optarg, &stated_rate) : NULL;
+    struct doctor doctor = {.report = {.command = "doctor"},
+                            .frame = {.width = 3840, .height = 2160}};
+    struct speeds stated = {.basis = "stated", .description = "a stated link"};
+    gltap_device named;
+    for (int option;
+         (option = report_next_option(&doctor.report, argc, argv, options, help)) != -1;) {
+        const char *fault = option == OPTION_LINK ? fits_parse_rate(optarg, &stated.rate) : NULL;
         if (fault)
             errx(EXIT_USAGE, "--link: '%s' %s", optarg, fault);
         if (option == OPTION_SIZE &&
-            !option_size("--size", optarg, &run.frame.width, &run.frame.height))
+            !option_size("--size", optarg, &doctor.frame.width, &doctor.frame.height))
             return EXIT_USAGE;
-        if (option == OPTION_DEVICE && !choice_of_device(optarg, &run.device))
+        if (option == OPTION_DEVICE && !choice_of_device(optarg, &named))
             return EXIT_USAGE;
-        run.has_device |= option == OPTION_DEVICE;
+        if (option == OPTION_DEVICE)
+            doctor.device = &named;
     }
-    if (stated_rate > 0 && run.has_device)
+    if (stated.rate > 0 && doctor.device)
         errx(EXIT_USAGE, "--link calculates and measures no device; leave out one of them");
-    report_begin(&run.report);
-    if (stated_rate > 0)
-        tabulate(&run.report, run.frame, stated_rate, "stated", "a stated link");
+    report_begin(&doctor.report);
+    if (stated.rate > 0)
+        fits_report(&doctor.report, &stated, doctor.frame.width, doctor.frame.height);
     else
-        examine(&run);
-    return report_end(&run.report);
+        examine(&doctor);
+    return report_end(&doctor.report);
 }

@@ -7,22 +7,25 @@
 #include <gltap/device.h>
 
 /* A rate that is not known is 0. */
-typedef struct symptoms {
+struct symptoms {
     bool software;
     const gltap_device *gl_device;   /* NULL if unknown */
     const gltap_device *cuda_device; /* CUDA's default, number 0; NULL if it has none */
     double ordinary_read_rate, pbo_read_rate, tap_read_rate;
-} symptoms;
+};
 
-typedef struct finding {
+struct finding {
     const char *kind;
-    text words;
-} finding;
+    text text;
+};
 
 enum { MAX_FINDINGS = 3 };
 
 /* Returns how many there are. */
-int judge_symptoms(const symptoms *seen, finding findings[MAX_FINDINGS]);
+int judge_symptoms(const struct symptoms *symptoms, struct finding findings[MAX_FINDINGS]);
+
+/* What is wrong with a link of this grade, in one sentence; NULL if nothing is. */
+const char *judge_link_grade(gltap_grade grade);
 
 /* The greatest of 120, 60 and 30 frames a second that frames taking so long fit; or 0. */
 int judge_frame_rate(double frame_ms);
@@ -31,8 +34,7 @@ int judge_frame_rate(double frame_ms);
  * rate. */
 const gltap_timing *judge_fill(const gltap_timing *timings, int count);
 
-/* Bytes a second from "2.5GiB/s", "6 GB/s", "22Gbit/s" and so on. Returns what is wrong, or NULL.
- */
-const char *read_link_rate(const char *words, double *rate);
+/* For a reader with no NVIDIA card: a tap's reason, less its sentences about CUDA and NVIDIA. */
+text text_without_cuda(const char *reason);
 
 #endif

@@ -16,90 +16,91 @@ static const char *take_json_path(int argc, char **argv) {
     return next && (next[0] != '-' || next[1] == '\0') ? argv[optind++] : "-";
 }
 
-int report_next_option(report *self, int argc, char **argv, const struct option *options,
+int report_next_option(struct report *report, int argc, char **argv, const struct option *options,
                        const char *help) {
     argv[0] = program_invocation_short_name; /* getopt's messages then start as ours do */
     int option;
     while ((option = getopt_long(argc, argv, "+h", options, NULL)) == OPTION_JSON)
-        self->json_path = take_json_path(argc, argv);
+        report->json_path = take_json_path(argc, argv);
     if (option == 'h') {
         fputs(help, stdout);
         exit(EXIT_SUCCESS);
     }
     if (option == '?')
-        errx(EXIT_USAGE, "`gltap %s --help` lists the options", self->command);
+        errx(EXIT_USAGE, "`gltap %s --help` lists the options", report->command);
     if (option == -1 && optind < argc)
         errx(EXIT_USAGE, "'%s' is not an option; `gltap %s --help` lists them", argv[optind],
-             self->command);
+             report->command);
     return option;
 }
 
-void report_begin(report *self) {
-    self->out = stdout;
-    if (self->json_path) {
+void report_begin(struct report *report) {
+    report->out = stdout;
+    if (report->json_path) {
         /* Only tried here, so that a run that is interrupted leaves nothing behind. */
         output file;
-        if (!output_open(&file, "--json", self->json_path))
+        if (!output_open(&file, "--json", report->json_path))
             exit(EXIT_FAILURE);
         if (output_clashes(&file, &(output){.file = stdout}))
-            self->out = stderr;
+            report->out = stderr;
         else
             signal(SIGPIPE, SIG_IGN); /* a closed pipe must not lose the file */
         output_abandon(&file);
     }
-    setvbuf(self->out, NULL, _IOLBF, 0);
-    self->root = json_pack("{ss ss s[]}", "gltap_version", gltap_version(), "command",
-                           self->command, "missing");
-    if (!self->root)
+    setvbuf(report->out, NULL, _IOLBF, 0);
+    report->root = json_pack("{ss ss s[]}", "gltap_version", gltap_version(), "command",
+                             report->command, "missing");
+    if (!report->root)
         errx(EXIT_FAILURE, "out of memory");
 }
 
-static bool write_json(const report *self) {
+static bool write_json(const struct report *report) {
     output file;
-    if (!output_open(&file, "--json", self->json_path))
+    if (!output_open(&file, "--json", report->json_path))
         return false;
     if (!output_begin(&file)) {
         output_abandon(&file);
         return false;
     }
-    const int result = json_dumpf(self->root, file.file, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
+    const int result = json_dumpf(report->root, file.file, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
     fputc('\n', file.file);
     return output_end(&file) && result == 0;
 }
 
-int report_end(report *self) {
-    bool written = !self->json_path || write_json(self);
-    json_decref(self->root);
-    if (fflush(self->out) != 0 || ferror(self->out)) {
+int report_end(struct report *report) {
+    bool written = !report->json_path || write_json(report);
+    json_decref(report->root);
+    if (fflush(report->out) != 0 || ferror(report->out)) {
         warnx("the report could not be written to standard output");
         written = false;
     }
-    return written && !self->failed ? EXIT_SUCCESS : EXIT_FAILURE;
+    return written && !report->failed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-json_t *report_set(report *self, const char *key, json_t *value) {
-    if (json_object_set_new(self->root, key, value) != 0)
+json_t *report_set(struct report *report, const char *key, json_t *value) {
+    if (json_object_set_new(report->root, key, value) != 0)
         errx(EXIT_FAILURE, "out of memory");
     return value;
 }
 
-void report_missing(report *self, const char *what, gltap_status status, const char *reason) {
+void report_missing(struct report *report, const char *what, gltap_status status,
+                    const char *reason) {
     const bool failed = status != GLTAP_ERR_UNSUPPORTED;
-    self->failed |= failed;
-    text_write_wrapped(self->out, "%s: %s: %s.", failed ? "Failed" : "Missing", what, reason);
-    json_array_append_new(json_object_get(self->root, "missing"),
+    report->failed |= failed;
+    text_write_wrapped(report->out, "%s: %s: %s.", failed ? "Failed" : "Missing", what, reason);
+    json_array_append_new(json_object_get(report->root, "missing"),
                           json_pack("{so ss so}", "what", json_of_text(what), "status",
                                     gltap_status_name(status), "reason", json_of_text(reason)));
 }
 
-bool report_check(report *self, const char *what, gltap_status status) {
+bool report_check(struct report *report, const char *what, gltap_status status) {
     if (status != GLTAP_OK)
-        report_missing(self, what, status, gltap_last_error());
+        report_missing(report, what, status, gltap_last_error());
     return status == GLTAP_OK;
 }
 
-json_t *report_verdict(report *self, const gltap_verdict *verdict) {
-    text_write_wrapped(self->out, "Verdict (%s): %s", gltap_grade_name(verdict->grade),
+json_t *report_verdict(struct report *report, const gltap_verdict *verdict) {
+    text_write_wrapped(report->out, "Verdict (%s): %s", gltap_grade_name(verdict->grade),
                        verdict->text);
     return json_pack("{ss so so ss}", "grade", gltap_grade_name(verdict->grade),
                      "normal_least_gigabytes_per_second",
@@ -108,17 +109,19 @@ json_t *report_verdict(report *self, const gltap_verdict *verdict) {
                      "text", verdict->text);
 }
 
-void report_link(report *self, gltap_status status, const gltap_link *link, double pinned_rate) {
-    if (report_check(self, "the link's generation and width", status))
-        text_write_wrapped(self->out, "Link: PCIe %s %s; the GPU offers %s (from %s).",
+gltap_grade report_link(struct report *report, gltap_status status, const gltap_link *link,
+                        double pinned_rate) {
+    if (report_check(report, "the link's generation and width", status))
+        text_write_wrapped(report->out, "Link: PCIe %s %s; the GPU offers %s (from %s).",
                            text_of_lanes(link->generation, link->width).bytes,
                            link->under_load ? "under load" : "at rest",
                            text_of_lanes(link->max_generation, link->max_width).bytes,
                            link->source);
-    report_set(self, "link", json_of_link(link));
+    report_set(report, "link", json_of_link(link));
     gltap_verdict verdict;
     gltap_judge_link(link, pinned_rate, &verdict);
-    report_set(self, "link_verdict", report_verdict(self, &verdict));
+    report_set(report, "link_verdict", report_verdict(report, &verdict));
+    return verdict.grade;
 }
 
 json_t *json_of_text(const char *words) {

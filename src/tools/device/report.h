@@ -1,5 +1,5 @@
-/* What doctor, bandwidth and devices share: their options, and a report that goes to the terminal
- * as it is measured and to JSON at the end. docs/troubleshooting.md lists the fields. */
+/* What doctor, bandwidth and devices share: their options, and a report that is written both
+ * as text and as JSON. docs/troubleshooting.md lists the fields. */
 #ifndef GLTAP_TOOLS_DEVICE_REPORT_H
 #define GLTAP_TOOLS_DEVICE_REPORT_H
 
@@ -9,12 +9,12 @@
 #include <gltap/device.h>
 #include <jansson.h>
 
-typedef struct report {
+struct report {
     const char *command, *json_path;
     FILE *out; /* for people: standard error if the JSON takes standard output */
     json_t *root;
     bool failed;
-} report;
+};
 
 enum { OPTION_JSON = 256, OPTION_DEVICE, OPTION_OWN };
 
@@ -31,27 +31,30 @@ enum { OPTION_JSON = 256, OPTION_DEVICE, OPTION_OWN };
 
 /* Returns the next option that is the command's own, or -1 after the last. Exits after --help, and
  * after saying what is wrong. */
-int report_next_option(report *self, int argc, char **argv, const struct option *options,
+int report_next_option(struct report *report, int argc, char **argv, const struct option *options,
                        const char *help);
 
 /* Exits if the JSON's file cannot be written. */
-void report_begin(report *self);
+void report_begin(struct report *report);
 /* Writes the JSON, and returns the exit status. */
-int report_end(report *self);
+int report_end(struct report *report);
 
 /* Takes over `value`, and returns it. */
-json_t *report_set(report *self, const char *key, json_t *value);
+json_t *report_set(struct report *report, const char *key, json_t *value);
 
 /* Says that `what` was left out, and why. Unless the status is UNSUPPORTED the run has failed. */
-void report_missing(report *self, const char *what, gltap_status status, const char *reason);
+void report_missing(struct report *report, const char *what, gltap_status status,
+                    const char *reason);
 /* True for GLTAP_OK; else report_missing, with the library's last error. */
-bool report_check(report *self, const char *what, gltap_status status);
+bool report_check(struct report *report, const char *what, gltap_status status);
 
 /* Says the verdict, and returns it as JSON. */
-json_t *report_verdict(report *self, const gltap_verdict *verdict);
+json_t *report_verdict(struct report *report, const gltap_verdict *verdict);
 
-/* Says what the link is, then its verdict, and sets "link". `status` is that of reading it. */
-void report_link(report *self, gltap_status status, const gltap_link *link, double pinned_rate);
+/* Says what the link is, then its verdict, and sets "link". `status` is that of reading it.
+ * Returns the verdict's grade. */
+gltap_grade report_link(struct report *report, gltap_status status, const gltap_link *link,
+                        double pinned_rate);
 
 /* Each gives null for what is not known: an empty string, or a figure of 0. */
 json_t *json_of_text(const char *words);
