@@ -1,6 +1,6 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(glfw REQUIRED IMPORTED_TARGET GLOBAL glfw3>=3.3)
-pkg_check_modules(gl REQUIRED IMPORTED_TARGET gl)
+pkg_check_modules(glfw IMPORTED_TARGET GLOBAL glfw3>=3.3)
+pkg_check_modules(gl IMPORTED_TARGET gl)
 pkg_check_modules(sdl IMPORTED_TARGET sdl2)
 find_path(GLTAP_STB_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED DOC "The stb headers")
 
@@ -9,7 +9,7 @@ add_library(gltap_demo STATIC demo/arguments.c demo/consumer.c demo/display.c de
             demo/recording.c demo/stb.c)
 target_include_directories(gltap_demo PUBLIC demo)
 target_include_directories(gltap_demo SYSTEM PUBLIC ${GLTAP_STB_DIR})
-target_link_libraries(gltap_demo PUBLIC gltap_scene gltap::record PkgConfig::glfw)
+target_link_libraries(gltap_demo PUBLIC gltap_scene gltap::record)
 gltap_warnings(gltap_demo STRICT)
 # stb shifts into the sign bit, which is not ours to mend.
 set_source_files_properties(demo/stb.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=shift")
@@ -18,11 +18,19 @@ add_executable(gltap-demo demo/main.c)
 target_link_libraries(gltap-demo PRIVATE gltap_demo)
 gltap_warnings(gltap-demo STRICT)
 
-add_executable(gltap-example-minimal minimal.c)
-target_link_libraries(gltap-example-minimal PRIVATE gltap::gltap PkgConfig::glfw PkgConfig::gl)
-gltap_warnings(gltap-example-minimal STRICT)
+if(glfw_FOUND AND gl_FOUND)
+    target_compile_definitions(gltap_demo PRIVATE HAVE_GLFW)
+    target_link_libraries(gltap_demo PRIVATE PkgConfig::glfw)
 
-if(sdl_FOUND)
+    add_executable(gltap-example-minimal minimal.c)
+    target_link_libraries(gltap-example-minimal PRIVATE gltap::gltap PkgConfig::glfw PkgConfig::gl)
+    gltap_warnings(gltap-example-minimal STRICT)
+else()
+    message(STATUS "gltap: without GLFW 3.3 and GL, the demo runs headless only and the minimal "
+                   "example is left out. For both, install libglfw3-dev and libgl-dev.")
+endif()
+
+if(sdl_FOUND AND gl_FOUND)
     add_executable(gltap-example-sdl2 sdl2.c)
     target_link_libraries(gltap-example-sdl2 PRIVATE gltap::gltap PkgConfig::sdl PkgConfig::gl)
     gltap_warnings(gltap-example-sdl2 STRICT)

@@ -1,7 +1,7 @@
 #include "arguments.h"
-#include "tools/common/choice.h"
 
-#include "tools/common/options.h"
+#include "tools/common/choice.h"
+#include "tools/scene/samples.h"
 
 #include <err.h>
 #include <errno.h>
@@ -64,71 +64,57 @@ static const struct option options[] = {
 static bool read_colour_format(const char *text, gltap_format *format) {
     if (!option_format("--format", text, format))
         return false;
-    if (*format != GLTAP_FORMAT_DEPTH32F && *format != GLTAP_FORMAT_RAW)
+    if (samples_are_colour(*format))
         return true;
     warnx("--format: %s is for depth and data, and the demo draws colour; try rgba8 or nv12",
           gltap_format_name(*format));
     return false;
 }
 
-static const char *source_name(int source) {
-    if (source == SOURCE_TEXTURE)
-        return "texture";
-    return source == SOURCE_WINDOW ? "window" : "unknown";
-}
-
-static bool apply(arguments *asked, int option, const char *text) {
-    int64_t count;
-    int choice;
+static bool apply(struct arguments *arguments, int option, const char *text) {
     switch (option) {
     case SIZE:
-        asked->size_given = true;
-        return option_size("--size", text, &asked->width, &asked->height);
+        arguments->size_given = true;
+        return option_size("--size", text, &arguments->width, &arguments->height);
     case FPS:
-        if (!option_rate("--fps", text, &asked->rate))
+        if (!option_rate("--fps", text, &arguments->rate))
             return false;
-        asked->fps = (double)asked->rate.numerator / asked->rate.denominator;
+        arguments->fps = (double)arguments->rate.numerator / arguments->rate.denominator;
         return true;
     case FRAMES:
-        asked->frames_given = true;
-        return option_count("--frames", text, 0, INT32_MAX, &asked->frames);
+        arguments->frames_given = true;
+        return option_count("--frames", text, 0, INT32_MAX, &arguments->frames);
     case SOURCE:
-        if (!option_choice("--source", text, source_name, &choice))
-            return false;
-        asked->source = (capture_source)choice;
-        return true;
+        return option_source("--source", text, &arguments->window);
     case METHOD:
-        return option_method("--method", text, &asked->method);
+        return option_method("--method", text, &arguments->method);
     case FORMAT:
-        asked->format_given = true;
-        return read_colour_format(text, &asked->format);
+        arguments->format_given = true;
+        return read_colour_format(text, &arguments->format);
     case SLOT_COUNT:
-        if (!option_count("--slot-count", text, 1, 64, &count))
-            return false;
-        asked->slot_count = (int)count;
-        return true;
+        return option_positive("--slot-count", text, 64, &arguments->slot_count);
     case OUT:
-        asked->out = text;
+        arguments->out = text;
         return true;
     case ENCODER:
-        asked->encoder = text;
+        arguments->encoder = text;
         return true;
     case LOSSLESS:
-        asked->lossless = true;
+        arguments->lossless = true;
         return true;
     case OVERWRITE:
-        asked->overwrite = true;
+        arguments->overwrite = true;
         return true;
     case PNG:
-        asked->png = text;
+        arguments->png = text;
         return true;
     case VERIFY:
-        asked->verify = true;
+        arguments->verify = true;
         return true;
     case DEVICE:
-        return choice_of_egl_device(text, &asked->device);
+        return choice_of_egl_device(text, &arguments->device);
     case HEADLESS:
-        asked->headless = true;
+        arguments->headless = true;
         return true;
     case 'h':
         fputs(help, stdout);
@@ -139,37 +125,38 @@ static bool apply(arguments *asked, int option, const char *text) {
     }
 }
 
-static void check_recording(arguments *asked) {
-    if (asked->out && asked->format_given)
+static void check_recording(struct arguments *arguments) {
+    if (arguments->out && arguments->format_given)
         errx(EXIT_USAGE, "with --out the file picks the format; leave out --format, or name a raw "
                          "file such as frames.nv12");
-    if (asked->out && (asked->verify || asked->png))
+    if (arguments->out && (arguments->verify || arguments->png))
         errx(EXIT_USAGE, "--out goes with neither --verify nor --png; run them separately");
-    if (!asked->out && (asked->encoder || asked->lossless || asked->overwrite))
+    if (!arguments->out && (arguments->encoder || arguments->lossless || arguments->overwrite))
         errx(EXIT_USAGE, "--encoder, --lossless and --overwrite are for a recording; add --out");
-    if (!asked->out && !asked->slot_count)
-        asked->slot_count = 4;
+    if (!arguments->out && !arguments->slot_count)
+        arguments->slot_count = 4;
 }
 
-arguments arguments_parse(int argc, char **argv) {
-    arguments asked = {.width = 3840, .height = 2160, .rate = {60, 1}, .fps = 60, .frames = 600};
+struct arguments arguments_parse(int argc, char **argv) {
+    struct arguments arguments = {
+        .width = 3840, .height = 2160, .rate = {60, 1}, .fps = 60, .frames = 600};
     argv[0] = program_invocation_short_name; /* getopt's messages then start as ours do */
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-        if (!apply(&asked, option, optarg))
+        if (!apply(&arguments, option, optarg))
             exit(EXIT_USAGE);
     }
     if (optind < argc)
         errx(EXIT_USAGE, "'%s' is not an option; --help lists them", argv[optind]);
-    if (asked.source == SOURCE_WINDOW && asked.device)
+    if (arguments.window && arguments.device)
         errx(EXIT_USAGE, "--source window needs a window, whose GPU the window system chooses; "
                          "leave out --device");
-    asked.headless |= asked.device != NULL;
-    if (asked.source == SOURCE_WINDOW && asked.headless)
+    arguments.headless |= arguments.device != NULL;
+    if (arguments.window && arguments.headless)
         errx(EXIT_USAGE, "--source window needs a window; leave out --headless");
-    if (asked.source == SOURCE_WINDOW && !asked.size_given) {
-        asked.width = 1280;
-        asked.height = 720;
+    if (arguments.window && !arguments.size_given) {
+        arguments.width = 1280;
+        arguments.height = 720;
     }
-    check_recording(&asked);
-    return asked;
+    check_recording(&arguments);
+    return arguments;
 }

@@ -2,9 +2,8 @@
 #ifndef GLTAP_DEMO_CONSUMER_H
 #define GLTAP_DEMO_CONSUMER_H
 
-#include "tools/scene/pattern.h"
-
 #include "tools/common/timings.h"
+#include "tools/scene/pattern.h"
 
 #include <stdatomic.h>
 
@@ -15,7 +14,7 @@ typedef enum frame_purpose { FRAME_COUNTED, FRAME_HELD } frame_purpose;
 
 /* Zeroed, it is ready. The render thread may read the atomics at any time, and the rest after a
  * gltap_flush. */
-typedef struct consumer {
+struct consumer {
     gltap *tap;
     pattern *expected; /* NULL: check nothing */
 
@@ -29,12 +28,12 @@ typedef struct consumer {
 
     const gltap_frame *held[CONSUMER_MAX_HELD]; /* the FRAME_HELD ones, in order */
     int held_count;
-} consumer;
+};
 
 /* For gltap_config.on_frame, with a consumer as `user`. */
 void consumer_take(const gltap_frame *frame, void *user);
 
 /* Gives back the held frames. Call it after a gltap_flush. */
-void consumer_release(consumer *sink);
+void consumer_release(struct consumer *consumer);
 
 #endif

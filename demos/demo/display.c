@@ -1,19 +1,15 @@
 #include "display.h"
 
-#define GLFW_INCLUDE_NONE
-#include <GLFW/glfw3.h>
-
 #include <err.h>
 #include <math.h>
 #include <stdlib.h>
 
+#ifdef HAVE_GLFW
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+
 /* A run faster than any screen shows only some of its frames. */
 enum { LEAST_SHOW_INTERVAL_NS = 4000000 };
-
-static bool is_set(const char *variable) {
-    const char *value = getenv(variable);
-    return value && *value;
-}
 
 /* The picture's own size, or as much of it as leaves some of the screen free. */
 static void choose_window_size(int *width, int *height) {
@@ -30,11 +26,11 @@ static void choose_window_size(int *width, int *height) {
     *height = (int)fmax(64, round(*height * scale));
 }
 
-static GLFWwindow *create_window(const arguments *asked) {
+static GLFWwindow *create_window(const struct arguments *arguments) {
     if (!glfwInit())
         return NULL;
-    int width = asked->width, height = asked->height;
-    if (asked->source == SOURCE_WINDOW)
+    int width = arguments->width, height = arguments->height;
+    if (arguments->window)
         glfwWindowHint(GLFW_RESIZABLE, GLFW_FALSE);
     else
         choose_window_size(&width, &height);
@@ -48,80 +44,117 @@ static GLFWwindow *create_window(const arguments *asked) {
     return window;
 }
 
-static bool open_window(display *screen, arguments *asked) {
-    GLFWwindow *window = create_window(asked);
+static bool open_window(struct display *display, struct arguments *arguments) {
+    GLFWwindow *window = create_window(arguments);
     if (window)
         glfwMakeContextCurrent(window);
     if (!window || !gladLoadGL(glfwGetProcAddress)) {
         const char *cause = NULL;
         glfwGetError(&cause);
         warnx("no window (%s); %s", cause ? cause : "OpenGL did not load",
-              screen->is_source ? "--source window needs a display" : "going on headless");
+              display->is_source ? "--source window needs a display" : "going on headless");
         glfwTerminate();
         return false;
     }
     glfwSwapInterval(0); /* --fps sets the pace, not the screen */
     glfwSetInputMode(window, GLFW_STICKY_KEYS, GLFW_TRUE);
-    screen->window = window;
-    if (screen->is_source) {
+    display->window = window;
+    if (display->is_source) {
         glfwPollEvents(); /* a window manager may have other plans for the size */
-        glfwGetFramebufferSize(window, &asked->width, &asked->height);
+        glfwGetFramebufferSize(window, &arguments->width, &arguments->height);
     }
     return true;
 }
 
-bool display_open(display *screen, arguments *asked) {
-    *screen = (display){.is_source = asked->source == SOURCE_WINDOW};
-    if (screen->is_source)
-        return open_window(screen, asked);
-    bool want_window = !asked->headless && (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"));
-    if (want_window && open_window(screen, asked))
-        return true;
-    if (headless_open(&screen->offscreen, asked->device))
-        return true;
-    warnx("no OpenGL context: %s. Install your GPU's driver, or Mesa (Debian and Ubuntu: "
-          "libegl-mesa0 and libgl1-mesa-dri)",
-          screen->offscreen.error);
-    return false;
+static void close_window(void) {
+    glfwTerminate();
 }
 
-void display_close(display *screen) {
-    if (screen->window)
-        glfwTerminate();
-    else
-        headless_close(&screen->offscreen);
-}
-
-void display_paint(const display *screen, const canvas *picture) {
+void display_paint(const struct display *display, const canvas *content) {
     int room_width, room_height;
-    glfwGetFramebufferSize(screen->window, &room_width, &room_height);
-    double scale = fmin((double)room_width / picture->width, (double)room_height / picture->height);
-    int width = (int)lround(picture->width * scale), height = (int)lround(picture->height * scale);
+    glfwGetFramebufferSize(display->window, &room_width, &room_height);
+    double scale = fmin((double)room_width / content->width, (double)room_height / content->height);
+    int width = (int)lround(content->width * scale), height = (int)lround(content->height * scale);
     int x = (room_width - width) / 2, y = (room_height - height) / 2;
 
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, picture->framebuffer);
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, content->framebuffer);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
     glClearColor(0, 0, 0, 1);
     glClear(GL_COLOR_BUFFER_BIT);
-    glBlitFramebuffer(0, 0, picture->width, picture->height, x, y, x + width, y + height,
-                      GL_COLOR_BUFFER_BIT, width == picture->width ? GL_NEAREST : GL_LINEAR);
+    glBlitFramebuffer(0, 0, content->width, content->height, x, y, x + width, y + height,
+                      GL_COLOR_BUFFER_BIT, width == content->width ? GL_NEAREST : GL_LINEAR);
 }
 
-void display_show(display *screen, const canvas *picture) {
-    if (!screen->is_source) {
-        if (!screen->window || gltap_now_ns() - screen->shown_ns < LEAST_SHOW_INTERVAL_NS)
+void display_show(struct display *display, const canvas *content) {
+    if (!display->is_source) {
+        if (!display->window || gltap_now_ns() - display->shown_ns < LEAST_SHOW_INTERVAL_NS)
             return;
-        display_paint(screen, picture);
+        display_paint(display, content);
     }
-    glfwSwapBuffers(screen->window);
-    screen->shown_ns = gltap_now_ns();
+    glfwSwapBuffers(display->window);
+    display->shown_ns = gltap_now_ns();
 }
 
-bool display_dismissed(display *screen) {
-    if (!screen->window)
+bool display_dismissed(struct display *display) {
+    if (!display->window)
         return false;
     glfwPollEvents();
-    if (glfwGetKey(screen->window, GLFW_KEY_ESCAPE) == GLFW_PRESS)
-        glfwSetWindowShouldClose(screen->window, GLFW_TRUE);
-    return glfwWindowShouldClose(screen->window);
+    if (glfwGetKey(display->window, GLFW_KEY_ESCAPE) == GLFW_PRESS)
+        glfwSetWindowShouldClose(display->window, GLFW_TRUE);
+    return glfwWindowShouldClose(display->window);
+}
+
+#else
+
+static bool open_window(struct display *display, struct arguments *arguments) {
+    (void)arguments;
+    warnx("no window (this program was built without GLFW); %s",
+          display->is_source ? "install libglfw3-dev and rebuild" : "going on headless");
+    return false;
+}
+
+static void close_window(void) {
+}
+
+void display_paint(const struct display *display, const canvas *content) {
+    (void)display;
+    (void)content;
+}
+
+void display_show(struct display *display, const canvas *content) {
+    display_paint(display, content);
+}
+
+bool display_dismissed(struct display *display) {
+    (void)display;
+    return false;
+}
+
+#endif
+
+static bool is_set(const char *variable) {
+    const char *value = getenv(variable);
+    return value && *value;
+}
+
+bool display_open(struct display *display, struct arguments *arguments) {
+    *display = (struct display){.is_source = arguments->window};
+    if (display->is_source)
+        return open_window(display, arguments);
+    bool want_window = !arguments->headless && (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"));
+    if (want_window && open_window(display, arguments))
+        return true;
+    if (headless_open(&display->offscreen, arguments->device))
+        return true;
+    warnx("no OpenGL context: %s. Install your GPU's driver, or Mesa (Debian and Ubuntu: "
+          "libegl-mesa0 and libgl1-mesa-dri)",
+          display->offscreen.error);
+    return false;
+}
+
+void display_close(struct display *display) {
+    if (display->window)
+        close_window();
+    else
+        headless_close(&display->offscreen);
 }

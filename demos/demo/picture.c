@@ -1,34 +1,16 @@
 #include "picture.h"
 
+#include "platform/file.h"
 #include "tools/scene/samples.h"
 
 #include <stb_image_write.h>
 
 #include <err.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* stb_image_write counts bytes in an int. */
 enum { MAX_SIDE_IF_SQUARE = 16384 };
-
-/* Leaves the cause in errno. */
-static bool is_writable(const char *path) {
-    struct stat status;
-    if (stat(path, &status) == 0) {
-        errno = EISDIR;
-        return !S_ISDIR(status.st_mode) && access(path, W_OK) == 0;
-    }
-    int file = open(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
-    if (file < 0)
-        return errno == EEXIST; /* a link to a file that is still to be made */
-    close(file);
-    unlink(path);
-    return true;
-}
 
 bool picture_can_save(const char *path, int width, int height) {
     if ((int64_t)width * height > MAX_SIDE_IF_SQUARE * MAX_SIDE_IF_SQUARE) {
@@ -36,7 +18,7 @@ bool picture_can_save(const char *path, int width, int height) {
               height, MAX_SIDE_IF_SQUARE, MAX_SIDE_IF_SQUARE);
         return false;
     }
-    if (!is_writable(path)) {
+    if (!gltap_file_can_write(path)) {
         warn("--png: cannot write '%s'", path);
         return false;
     }
@@ -48,14 +30,10 @@ typedef struct destination {
     int error;
 } destination;
 
-/* Gets the whole file at once, so one that is there survives until its successor is ready. */
+/* stb hands over the whole PNG at once, so an old file is kept until the new one is ready. */
 static void write_file(void *context, void *bytes, int size) {
     destination *to = context;
-    FILE *file = fopen(to->path, "wb");
-    bool written = file && fwrite(bytes, (size_t)size, 1, file) == 1;
-    to->error = written ? 0 : errno;
-    if (file && fclose(file) != 0 && written)
-        to->error = errno;
+    to->error = gltap_file_save(to->path, bytes, (size_t)size) ? 0 : errno;
 }
 
 bool picture_save(const char *path, const gltap_frame *frame) {
@@ -63,8 +41,9 @@ bool picture_save(const char *path, const gltap_frame *frame) {
     const int stride = 3 * frame->width;
     uint8_t *rgb = malloc((size_t)stride * (size_t)frame->height);
     if (rgb) {
+        const sample_layout layout = samples_layout(frame->format);
         for (int row = 0; row < frame->height; row++)
-            samples_decode_row(frame, row, rgb + (size_t)row * (size_t)stride);
+            samples_decode_row(&layout, frame, row, rgb + (size_t)row * (size_t)stride);
         stbi_write_png_to_func(write_file, &to, frame->width, frame->height, 3, rgb, stride);
         free(rgb);
     }

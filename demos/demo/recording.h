@@ -10,25 +10,26 @@
 #include <stdio.h>
 
 /* Zeroed, it is closed. */
-typedef struct recording {
+struct recording {
     gltap_recorder *recorder;
-    const arguments *asked;
-    consumer *sink;
+    const struct arguments *arguments;
+    struct consumer *consumer;
     /* These are for after it is closed. */
     gltap_format format;
     gltap_record_stats stats;
     char reason[1024];
-} recording;
+};
 
 /* `tap` is the one that the demo would make otherwise, with its consumer as `user`. */
-gltap_status recording_open(recording *film, const arguments *asked, gltap_config tap);
+gltap_status recording_open(struct recording *recording, const struct arguments *arguments,
+                            gltap_config tap);
 
 /* The source's `pts` is the frame's number in the animation. */
-gltap_status recording_submit(const recording *film, gltap_source source);
+gltap_status recording_submit(const struct recording *recording, gltap_source source);
 
 /* May be repeated. */
-gltap_status recording_close(recording *film);
+gltap_status recording_close(struct recording *recording);
 
-void recording_summarise(const recording *film, FILE *report);
+void recording_summarise(const struct recording *recording, FILE *report);
 
 #endif

@@ -8,6 +8,7 @@ pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson>=2.13)
 add_library(gltap_cli STATIC frame_csv.c output.c text.c
     bench/advice.c bench/bench.c bench/blocks.c bench/checker.c bench/contender_bare.c
     bench/contender_gltap.c bench/contender_memcpy.c bench/contender_placebo.c bench/machine.c
+    bench/methods.c
     bench/plots.c bench/report_data.c bench/report_html.c bench/report_terminal.c bench/results.c
     bench/runner.c bench/session.c bench/settings.c bench/stage.c bench/statistics.c bench/svg.c
     bench/tables.c)

@@ -39,6 +39,10 @@ void text_add(text *to, const char *format, ...) {
     make_safe(to->bytes + used);
 }
 
+void text_add_to_list(text *list, const char *item) {
+    text_add(list, "%s%s", list->bytes[0] ? ", " : "", item);
+}
+
 void text_write_wrapped(FILE *out, const char *format, ...) {
     enum { LINE_WIDTH = 100 };
     char paragraph[2 * sizeof(text)]; /* a full text may follow a heading */

@@ -13,6 +13,9 @@ typedef struct text {
  * bytes past ASCII become '?'. */
 __attribute__((format(printf, 2, 3))) void text_add(text *to, const char *format, ...);
 
+/* Appends an item, after a comma unless it is the first. */
+void text_add_to_list(text *list, const char *item);
+
 /* Writes what text_add would make of it, in lines of up to 100 columns. It breaks at spaces, and
  * indents the lines after the first. */
 __attribute__((format(printf, 2, 3))) void text_write_wrapped(FILE *out, const char *format, ...);

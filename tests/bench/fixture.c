@@ -1,5 +1,7 @@
 #include "fixture.h"
 
+#include "tools/bench/advice.h"
+
 #include <string.h>
 
 static const struct {
@@ -13,12 +15,12 @@ static const struct {
     {"memcpy-pinned", NAN, 10000, 0.1, 0.1},
 };
 
-row *fixture_row(results *all, const char *name) {
+struct row *fixture_row(struct results *results, const char *name) {
     int index = 0;
-    while (index < all->row_count && strcmp(all->rows[index].name, name) != 0)
+    while (index < results->row_count && strcmp(results->rows[index].name, name) != 0)
         index++;
-    assert_true(index < all->row_count);
-    return &all->rows[index];
+    assert_true(index < results->row_count);
+    return &results->rows[index];
 }
 
 static void fill_log(frame_log *log, double call_ms, double latency_ms) {
@@ -30,24 +32,24 @@ static void fill_log(frame_log *log, double call_ms, double latency_ms) {
 }
 
 int fixture_create(void **state) {
-    settings asked = {.width = 1000,
-                      .height = 1000,
-                      .format_count = 1,
-                      .frames = FIXTURE_FRAMES,
-                      .slot_count = 4,
-                      .load_ms = 3,
-                      .changed_percent = 100};
-    for (int method = 0; method < METHOD_COUNT; method++)
-        asked.methods[method] = method != METHOD_BARE_BLIT;
-    results *all = results_create(&asked);
-    assert_non_null(all);
-    all->rounds = all->rounds_planned = 3;
-    all->scene_ms = (series){3, {3.1, 3.0, 2.9}};
-    all->scene_cpu_ms = (series){3, {0.1, 0.1, 0.1}};
-    all->cuda_start = (footprint){400, 100, 500};
+    struct settings settings = {.width = 1000,
+                                .height = 1000,
+                                .format_count = 1,
+                                .frames = FIXTURE_FRAMES,
+                                .slot_count = 4,
+                                .load_ms = 3,
+                                .changed_percent = 100};
+    for (int i = 0; method_at(i); i++)
+        settings.methods[i] = !method_at(i)->needs_window;
+    struct results *results = results_create(&settings);
+    assert_non_null(results);
+    results->rounds = results->rounds_planned = 3;
+    results->scene_ms = (series){3, {3.1, 3.0, 2.9}};
+    results->scene_cpu_ms = (series){3, {0.1, 0.1, 0.1}};
+    results->cuda_start = (footprint){400, 100, 500};
 
     for (size_t i = 0; i < TEST_COUNT(made_up); i++) {
-        row *filled = fixture_row(all, made_up[i].name);
+        struct row *filled = fixture_row(results, made_up[i].name);
         const double added = made_up[i].added_ms, rate = made_up[i].rate;
         fill_log(&filled->paced, made_up[i].call_ms, made_up[i].latency_ms);
         if (!isnan(added)) {
@@ -61,10 +63,15 @@ int fixture_create(void **state) {
         filled->unpaced_bytes = 50 * filled->frame_bytes;
         filled->start = (footprint){20, 16, 8};
     }
-    fixture_row(all, "auto")->method_used = GLTAP_METHOD_CUDA_SHARED;
-    fixture_row(all, "cuda-map")->state = ROW_UNAVAILABLE;
-    *state = all;
+    fixture_row(results, "auto")->method_used = method_named("cuda-shared");
+    fixture_row(results, "cuda-map")->state = ROW_UNAVAILABLE;
+    *state = results;
     return 0;
+}
+
+void fixture_conclude(struct results *results) {
+    results_compute_figures(results);
+    advice_add(results);
 }
 
 int fixture_destroy(void **state) {

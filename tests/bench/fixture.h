@@ -15,7 +15,10 @@ int fixture_create(void **state);
 int fixture_destroy(void **state);
 #define WITH_RESULTS(test) cmocka_unit_test_setup_teardown(test, fixture_create, fixture_destroy)
 
-row *fixture_row(results *all, const char *name);
+struct row *fixture_row(struct results *results, const char *name);
+
+/* Works out the figures and the advice, as the bench does before its reports. */
+void fixture_conclude(struct results *results);
 
 /* cmocka's own compares floats, and lets NAN pass. */
 #define assert_near(got, wanted, tolerance)                                                        \

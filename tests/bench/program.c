@@ -209,6 +209,22 @@ static void a_method_from_the_environment_is_not_called_the_default(void **state
                "Of those measured, use pbo-copy");
 }
 
+static void a_machine_with_no_nvidia_card_gets_no_hint_for_one(void **state) {
+    (void)state;
+    if (strstr(child_run(0, "cat /sys/bus/pci/devices/*/vendor; true")->output, "0x10de") ||
+        access("/dev/nvidiactl", F_OK) == 0) {
+        print_message("skipped: this machine has an NVIDIA card\n");
+        skip();
+    }
+    const child *run = child_run(0, "gltap bench --format rgba8,nv12 --html out.html" BRIEFLY);
+    assert_null(strstr(run->output, "hybrid"));
+    const char *rest = child_said(
+        run, "\ncuda-shared, cuda-map, cuda-shared nv12, cuda-map nv12: not measured: it cannot");
+    assert_null(strstr(rest, "\ncuda-"));
+    child_said(run, "\nmemcpy-pageable, memcpy-pinned: not measured: ");
+    child_run(1, "grep -e hybrid -e __NV_PRIME out.html out.json");
+}
+
 static void ctrl_c_keeps_the_rounds_so_far(void **state) {
     (void)state;
     child run;
@@ -237,6 +253,7 @@ int main(void) {
         cmocka_unit_test(delta_moves_the_changed_share),
         cmocka_unit_test(a_window_needs_no_display),
         cmocka_unit_test(a_method_from_the_environment_is_not_called_the_default),
+        cmocka_unit_test(a_machine_with_no_nvidia_card_gets_no_hint_for_one),
         cmocka_unit_test(ctrl_c_keeps_the_rounds_so_far),
     };
     const int failures = cmocka_run_group_tests(tests, child_enter_folder, child_leave_folder);

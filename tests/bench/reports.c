@@ -12,16 +12,16 @@
 
 #define AWKWARD "=GPU \"é\", <script>alert('&amp;')</script> %s ]]> \\"
 
-static char *write_report(results *all, void (*report)(FILE *, const results *)) {
-    text_add(&all->renderer, "%s", AWKWARD);
-    text_add(&all->version, "4.6\r\n\033[2J\xc2\x9b");
-    text_add(&all->vendor, "caf\xe9");
-    text_add(&fixture_row(all, "cuda-map")->reason, "%s", AWKWARD);
-    results_conclude(all);
+static char *write_report(struct results *results, void (*report)(FILE *, const struct results *)) {
+    text_add(&results->renderer, "%s", AWKWARD);
+    text_add(&results->version, "4.6\r\n\033[2J\xc2\x9b");
+    text_add(&results->vendor, "caf\xe9");
+    text_add(&fixture_row(results, "cuda-map")->reason, "%s", AWKWARD);
+    fixture_conclude(results);
     char *bytes = NULL;
     size_t size;
     FILE *out = open_memstream(&bytes, &size);
-    report(out, all);
+    report(out, results);
     assert_int_equal(fclose(out), 0);
     return bytes;
 }
@@ -139,11 +139,75 @@ static void bars_are_to_scale(void **state) {
     xmlFreeDoc(plot);
 }
 
+static void a_label_stands_at_its_median(void **state) {
+    fixture_row(*state, "persistent")->added_ms = (series){3, {0.1, 0.5, 2}};
+    xmlDocPtr plot = parse_markup(write_report(*state, report_svg));
+    const double bar_end = query_number(plot, "/*/*[@class='ours'][3]/@x") +
+                           query_number(plot, "/*/*[@class='ours'][3]/@width");
+    assert_near(query_number(plot, "/*/*[.='0.500']/@x"), bar_end + 6, 0.2);
+    /* Its whisker goes much further, and passes below the label's baseline. */
+    assert_true(query_number(plot, "/*/*[.='0.500']/following::*[1]/@x2") > bar_end + 100);
+    assert_true(query_number(plot, "/*/*[.='0.500']/following::*[1]/@y1") >
+                query_number(plot, "/*/*[.='0.500']/@y") + 3);
+    /* This label crosses the line of the link's limit, and still stays at its bar. */
+    const double rate_end = query_number(plot, "/*/*[@class='ours'][6]/@x") +
+                            query_number(plot, "/*/*[@class='ours'][6]/@width");
+    assert_near(query_number(plot, "/*/*[.='9500']/@x"), rate_end + 6, 0.2);
+    xmlFreeDoc(plot);
+}
+
+static char *write_unsteady(struct results *results,
+                            void (*report)(FILE *, const struct results *)) {
+    fixture_row(results, "auto")->added_ms = (series){3, {0.01, 0.03, 0.07}};
+    return write_report(results, report);
+}
+
+static void unsteady_rounds_show_in_the_terminal(void **state) {
+    char *bytes = write_unsteady(*state, report_terminal);
+    assert_non_null(strstr(bytes, "\nWarning: Some added frame times are rough."));
+    free(bytes);
+}
+
+static void unsteady_rounds_show_on_the_page(void **state) {
+    xmlDocPtr page = parse_markup(write_unsteady(*state, report_html));
+    assert_non_null(strstr(query(page, "//p[@class='bad']"), "threefold in: auto."));
+    assert_non_null(strstr(query(page, "//p[@class='good']"), "gave 0.010 to 0.070"));
+    xmlFreeDoc(page);
+}
+
+static void unsteady_rounds_show_in_json(void **state) {
+    char *bytes = write_unsteady(*state, report_json);
+    json_t *report = json_loads(bytes, 0, NULL);
+    const char *warning;
+    int first, second;
+    assert_int_equal(json_unpack(report, "{s[s!] s[{s{sb}} {s{sb}}]}", "warnings", &warning, "rows",
+                                 "busy", "unsteady", &first, "busy", "unsteady", &second),
+                     0);
+    assert_non_null(strstr(warning, "threefold in: auto."));
+    assert_true(first && !second);
+    json_decref(report);
+    free(bytes);
+}
+
+static void rows_with_one_cause_share_a_note(void **state) {
+    static const char *const names[] = {"persistent", "pbo-copy"};
+    for (size_t i = 0; i < TEST_COUNT(names); i++) {
+        struct row *row = fixture_row(*state, names[i]);
+        row->state = ROW_UNAVAILABLE;
+        text_add(&row->reason, "%s has no buffers", names[i]);
+    }
+    xmlDocPtr page = parse_markup(write_report(*state, report_html));
+    assert_string_equal(query(page, "count(//dd[contains(., 'no buffers')])"), "1");
+    assert_string_equal(query(page, "//dt[.='persistent, pbo-copy']/following::dd"),
+                        "not measured: it has no buffers");
+    xmlFreeDoc(page);
+}
+
 static void a_run_with_no_figures_still_makes_a_page(void **state) {
-    results *all = *state;
-    for (int i = 0; i < all->row_count; i++)
-        all->rows[i].state = ROW_FAILED;
-    xmlDocPtr page = parse_markup(write_report(all, report_html));
+    struct results *results = *state;
+    for (int i = 0; i < results->row_count; i++)
+        results->rows[i].state = ROW_FAILED;
+    xmlDocPtr page = parse_markup(write_report(results, report_html));
     assert_string_equal(query(page, "count(//table)"), "0");
     assert_string_equal(query(page, "count(//p[@class='bad'])"), "10");
     xmlFreeDoc(page);
@@ -166,6 +230,11 @@ int main(void) {
         WITH_RESULTS(csv_has_a_line_a_frame),
         WITH_RESULTS(page_stands_alone_and_keeps_text_as_text),
         WITH_RESULTS(bars_are_to_scale),
+        WITH_RESULTS(a_label_stands_at_its_median),
+        WITH_RESULTS(unsteady_rounds_show_in_the_terminal),
+        WITH_RESULTS(unsteady_rounds_show_on_the_page),
+        WITH_RESULTS(unsteady_rounds_show_in_json),
+        WITH_RESULTS(rows_with_one_cause_share_a_note),
         WITH_RESULTS(a_run_with_no_figures_still_makes_a_page),
         WITH_RESULTS(terminal_gets_no_control_character_and_ends_in_advice),
     };

@@ -1,10 +1,10 @@
 /* --verify's check passes the frames that the library delivers, and fails every spoilt one. */
 #include "support/unit.h"
 
+#include "tools/common/headless.h"
 #include "tools/scene/canvas.h"
 #include "tools/scene/pattern.h"
-
-#include "tools/common/headless.h"
+#include "tools/scene/samples.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,7 +48,10 @@ static void for_each_format(int width, int height,
                             void (*test)(const pattern *, const canvas *, copy *)) {
     canvas picture;
     assert_true(canvas_create(&picture, CANVAS_PATTERN, width, height));
-    for (gltap_format format = GLTAP_FORMAT_RGBA8; format <= GLTAP_FORMAT_RGBA32F; format++) {
+    int tested = 0;
+    for (gltap_format format = 0; strcmp(gltap_format_name(format), "unknown") != 0; format++) {
+        if (!samples_are_colour(format))
+            continue;
         pattern *expected = pattern_create(format, width, height, 60);
         copy made = capture(&picture, format, NUMBER);
         pattern_fault fault;
@@ -57,14 +60,16 @@ static void for_each_format(int width, int height,
         test(expected, &picture, &made);
         free(made.bytes);
         pattern_destroy(expected);
+        tested++;
     }
+    assert_true(tested >= 10);
 }
 
 static void spoil_each_byte(const pattern *expected, const canvas *picture, copy *made) {
     (void)picture;
     /* A YUV sample may be one code out already, so it takes three to be sure. */
     const gltap_format format = made->frame.format;
-    const bool yuv = format >= GLTAP_FORMAT_NV12 && format <= GLTAP_FORMAT_P010;
+    const bool yuv = made->frame.plane_count > 1;
     for (size_t i = 0; i < made->frame.size; i++) {
         for (int change = yuv ? -3 : -1; change <= 3; change += yuv ? 6 : 2) {
             made->bytes[i] += change;
@@ -89,7 +94,7 @@ static void shift_luma(const pattern *expected, const canvas *picture, copy *mad
     int passed = 0;
     const uint8_t original[2] = {made->bytes[20], made->bytes[21]};
     for (int change = -4; change <= 4; change++) {
-        const int code = made->frame.format == GLTAP_FORMAT_P010 ? 64 : 1;
+        const int code = made->frame.planes[0].sample_bytes == 2 ? 64 : 1;
         const int value = original[0] + 256 * original[1] + change * code;
         made->bytes[20] = (uint8_t)value;
         made->bytes[21] = (uint8_t)(value >> 8);

@@ -3,6 +3,7 @@
 
 #include <stb_image.h>
 
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -173,10 +174,43 @@ static void a_dead_display_falls_back_to_headless(void **state) {
                "needs a display");
 }
 
+static void need_software_renderer(void) {
+    if (!strstr(child_run(0, DEMO BRIEFLY)->output, "llvmpipe")) {
+        print_message("skipped: GL does not run on llvmpipe here\n");
+        skip();
+    }
+}
+
+typedef struct share {
+    double ms, percent;
+} share;
+
+static share share_of(const child *run, const char *label) {
+    char *end;
+    const double ms = strtod(child_said(run, label), &end);
+    return (share){ms, strtod(end + strlen(" ms ("), NULL)};
+}
+
+static void a_software_renderer_splits_drawing_from_capture(void **state) {
+    (void)state;
+    need_software_renderer();
+    const child *run = child_run(0, "FAULT=slow faulty-demo --headless" BRIEFLY);
+    const share drawing = share_of(run, "split     drawing "),
+                capture = share_of(run, "%), capture ");
+    assert_true(drawing.ms > 0 && capture.ms >= 49.9);
+    assert_true(fabs(capture.percent - 100 * capture.ms / (drawing.ms + capture.ms)) < 0.6);
+    assert_true(fabs(drawing.percent + capture.percent - 100) <= 1);
+
+    /* llvmpipe puts off a fragment shader until the read. The planet costs hundreds of operations a
+     * pixel and the read one copy, so drawing must come out larger on any machine. */
+    run = child_run(0, "MESA_GL_VERSION_OVERRIDE=3.3 MESA_GLSL_VERSION_OVERRIDE=330 " DEMO
+                       "--size 720p --method readpixels --fps 0 --frames 5");
+    assert_true(share_of(run, "split     drawing ").ms > share_of(run, "%), capture ").ms);
+}
+
 static void a_software_renderer_is_named_and_cuts_the_default_run_short(void **state) {
     (void)state;
-    if (!strstr(child_run(0, DEMO BRIEFLY)->output, "llvmpipe"))
-        skip();
+    need_software_renderer();
     const child *run = child_run(0, DEMO "--size 32x18 --fps 2");
     child_said(run, "is a software renderer");
     assert_in_range(delivered(run), 1, 21);
@@ -195,6 +229,7 @@ int main(void) {
         cmocka_unit_test(bad_command_lines_name_the_cause),
         cmocka_unit_test(ctrl_c_ends_with_a_summary_and_the_picture),
         cmocka_unit_test(a_dead_display_falls_back_to_headless),
+        cmocka_unit_test(a_software_renderer_splits_drawing_from_capture),
         cmocka_unit_test(a_software_renderer_is_named_and_cuts_the_default_run_short),
     };
     return cmocka_run_group_tests(tests, child_enter_folder, child_leave_folder);

@@ -1,183 +1,202 @@
 #include "tools/bench/advice.h"
 
-#include "tools/bench/statistics.h"
-
 #include <math.h>
 #include <string.h>
 
+#define NEGLIGIBLE_MS 0.01
+
 /* Every comparison here is false for NAN, so a figure that is missing decides nothing. */
 
-static const row *reference(const results *all, int method) {
-    return results_find(all, method, GLTAP_FORMAT_RGBA8, false);
-}
-
-static bool reads_into_pbo(const row *candidate) {
-    const int method = candidate->method_used;
-    return candidate->state == ROW_MEASURED &&
-           (method == GLTAP_METHOD_PBO_COPY || method == GLTAP_METHOD_PERSISTENT ||
-            method == METHOD_LIBPLACEBO);
-}
-
-/* The median read waits for the busy scene, or lasts like a transfer. */
-static bool usually_blocks(const results *all, const row *measured) {
+/* Whether the median call lasts about as long as a transfer, or as the busy scene's frame. */
+static bool usually_blocks(const struct results *results, const struct row *row) {
     const double longest_plain_call_ms = 0.25;
-    const figures *own = &measured->figures;
-    const row *bare = reference(all, METHOD_BARE_READPIXELS);
+    const figures *own = &row->figures;
+    const struct row *bare = results_reference(results, "bare-readpixels");
     const double transfer_ms =
         fmin(own->latency_ms.median, bare ? bare->figures.call_ms.median : NAN);
-    const double scene_ms = series_spread(&all->scene_ms).median;
+    const double scene_ms = series_spread(&results->scene_ms).median;
     return (own->call_ms.median > longest_plain_call_ms && own->call_ms.median > transfer_ms / 2) ||
            (own->busy_call_ms.median > longest_plain_call_ms &&
             own->busy_call_ms.median > scene_ms / 2);
 }
 
 /* How many calls waited for the busy scene; 0 if so few that the scheduler may be the cause. */
-static int count_stalls(const results *all, const row *measured) {
+static int count_stalls(const struct results *results, const struct row *row) {
     enum { FEWEST = 2, RAREST_ONE_IN = 25 };
-    const double stall_ns = 1e6 * fmax(1, series_spread(&all->scene_ms).median / 2);
-    const frame_log *log = &measured->busy;
+    const double stall_ns = 1e6 * fmax(1, series_spread(&results->scene_ms).median / 2);
+    const frame_log *log = &row->busy;
     int stalls = 0;
     for (int i = 0; i < log->count; i++)
         stalls += (double)log->frames[i].call_ns > stall_ns;
     return stalls >= FEWEST && stalls * RAREST_ONE_IN >= log->count ? stalls : 0;
 }
 
-static text *next_warning(results *all) {
-    return &all->warnings[all->warning_count++];
+static text *next_warning(struct results *results) {
+    return &results->warnings[results->warning_count++];
 }
 
-static void warn_of_blocking(results *all) {
-    text *warning = NULL;
-    for (row *at = all->rows; at < all->rows + all->row_count; at++) {
-        if (!reads_into_pbo(at))
+/* Whether the slowest round added over three times as much as the fastest, by enough to matter. */
+static bool is_unsteady(spread added_ms) {
+    return added_ms.most > 3 * added_ms.least && added_ms.most - added_ms.least > NEGLIGIBLE_MS;
+}
+
+static void warn_of_rows(struct results *results) {
+    text blocking = {""}, unsteady = {""};
+    for (struct row *row = results->rows; row < results->rows + results->row_count; row++) {
+        if (row->state != ROW_MEASURED)
             continue;
-        const bool usually = usually_blocks(all, at);
-        const int stalls = count_stalls(all, at);
-        at->blocks = usually || stalls > 0;
-        if (!at->blocks)
-            continue;
-        if (warning) {
-            text_add(warning, ", %s", at->name);
-        } else {
-            warning = next_warning(all);
-            text_add(warning, "A PBO read blocks here, so the render thread waits for it in: %s",
-                     at->name);
-        }
-        if (!usually)
-            text_add(warning, " (%d of %d calls in the busy scene)", stalls, at->busy.count);
+        const bool usually = usually_blocks(results, row);
+        const int stalls = count_stalls(results, row);
+        row->blocks = row->method_used->reads_into_pbo && (usually || stalls > 0);
+        if (row->blocks)
+            text_add_to_list(&blocking, row->name);
+        if (row->blocks && !usually)
+            text_add(&blocking, " (%d of %d calls in the busy scene)", stalls, row->busy.count);
+        row->unsteady = is_unsteady(row->figures.added_ms);
+        if (row->unsteady)
+            text_add_to_list(&unsteady, row->name);
     }
-    if (warning)
-        text_add(warning, ".");
+    if (blocking.bytes[0])
+        text_add(next_warning(results),
+                 "A PBO read blocks here, so the render thread waits for it in: %s.",
+                 blocking.bytes);
+    if (unsteady.bytes[0])
+        text_add(next_warning(results),
+                 "Some added frame times are rough. Close other programs, or raise --frames. The "
+                 "rounds differ more than threefold in: %s.",
+                 unsteady.bytes);
 }
 
-void advice_warn(results *all) {
-    if (all->software)
-        text_add(next_warning(all), "This is a software renderer: there is no link to cross, and "
-                                    "these figures say nothing about a GPU.");
-    warn_of_blocking(all);
-    if (all->asked.load_ms > 0 && all->rounds > 0 && all->scene_ms.count == 0)
-        text_add(next_warning(all),
+static void add_warnings(struct results *results) {
+    if (results->software)
+        text_add(next_warning(results),
+                 "This is a software renderer: there is no link to cross, and "
+                 "these figures say nothing about a GPU.");
+    if (results->nvidia_unused)
+        text_add(next_warning(results),
+                 "This machine has an NVIDIA card, but GL does not run on it. Choose it with "
+                 "--device, or on a hybrid laptop set __NV_PRIME_RENDER_OFFLOAD=1 and "
+                 "__GLX_VENDOR_LIBRARY_NAME=nvidia.");
+    warn_of_rows(results);
+    if (results->settings.load_ms > 0 && results->rounds > 0 && results->scene_ms.count == 0)
+        text_add(next_warning(results),
                  "The busy scene needs OpenGL 4.3, so added frame time was not measured.");
-    if (all->cpu_clock_step_ms >= 1)
-        text_add(next_warning(all),
+    if (results->cpu_clock_step_ms >= 1)
+        text_add(next_warning(results),
                  "The CPU clock here moves in steps of %.0f ms, so CPU time is rough: see its "
                  "error, and raise --frames to narrow it.",
-                 all->cpu_clock_step_ms);
-    if (all->rounds < all->rounds_planned)
-        text_add(next_warning(all), "Only %d of %d rounds ran: %s.", all->rounds,
-                 all->rounds_planned,
-                 all->interrupted ? "the run was interrupted"
-                                  : "time was up. With --frames there is no time limit");
+                 results->cpu_clock_step_ms);
+    if (results->rounds < results->rounds_planned)
+        text_add(next_warning(results), "Only %d of %d rounds ran: %s.", results->rounds,
+                 results->rounds_planned,
+                 results->interrupted ? "the run was interrupted"
+                                      : "time was up. With --frames there is no time limit");
 }
 
-/* "Clearly" is in every one of several rounds, and by enough to matter. */
-static bool clearly_faster(const row *one, const row *other) {
+/* A row wins clearly if it wins in every one of several rounds, and by enough to matter. */
+static bool clearly_faster(const struct row *one, const struct row *other) {
     const spread rate = one->figures.frames_per_second;
     const spread other_rate = other->figures.frames_per_second;
     return one->frames_per_second.count >= FEWEST_ROUNDS && rate.least > other_rate.most &&
            rate.median > 1.1 * other_rate.median;
 }
 
-static bool clearly_beats(const row *one, const row *other) {
+static bool clearly_beats(const struct row *one, const struct row *other) {
     const spread added = one->figures.added_ms, other_added = other->figures.added_ms;
     if (isnan(added.median) || isnan(other_added.median))
         return clearly_faster(one, other);
     return one->added_ms.count >= FEWEST_ROUNDS && added.most < other_added.least &&
-           added.median < 0.9 * other_added.median - 0.01;
+           added.median < 0.9 * other_added.median - NEGLIGIBLE_MS;
 }
 
-/* Rows come best first, auto at the head, so a tie goes to the earlier. */
-static const row *choose(const results *all) {
-    const row *best = NULL;
-    for (const row *at = all->rows; at < all->rows + all->row_count; at++) {
-        if (at->state != ROW_MEASURED || !method_is_gltap(at->method) || at->delta ||
-            at->frames_per_second.count == 0)
+/* The rows start with auto and go on best first, so a tie goes to the earlier row. */
+static const struct row *choose(const struct results *results) {
+    const struct row *best = NULL;
+    for (const struct row *row = results->rows; row < results->rows + results->row_count; row++) {
+        if (row->state != ROW_MEASURED || row->method->reference || row->delta ||
+            row->frames_per_second.count == 0)
             continue;
-        if (!best || (at->format == best->format && at->method_used != best->method_used &&
-                      clearly_beats(at, best)))
-            best = at;
+        if (!best || (row->format == best->format && row->method_used != best->method_used &&
+                      clearly_beats(row, best)))
+            best = row;
     }
     return best;
 }
 
-static void describe_cost(results *all, const row *best) {
-    text *advice = &all->advice;
+static void quote_added_time(text *advice, const struct row *row) {
+    const spread added = row->figures.added_ms;
+    text_add(advice, " adds %.3f ms", added.median);
+    if (row->unsteady)
+        text_add(advice, " (roughly: the rounds gave %.3f to %.3f)", added.least, added.most);
+}
+
+static void describe_cost(struct results *results, const struct row *best) {
+    text *advice = &results->advice;
     const figures *own = &best->figures;
     text_add(advice, " It delivers %.0f %s frames a second", own->frames_per_second.median,
              gltap_format_name(best->format));
     if (!isnan(own->percent_of_limit))
         text_add(advice, " (%.0f%% of the link's limit)", own->percent_of_limit);
     if (!isnan(own->added_ms.median)) {
-        text_add(advice, " and adds %.3f ms to a %.1f ms frame", own->added_ms.median,
-                 series_spread(&all->scene_ms).median);
-        for (int method = METHOD_BARE_READPIXELS; method <= METHOD_LIBPLACEBO; method++) {
-            const row *peer = reference(all, method);
-            if (peer && !isnan(peer->figures.added_ms.median))
-                text_add(advice, "; %s adds %.3f ms", peer->name, peer->figures.added_ms.median);
+        text_add(advice, " and");
+        quote_added_time(advice, best);
+        text_add(advice, " to a %.1f ms frame", series_spread(&results->scene_ms).median);
+        for (const struct row *row = results->rows; row < results->rows + results->row_count;
+             row++) {
+            if (row->state != ROW_MEASURED || !row->method->alternative || row->added_ms.count == 0)
+                continue;
+            text_add(advice, "; %s", row->name);
+            quote_added_time(advice, row);
         }
     }
     text_add(advice, ".");
-    if (all->asked.window)
+    if (results->settings.window)
         text_add(advice, " That rate includes the bench's own blit into the window.");
 }
 
-/* More frames may cost the application more, which the reader must hear too. */
-static void describe_variant(text *advice, const row *variant, const row *best) {
+/* A variant that delivers more frames may also add more frame time, so both are given. */
+static void describe_variant(text *advice, const struct row *variant, const struct row *best) {
     const figures *own = &variant->figures;
     text_add(advice, " With %s%s, it delivers %.1f times as many frames",
              gltap_format_name(variant->format), variant->delta ? " and delta transfer" : "",
              own->frames_per_second.median / best->figures.frames_per_second.median);
-    if (!isnan(own->added_ms.median))
-        text_add(advice, " and adds %.3f ms", own->added_ms.median);
+    if (!isnan(own->added_ms.median)) {
+        text_add(advice, " and");
+        quote_added_time(advice, variant);
+    }
     text_add(advice, ".");
 }
 
-static void describe_alternatives(results *all, const row *best) {
-    for (const row *at = all->rows; at < all->rows + all->row_count; at++) {
-        if (at->state != ROW_MEASURED || at == best)
+static void describe_alternatives(struct results *results, const struct row *best) {
+    for (const struct row *row = results->rows; row < results->rows + results->row_count; row++) {
+        if (row->state != ROW_MEASURED || row == best)
             continue;
-        const bool peer = at->method == METHOD_BARE_READPIXELS || at->method == METHOD_LIBPLACEBO;
-        if (peer && clearly_beats(at, best))
-            text_add(&all->advice, " Here %s does better than gltap.", at->name);
-        else if (at->method == best->method && clearly_faster(at, best))
-            describe_variant(&all->advice, at, best);
+        if (row->method->alternative && clearly_beats(row, best))
+            text_add(&results->advice, " Here %s does better than gltap.", row->name);
+        else if (row->method == best->method && clearly_faster(row, best))
+            describe_variant(&results->advice, row, best);
     }
 }
 
-void advice_recommend(results *all) {
-    const row *best = all->recommended = choose(all);
-    text *advice = &all->advice;
+static void recommend(struct results *results) {
+    const struct row *best = results->recommended = choose(results);
+    text *advice = &results->advice;
     if (!best) {
         text_add(advice, "None, since none of gltap's methods was measured.");
         return;
     }
-    const char *name = method_name(best->method_used);
-    /* The variable replaces auto, whose own choice is then unknown. */
-    if (best->method == GLTAP_METHOD_AUTO && !strstr(best->reason.bytes, "GLTAP_METHOD"))
+    const char *name = best->method_used->name;
+    /* If GLTAP_METHOD is set, it overrides auto, and we do not know what auto would pick. */
+    if (best->method->automatic && !strstr(best->reason.bytes, "GLTAP_METHOD"))
         text_add(advice, "Keep the default method, auto, which picks %s here.", name);
     else
         text_add(advice, "Of those measured, use %s: set gltap_config.method, or GLTAP_METHOD=%s.",
                  name, name);
-    describe_cost(all, best);
-    describe_alternatives(all, best);
+    describe_cost(results, best);
+    describe_alternatives(results, best);
+}
+
+void advice_add(struct results *results) {
+    add_warnings(results);
+    recommend(results);
 }

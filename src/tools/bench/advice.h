@@ -1,13 +1,11 @@
-/* What the figures mean, in words. Both calls need every row's figures. */
+/* What the figures mean, in words. */
 #ifndef GLTAP_BENCH_ADVICE_H
 #define GLTAP_BENCH_ADVICE_H
 
 #include "tools/bench/results.h"
 
-/* Fills in `warnings`, and each row's `blocks`. */
-void advice_warn(results *all);
-
-/* Fills in `recommended` and `advice`. */
-void advice_recommend(results *all);
+/* Fills in `warnings`, `recommended` and `advice`, and each row's `blocks` and `unsteady`. Call it
+ * after results_compute_figures. */
+void advice_add(struct results *results);
 
 #endif

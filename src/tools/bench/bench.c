@@ -1,4 +1,5 @@
 /* gltap bench: from the command line to the reports. */
+#include "tools/bench/advice.h"
 #include "tools/bench/reports.h"
 #include "tools/bench/session.h"
 #include "tools/commands.h"
@@ -10,7 +11,7 @@
 
 static const struct {
     const char *option;
-    void (*write)(FILE *out, const results *all);
+    void (*write)(FILE *out, const struct results *results);
 } reports[REPORT_COUNT] = {
     [REPORT_JSON] = {"--json", report_json},
     [REPORT_CSV] = {"--csv", report_csv},
@@ -18,14 +19,14 @@ static const struct {
     [REPORT_SVG] = {"--svg", report_svg},
 };
 
-static int open_files(output files[REPORT_COUNT], const settings *asked) {
+static int open_files(output files[REPORT_COUNT], const struct settings *settings) {
     for (int i = 0; i < REPORT_COUNT; i++) {
-        if (asked->paths[i] && !output_open(&files[i], reports[i].option, asked->paths[i]))
+        if (settings->paths[i] && !output_open(&files[i], reports[i].option, settings->paths[i]))
             return EXIT_FAILURE;
         for (int earlier = 0; earlier < i; earlier++) {
             if (output_clashes(&files[earlier], &files[i])) {
                 warnx("%s and %s would both write to '%s'; give each a file of its own",
-                      reports[earlier].option, reports[i].option, asked->paths[i]);
+                      reports[earlier].option, reports[i].option, settings->paths[i]);
                 return EXIT_USAGE;
             }
         }
@@ -34,7 +35,7 @@ static int open_files(output files[REPORT_COUNT], const settings *asked) {
 }
 
 /* The files go first, so that a closed pipe on standard output cannot lose them. */
-static bool write_reports(output files[REPORT_COUNT], const results *all) {
+static bool write_reports(output files[REPORT_COUNT], const struct results *results) {
     const output standard = {.file = stdout};
     FILE *terminal = stdout;
     bool written = true;
@@ -45,40 +46,41 @@ static bool write_reports(output files[REPORT_COUNT], const results *all) {
             terminal = stderr;
         const bool begun = output_begin(&files[i]);
         if (begun)
-            reports[i].write(files[i].file, all);
+            reports[i].write(files[i].file, results);
         written = begun && output_end(&files[i]) && written;
     }
-    report_terminal(terminal, all);
+    report_terminal(terminal, results);
     return fflush(terminal) == 0 && written;
 }
 
-static int measure(output files[REPORT_COUNT], results *all) {
-    session *run = session_open(all);
-    if (!run)
+static int measure(output files[REPORT_COUNT], struct results *results) {
+    struct session *session = session_open(results);
+    if (!session)
         return EXIT_FAILURE;
-    session_measure(run);
+    session_measure(session);
     bool sound = false;
-    if (all->interrupted && all->rounds == 0) {
+    if (results->interrupted && results->rounds == 0) {
         warnx("interrupted in the first round, so there is nothing to report");
     } else {
-        results_conclude(all);
-        sound = write_reports(files, all) && results_are_sound(all);
+        results_compute_figures(results);
+        advice_add(results);
+        sound = write_reports(files, results) && results_are_sound(results);
     }
-    session_close(run);
+    session_close(session);
     return sound ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int bench_main(int argc, char **argv) {
-    const settings asked = settings_parse(argc, argv);
-    results *all = results_create(&asked);
-    if (!all)
+    const struct settings settings = settings_parse(argc, argv);
+    struct results *results = results_create(&settings);
+    if (!results)
         errx(EXIT_FAILURE, "out of memory; lower --frames");
     output files[REPORT_COUNT] = {{0}};
-    int status = open_files(files, &asked);
+    int status = open_files(files, &settings);
     if (status == EXIT_SUCCESS)
-        status = measure(files, all);
+        status = measure(files, results);
     for (int i = 0; i < REPORT_COUNT; i++)
         output_abandon(&files[i]);
-    results_destroy(all);
+    results_destroy(results);
     return status;
 }

@@ -7,12 +7,12 @@
 
 /* At 60 Hz, with each frame fully drawn before its submit. Returns the process's CPU time a frame,
  * in milliseconds. */
-double block_paced(stage *scene, runner *run, int frames);
+double block_paced(struct stage *stage, struct runner *runner, int frames);
 
 /* With the GPU kept busy. Returns the time from one frame to the next, in milliseconds. */
-double block_busy(stage *scene, runner *run, int frames);
+double block_busy(struct stage *stage, struct runner *runner, int frames);
 
 /* As fast as frames come, for about `duration_ns`. */
-void block_unpaced(stage *scene, runner *run, int64_t duration_ns);
+void block_unpaced(struct stage *stage, struct runner *runner, int64_t duration_ns);
 
 #endif

@@ -3,20 +3,21 @@
 #define GLTAP_BENCH_CHECKER_H
 
 #include "tools/bench/contender.h"
-
 #include "tools/scene/pattern.h"
 
-typedef struct checker {
-    const stage *scene;
-    pattern *still[COLOUR_FORMAT_COUNT], *changed[COLOUR_FORMAT_COUNT];
+struct checker {
+    const struct stage *stage;
+    pattern *still[SAMPLES_MAX_FORMATS], *changed[SAMPLES_MAX_FORMATS];
     uint8_t *upright; /* a reference's frame, turned as gltap would deliver it */
-} checker;
+};
 
 /* For RGBA8 and the formats asked for. False if memory runs out; close it either way. */
-bool checker_open(checker *check, const stage *scene, const settings *asked);
-void checker_close(checker *check);
+bool checker_open(struct checker *checker, const struct stage *stage,
+                  const struct settings *settings);
+void checker_close(struct checker *checker);
 
 /* If the frame is wrong, says how in `fault`. */
-bool checker_accepts(const checker *check, gltap_format format, const arrival *got, text *fault);
+bool checker_accepts(const struct checker *checker, gltap_format format,
+                     const struct arrival *arrival, text *fault);
 
 #endif

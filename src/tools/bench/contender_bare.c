@@ -1,6 +1,7 @@
 /* The references that need only GL: a blocking glReadPixels, and one blit of the window. */
 #include "tools/bench/contender.h"
 
+#include "platform/error.h"
 #include "tools/common/memory.h"
 
 #include <stdlib.h>
@@ -10,43 +11,45 @@ typedef struct bare {
     GLuint texture, framebuffer;
 } bare;
 
-gltap_status contender_receive_last(contender *self, int64_t timeout_ns, arrival *got) {
+gltap_status contender_receive_last(struct contender *contender, int64_t timeout_ns,
+                                    struct arrival *arrival) {
     (void)timeout_ns;
-    *got = self->last;
+    *arrival = contender->last;
     return GLTAP_OK;
 }
 
-static gltap_status open_memory(contender *self) {
-    bare *own = self->own = calloc(1, sizeof *own);
-    if (own)
-        own->pixels = memory_allocate(stage_bytes(self->scene));
-    if (!own || !own->pixels)
-        return CONTENDER_FAIL(self, GLTAP_ERR_MEMORY, "out of host memory");
-    self->slot_count = 1;
-    self->last = (arrival){.data = own->pixels, .size = stage_bytes(self->scene)};
+static gltap_status open_memory(struct contender *contender) {
+    bare *state = contender->state = calloc(1, sizeof *state);
+    if (state)
+        state->pixels = memory_allocate(stage_bytes(contender->stage));
+    if (!state || !state->pixels)
+        return CONTENDER_FAIL(contender, GLTAP_ERR_MEMORY, "out of host memory");
+    contender->slot_count = 1;
+    contender->last =
+        (struct arrival){.data = state->pixels, .size = stage_bytes(contender->stage)};
     return GLTAP_OK;
 }
 
-static gltap_status note_arrival(contender *self) {
-    self->last.number = self->scene->number;
-    self->last.ready_ns = gltap_now_ns();
+static gltap_status note_arrival(struct contender *contender) {
+    contender->last.number = contender->stage->number;
+    contender->last.ready_ns = gltap_now_ns();
     return GLTAP_OK;
 }
 
-static void close_bare(contender *self) {
-    bare *own = self->own;
-    if (!own)
+static void close_bare(struct contender *contender) {
+    bare *state = contender->state;
+    if (!state)
         return;
-    glDeleteFramebuffers(1, &own->framebuffer);
-    glDeleteTextures(1, &own->texture);
-    free(own->pixels);
-    free(own);
+    glDeleteFramebuffers(1, &state->framebuffer);
+    glDeleteTextures(1, &state->texture);
+    free(state->pixels);
+    free(state);
 }
 
-static gltap_status read_pixels(contender *self) {
-    const bare *own = self->own;
-    stage_read(self->scene, self->scene->framebuffer, own->pixels);
-    return note_arrival(self);
+static gltap_status read_pixels(struct contender *contender) {
+    const bare *state = contender->state;
+    stage_read(contender->stage, contender->stage->framebuffer, state->pixels);
+    return note_arrival(contender);
 }
 
 const contender_calls contender_readpixels = {
@@ -56,36 +59,35 @@ const contender_calls contender_readpixels = {
     .close = close_bare,
 };
 
-static gltap_status open_blit(contender *self) {
-    const gltap_status status = open_memory(self);
-    if (status != GLTAP_OK)
-        return status;
-    bare *own = self->own;
-    glGenTextures(1, &own->texture);
-    glBindTexture(GL_TEXTURE_2D, own->texture);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, self->scene->width, self->scene->height, 0, GL_RGBA,
-                 GL_UNSIGNED_BYTE, NULL);
-    glGenFramebuffers(1, &own->framebuffer);
-    glBindFramebuffer(GL_FRAMEBUFFER, own->framebuffer);
-    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, own->texture, 0);
+static gltap_status open_blit(struct contender *contender) {
+    TRY(open_memory(contender));
+    bare *state = contender->state;
+    glGenTextures(1, &state->texture);
+    glBindTexture(GL_TEXTURE_2D, state->texture);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, contender->stage->width, contender->stage->height, 0,
+                 GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    glGenFramebuffers(1, &state->framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, state->framebuffer);
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, state->texture, 0);
     if (glGetError() != GL_NO_ERROR ||
         glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
-        return CONTENDER_FAIL(self, GLTAP_ERR_MEMORY, "the driver has no room for its texture");
+        return CONTENDER_FAIL(contender, GLTAP_ERR_MEMORY,
+                              "the driver has no room for its texture");
     return GLTAP_OK;
 }
 
-static gltap_status blit(contender *self) {
-    const bare *own = self->own;
-    const int width = self->scene->width, height = self->scene->height;
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, self->scene->framebuffer);
-    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, own->framebuffer);
+static gltap_status blit(struct contender *contender) {
+    const bare *state = contender->state;
+    const int width = contender->stage->width, height = contender->stage->height;
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, contender->stage->framebuffer);
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, state->framebuffer);
     glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
-    return note_arrival(self);
+    return note_arrival(contender);
 }
 
-static void fetch_blit(contender *self) {
-    const bare *own = self->own;
-    stage_read(self->scene, own->framebuffer, own->pixels);
+static void fetch_blit(struct contender *contender) {
+    const bare *state = contender->state;
+    stage_read(contender->stage, state->framebuffer, state->pixels);
 }
 
 const contender_calls contender_blit = {

@@ -1,64 +1,79 @@
 /* gltap itself, as an application with one thread would use it. */
 #include "tools/bench/contender.h"
 
-static gltap_status checked(contender *self, gltap_status status) {
-    return status < 0 ? CONTENDER_FAIL(self, status, "%s", gltap_last_error()) : status;
+#include "platform/error.h"
+
+#include <string.h>
+
+/* Wherever CUDA is refused, the library adds advice for hybrid laptops in brackets. The bench gives
+ * that advice itself: once, and only on a machine that has an NVIDIA card. */
+static void add_without_hint(text *to, const char *words) {
+    for (const char *hint; (hint = strstr(words, " (a hybrid laptop")) && strchr(hint, ')');) {
+        text_add(to, "%.*s", (int)(hint - words), words);
+        words = strchr(hint, ')') + 1;
+    }
+    text_add(to, "%s", words);
 }
 
-static gltap_stats stats_of(contender *self) {
-    gltap_stats stats = {.reason = ""};
-    gltap_get_stats(self->own, &stats);
-    return stats;
-}
-
-static gltap_status open_tap(contender *self) {
-    row *result = self->result;
-    const gltap_config config = {
-        .method = (gltap_method)result->method,
-        .format = result->format,
-        .slot_count = self->slot_count,
-        .delta_transfer = result->delta,
-        .timeout_ns = PATIENCE_NS,
-    };
-    gltap *tap;
-    const gltap_status status = checked(self, gltap_create(&config, &tap));
-    if (status != GLTAP_OK)
-        return status;
-    self->own = tap;
-    const gltap_stats stats = stats_of(self);
-    result->method_used = (int)stats.method;
-    text_add(&result->reason, "%s", stats.reason);
-    return GLTAP_OK;
-}
-
-static gltap_status submit(contender *self) {
-    const stage *scene = self->scene;
-    const gltap_source source = {.texture = scene->window ? 0 : scene->picture.texture,
-                                 .tag = scene->number};
-    return checked(self, gltap_submit(self->own, &source));
-}
-
-static gltap_status receive(contender *self, int64_t timeout_ns, arrival *got) {
-    const gltap_frame *frame;
-    const gltap_status status = checked(self, gltap_acquire(self->own, timeout_ns, &frame));
-    if (status == GLTAP_OK)
-        *got = (arrival){(uint32_t)frame->tag, frame->ready_ns, frame->data, frame->size, frame};
+static gltap_status checked(struct contender *contender, gltap_status status) {
+    if (status < 0)
+        add_without_hint(&contender->error, gltap_last_error());
     return status;
 }
 
-static void release(contender *self, const arrival *got) {
-    gltap_release(self->own, got->frame);
+static gltap_stats stats_of(struct contender *contender) {
+    gltap_stats stats = {.reason = ""};
+    gltap_get_stats(contender->state, &stats);
+    return stats;
 }
 
-static int64_t transferred(contender *self) {
-    return (int64_t)stats_of(self).bytes_transferred;
+static gltap_status open_tap(struct contender *contender) {
+    struct row *row = contender->row;
+    const gltap_config config = {
+        .method = row->method->value,
+        .format = row->format,
+        .slot_count = contender->slot_count,
+        .delta_transfer = row->delta,
+        .timeout_ns = TIMEOUT_NS,
+    };
+    gltap *tap;
+    TRY(checked(contender, gltap_create(&config, &tap)));
+    contender->state = tap;
+    const gltap_stats stats = stats_of(contender);
+    row->method_used = method_named(gltap_method_name(stats.method));
+    add_without_hint(&row->reason, stats.reason);
+    return GLTAP_OK;
 }
 
-static void close_tap(contender *self) {
-    if (!self->own)
+static gltap_status submit(struct contender *contender) {
+    const struct stage *stage = contender->stage;
+    const gltap_source source = {.texture = stage->window ? 0 : stage->canvas.texture,
+                                 .tag = stage->number};
+    return checked(contender, gltap_submit(contender->state, &source));
+}
+
+static gltap_status receive(struct contender *contender, int64_t timeout_ns,
+                            struct arrival *arrival) {
+    const gltap_frame *frame;
+    TRY(checked(contender, gltap_acquire(contender->state, timeout_ns, &frame)));
+    *arrival =
+        (struct arrival){(uint32_t)frame->tag, frame->ready_ns, frame->data, frame->size, frame};
+    return GLTAP_OK;
+}
+
+static void release(struct contender *contender, const struct arrival *arrival) {
+    gltap_release(contender->state, arrival->frame);
+}
+
+static int64_t transferred(struct contender *contender) {
+    return (int64_t)stats_of(contender).bytes_transferred;
+}
+
+static void close_tap(struct contender *contender) {
+    if (!contender->state)
         return;
-    gltap_cancel(self->own);
-    gltap_destroy(self->own);
+    gltap_cancel(contender->state);
+    gltap_destroy(contender->state);
 }
 
 const contender_calls contender_gltap = {

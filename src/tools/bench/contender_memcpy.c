@@ -2,6 +2,7 @@
 #include "tools/bench/contender.h"
 
 #ifdef HAVE_CUDA
+#include "platform/error.h"
 #include "tools/common/memory.h"
 
 #include <cuda_gl_interop.h>
@@ -15,8 +16,7 @@ typedef struct copier {
 static text why_not; /* empty once CUDA has started */
 
 bool contender_start_cuda(void) {
-    const char *vendor = (const char *)glGetString(GL_VENDOR);
-    if (!vendor || !strstr(vendor, "NVIDIA")) {
+    if (!graphics_is_nvidia()) {
         text_add(&why_not, "it needs CUDA, and GL does not run on NVIDIA's driver");
         return false;
     }
@@ -33,64 +33,66 @@ bool contender_start_cuda(void) {
     return error == cudaSuccess;
 }
 
-static gltap_status checked(contender *self, cudaError_t error, const char *call) {
+static gltap_status checked(struct contender *contender, cudaError_t error, const char *call) {
     if (error == cudaSuccess)
         return GLTAP_OK;
-    return CONTENDER_FAIL(self,
+    return CONTENDER_FAIL(contender,
                           error == cudaErrorMemoryAllocation ? GLTAP_ERR_MEMORY : GLTAP_ERR_DEVICE,
                           "%s failed: %s", call, cudaGetErrorString(error));
 }
 
-static bool is_pinned(const contender *self) {
-    return self->result->method == METHOD_MEMCPY_PINNED;
+static bool is_pinned(const struct contender *contender) {
+    return contender->row->method->link_limit;
 }
 
-static gltap_status open_copier(contender *self) {
+static gltap_status open_copier(struct contender *contender) {
     if (why_not.bytes[0])
-        return CONTENDER_FAIL(self, GLTAP_ERR_UNSUPPORTED, "%s", why_not.bytes);
-    const size_t size = stage_bytes(self->scene);
-    copier *own = self->own = calloc(1, sizeof *own);
-    if (own && !is_pinned(self))
-        own->host = memory_allocate(size);
-    if (!own || (!is_pinned(self) && !own->host))
-        return CONTENDER_FAIL(self, GLTAP_ERR_MEMORY, "out of host memory");
-    gltap_status status = checked(self, cudaMalloc(&own->device, size), "cudaMalloc");
-    if (status == GLTAP_OK && is_pinned(self))
-        status = checked(self, cudaMallocHost(&own->host, size), "cudaMallocHost");
-    self->slot_count = 1;
-    self->last = (arrival){.data = own->host, .size = size};
-    return status;
+        return CONTENDER_FAIL(contender, GLTAP_ERR_UNSUPPORTED, "%s", why_not.bytes);
+    const size_t size = stage_bytes(contender->stage);
+    copier *state = contender->state = calloc(1, sizeof *state);
+    if (!state)
+        return CONTENDER_FAIL(contender, GLTAP_ERR_MEMORY, "out of host memory");
+    if (is_pinned(contender))
+        TRY(checked(contender, cudaMallocHost(&state->host, size), "cudaMallocHost"));
+    else
+        state->host = memory_allocate(size);
+    if (!state->host)
+        return CONTENDER_FAIL(contender, GLTAP_ERR_MEMORY, "out of host memory");
+    contender->slot_count = 1;
+    contender->last = (struct arrival){.data = state->host, .size = size};
+    return checked(contender, cudaMalloc(&state->device, size), "cudaMalloc");
 }
 
-static gltap_status load(contender *self) {
-    const copier *own = self->own;
-    stage_read(self->scene, self->scene->framebuffer, own->host);
-    self->last.number = self->scene->number;
-    cudaError_t error = cudaMemcpy(own->device, own->host, self->last.size, cudaMemcpyHostToDevice);
+static gltap_status load(struct contender *contender) {
+    const copier *state = contender->state;
+    stage_read(contender->stage, contender->stage->framebuffer, state->host);
+    contender->last.number = contender->stage->number;
+    cudaError_t error =
+        cudaMemcpy(state->device, state->host, contender->last.size, cudaMemcpyHostToDevice);
     if (error == cudaSuccess)
         error = cudaDeviceSynchronize();
-    memset(own->host, 0, self->last.size); /* so that only a real copy passes the check */
-    return checked(self, error, "cudaMemcpy to the device");
+    memset(state->host, 0, contender->last.size); /* so that only a real copy passes the check */
+    return checked(contender, error, "cudaMemcpy to the device");
 }
 
-static gltap_status submit(contender *self) {
-    const copier *own = self->own;
+static gltap_status submit(struct contender *contender) {
+    const copier *state = contender->state;
     const cudaError_t error =
-        cudaMemcpy(own->host, own->device, self->last.size, cudaMemcpyDeviceToHost);
-    self->last.ready_ns = gltap_now_ns();
-    return checked(self, error, "cudaMemcpy");
+        cudaMemcpy(state->host, state->device, contender->last.size, cudaMemcpyDeviceToHost);
+    contender->last.ready_ns = gltap_now_ns();
+    return checked(contender, error, "cudaMemcpy");
 }
 
-static void close_copier(contender *self) {
-    copier *own = self->own;
-    if (!own)
+static void close_copier(struct contender *contender) {
+    copier *state = contender->state;
+    if (!state)
         return;
-    cudaFree(own->device);
-    if (is_pinned(self))
-        cudaFreeHost(own->host);
+    cudaFree(state->device);
+    if (is_pinned(contender))
+        cudaFreeHost(state->host);
     else
-        free(own->host);
-    free(own);
+        free(state->host);
+    free(state);
 }
 
 const contender_calls contender_memcpy = {
@@ -107,8 +109,8 @@ bool contender_start_cuda(void) {
     return false;
 }
 
-static gltap_status open_copier(contender *self) {
-    return CONTENDER_FAIL(self, GLTAP_ERR_UNSUPPORTED, "this program was built without CUDA");
+static gltap_status open_copier(struct contender *contender) {
+    return CONTENDER_FAIL(contender, GLTAP_ERR_UNSUPPORTED, "this program was built without CUDA");
 }
 
 const contender_calls contender_memcpy = {.open = open_copier};

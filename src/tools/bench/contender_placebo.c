@@ -17,127 +17,130 @@ typedef struct placebo {
 
 static void on_log(void *user, enum pl_log_level level, const char *message) {
     (void)level;
-    placebo *own = user;
-    if (!own->complaint.bytes[0])
-        text_add(&own->complaint, ": %s", message);
+    placebo *state = user;
+    if (!state->complaint.bytes[0])
+        text_add(&state->complaint, ": %s", message);
 }
 
-static gltap_status refuse(contender *self, gltap_status status, const char *what) {
-    const placebo *own = self->own;
-    return CONTENDER_FAIL(self, status, "libplacebo %s%s", what, own->complaint.bytes);
+static gltap_status refuse(struct contender *contender, gltap_status status, const char *what) {
+    const placebo *state = contender->state;
+    return CONTENDER_FAIL(contender, status, "libplacebo %s%s", what, state->complaint.bytes);
 }
 
-static bool wrap_source(placebo *own, const stage *scene) {
-    pl_gpu gpu = own->opengl->gpu;
+static bool wrap_source(placebo *state, const struct stage *stage) {
+    pl_gpu gpu = state->opengl->gpu;
     const struct pl_opengl_wrap_params source = {
-        .texture = scene->window ? 0 : scene->picture.texture,
-        .width = scene->width,
-        .height = scene->height,
+        .texture = stage->window ? 0 : stage->canvas.texture,
+        .width = stage->width,
+        .height = stage->height,
         .iformat = GL_RGBA8,
     };
-    own->texture = pl_opengl_wrap(gpu, &source);
-    if (!own->texture || own->texture->params.format->texel_size != 4)
+    state->texture = pl_opengl_wrap(gpu, &source);
+    if (!state->texture || state->texture->params.format->texel_size != 4)
         return false;
     /* A wrapped window may have no texel_align, by which pl_tex_download divides. */
-    if (own->texture->params.format->texel_align > 0)
-        return own->texture->params.host_readable;
+    if (state->texture->params.format->texel_align > 0)
+        return state->texture->params.host_readable;
     const struct pl_tex_params copy = {
-        .w = scene->width,
-        .h = scene->height,
+        .w = stage->width,
+        .h = stage->height,
         .format = pl_find_named_fmt(gpu, "rgba8"),
         .blit_dst = true,
         .host_readable = true,
     };
-    own->copy = copy.format ? pl_tex_create(gpu, &copy) : NULL;
-    return own->copy != NULL;
+    state->copy = copy.format ? pl_tex_create(gpu, &copy) : NULL;
+    return state->copy != NULL;
 }
 
-static gltap_status open_placebo(contender *self) {
-    const stage *scene = self->scene;
-    placebo *own = self->own = calloc(1, sizeof *own);
-    if (!own)
-        return CONTENDER_FAIL(self, GLTAP_ERR_MEMORY, "out of host memory");
-    own->log = pl_log_create(
+static gltap_status open_placebo(struct contender *contender) {
+    const struct stage *stage = contender->stage;
+    placebo *state = contender->state = calloc(1, sizeof *state);
+    if (!state)
+        return CONTENDER_FAIL(contender, GLTAP_ERR_MEMORY, "out of host memory");
+    state->log = pl_log_create(
         PL_API_VER,
-        &(struct pl_log_params){.log_cb = on_log, .log_priv = own, .log_level = PL_LOG_ERR});
-    own->opengl = pl_opengl_create(own->log, &(struct pl_opengl_params){.allow_software = true});
-    if (!own->opengl)
-        return refuse(self, GLTAP_ERR_UNSUPPORTED, "does not start on this context");
-    pl_gpu gpu = own->opengl->gpu;
-    if (!wrap_source(own, scene))
-        return refuse(self, GLTAP_ERR_UNSUPPORTED, "cannot read this source as RGBA8");
-    if (stage_bytes(scene) > gpu->limits.max_mapped_size)
-        return refuse(self, GLTAP_ERR_UNSUPPORTED, "has no host-mapped buffers on this context");
-    for (int slot = 0; slot < self->slot_count; slot++) {
-        own->buffers[slot] = pl_buf_create(gpu, &(struct pl_buf_params){
-                                                    .size = stage_bytes(scene),
-                                                    .host_readable = true,
-                                                    .host_mapped = true,
-                                                    .memory_type = PL_BUF_MEM_HOST,
-                                                });
-        if (!own->buffers[slot])
-            return refuse(self, GLTAP_ERR_MEMORY, "cannot allocate its buffers");
+        &(struct pl_log_params){.log_cb = on_log, .log_priv = state, .log_level = PL_LOG_ERR});
+    state->opengl =
+        pl_opengl_create(state->log, &(struct pl_opengl_params){.allow_software = true});
+    if (!state->opengl)
+        return refuse(contender, GLTAP_ERR_UNSUPPORTED, "does not start on this context");
+    pl_gpu gpu = state->opengl->gpu;
+    if (!wrap_source(state, stage))
+        return refuse(contender, GLTAP_ERR_UNSUPPORTED, "cannot read this source as RGBA8");
+    if (stage_bytes(stage) > gpu->limits.max_mapped_size)
+        return refuse(contender, GLTAP_ERR_UNSUPPORTED,
+                      "has no host-mapped buffers on this context");
+    for (int slot = 0; slot < contender->slot_count; slot++) {
+        state->buffers[slot] = pl_buf_create(gpu, &(struct pl_buf_params){
+                                                      .size = stage_bytes(stage),
+                                                      .host_readable = true,
+                                                      .host_mapped = true,
+                                                      .memory_type = PL_BUF_MEM_HOST,
+                                                  });
+        if (!state->buffers[slot])
+            return refuse(contender, GLTAP_ERR_MEMORY, "cannot allocate its buffers");
     }
-    text_add(&self->result->reason, "It is libplacebo %s.", pl_version());
-    if (own->copy)
-        text_add(&self->result->reason, " It cannot download a window, so it blits that first.");
+    text_add(&contender->row->reason, "It is libplacebo %s.", pl_version());
+    if (state->copy)
+        text_add(&contender->row->reason, " It cannot download a window, so it blits that first.");
     return GLTAP_OK;
 }
 
-static gltap_status submit(contender *self) {
-    placebo *own = self->own;
-    if (own->taken == self->slot_count)
+static gltap_status submit(struct contender *contender) {
+    placebo *state = contender->state;
+    if (state->taken == contender->slot_count)
         return GLTAP_DROPPED;
-    const int slot = (own->oldest + own->taken) % self->slot_count;
-    pl_gpu gpu = own->opengl->gpu;
-    if (own->copy)
-        pl_tex_blit(gpu, &(struct pl_tex_blit_params){.src = own->texture, .dst = own->copy});
+    const int slot = (state->oldest + state->taken) % contender->slot_count;
+    pl_gpu gpu = state->opengl->gpu;
+    if (state->copy)
+        pl_tex_blit(gpu, &(struct pl_tex_blit_params){.src = state->texture, .dst = state->copy});
     if (!pl_tex_download(gpu, &(struct pl_tex_transfer_params){
-                                  .tex = own->copy ? own->copy : own->texture,
-                                  .buf = own->buffers[slot],
+                                  .tex = state->copy ? state->copy : state->texture,
+                                  .buf = state->buffers[slot],
                               }))
-        return refuse(self, GLTAP_ERR_DEVICE, "failed to download");
+        return refuse(contender, GLTAP_ERR_DEVICE, "failed to download");
     pl_gpu_flush(gpu);
-    own->numbers[slot] = self->scene->number;
-    own->taken++;
+    state->numbers[slot] = contender->stage->number;
+    state->taken++;
     return GLTAP_OK;
 }
 
 /* pl_buf_poll waits in glClientWaitSync, so the frame is seen as soon as the driver knows of it. */
-static gltap_status receive(contender *self, int64_t timeout_ns, arrival *got) {
-    placebo *own = self->own;
-    pl_buf buffer = own->buffers[own->oldest];
+static gltap_status receive(struct contender *contender, int64_t timeout_ns,
+                            struct arrival *arrival) {
+    placebo *state = contender->state;
+    pl_buf buffer = state->buffers[state->oldest];
     const int64_t deadline_ns = gltap_now_ns() + timeout_ns;
-    while (pl_buf_poll(own->opengl->gpu, buffer, (uint64_t)timeout_ns)) {
+    while (pl_buf_poll(state->opengl->gpu, buffer, (uint64_t)timeout_ns)) {
         timeout_ns = deadline_ns - gltap_now_ns();
         if (timeout_ns <= 0)
             return GLTAP_AGAIN;
     }
-    *got = (arrival){own->numbers[own->oldest], gltap_now_ns(), buffer->data, buffer->params.size,
-                     NULL};
+    *arrival = (struct arrival){state->numbers[state->oldest], gltap_now_ns(), buffer->data,
+                                buffer->params.size, NULL};
     return GLTAP_OK;
 }
 
-static void release(contender *self, const arrival *got) {
-    (void)got;
-    placebo *own = self->own;
-    own->oldest = (own->oldest + 1) % self->slot_count;
-    own->taken--;
+static void release(struct contender *contender, const struct arrival *arrival) {
+    (void)arrival;
+    placebo *state = contender->state;
+    state->oldest = (state->oldest + 1) % contender->slot_count;
+    state->taken--;
 }
 
-static void close_placebo(contender *self) {
-    placebo *own = self->own;
-    if (!own)
+static void close_placebo(struct contender *contender) {
+    placebo *state = contender->state;
+    if (!state)
         return;
-    if (own->opengl) {
-        for (int slot = 0; slot < self->slot_count; slot++)
-            pl_buf_destroy(own->opengl->gpu, &own->buffers[slot]);
-        pl_tex_destroy(own->opengl->gpu, &own->texture);
-        pl_tex_destroy(own->opengl->gpu, &own->copy);
-        pl_opengl_destroy(&own->opengl);
+    if (state->opengl) {
+        for (int slot = 0; slot < contender->slot_count; slot++)
+            pl_buf_destroy(state->opengl->gpu, &state->buffers[slot]);
+        pl_tex_destroy(state->opengl->gpu, &state->texture);
+        pl_tex_destroy(state->opengl->gpu, &state->copy);
+        pl_opengl_destroy(&state->opengl);
     }
-    pl_log_destroy(&own->log);
-    free(own);
+    pl_log_destroy(&state->log);
+    free(state);
 }
 
 const contender_calls contender_placebo = {
@@ -150,8 +153,8 @@ const contender_calls contender_placebo = {
 
 #else
 
-static gltap_status open_placebo(contender *self) {
-    return CONTENDER_FAIL(self, GLTAP_ERR_UNSUPPORTED,
+static gltap_status open_placebo(struct contender *contender) {
+    return CONTENDER_FAIL(contender, GLTAP_ERR_UNSUPPORTED,
                           "this program was built without it; install libplacebo-dev and rebuild");
 }
 

@@ -14,28 +14,30 @@ static void write_between(FILE *out, const char *before, const char *words, cons
     fputs(after, out);
 }
 
-static void write_head(FILE *out, const results *all) {
+static void write_head(FILE *out, const struct results *results) {
     fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\"/>\n"
           "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"/>\n",
           out);
-    write_between(out, "<title>gltap bench: ", all->renderer.bytes, "</title>\n");
+    write_between(out, "<title>gltap bench: ", results->renderer.bytes, "</title>\n");
     fprintf(out, "<style>\n%s</style>\n</head>\n<body>\n", (const char *)style);
-    write_between(out, "<h1>Reading frames back on ", all->renderer.bytes, "</h1>\n");
-    write_between(out, "<p class=\"faint\">", tables_conditions(all).bytes, "<br/>");
-    write_between(out, "OpenGL ", all->version.bytes, ", ");
+    write_between(out, "<h1>Reading frames back on ", results->renderer.bytes, "</h1>\n");
+    write_between(out, "<p class=\"faint\">", tables_conditions(results).bytes, "<br/>");
+    write_between(out, "OpenGL ", results->version.bytes, ", ");
     write_between(out, "gltap ", gltap_version(), "</p>\n");
 }
 
-static void write_verdict(FILE *out, const results *all) {
-    for (const row *at = all->rows; at < all->rows + all->row_count; at++) {
-        if (at->state != ROW_FAILED && at->state != ROW_WRONG)
+static void write_verdict(FILE *out, const struct results *results) {
+    for (const struct row *row = results->rows; row < results->rows + results->row_count; row++) {
+        if (row->state != ROW_FAILED && row->state != ROW_WRONG)
             continue;
-        write_between(out, "<p class=\"bad\"><b>", at->name, ":</b> ");
-        write_between(out, "", tables_remark(at).bytes, "</p>\n");
+        write_between(out, "<p class=\"bad\"><b>", row->name, ":</b> ");
+        write_between(out, "", tables_remark(row).bytes, "</p>\n");
     }
-    write_between(out, "<p class=\"good\"><b>Recommendation:</b> ", all->advice.bytes, "</p>\n");
-    for (int i = 0; i < all->warning_count; i++)
-        write_between(out, "<p class=\"bad\"><b>Warning:</b> ", all->warnings[i].bytes, "</p>\n");
+    write_between(out, "<p class=\"good\"><b>Recommendation:</b> ", results->advice.bytes,
+                  "</p>\n");
+    for (int i = 0; i < results->warning_count; i++)
+        write_between(out, "<p class=\"bad\"><b>Warning:</b> ", results->warnings[i].bytes,
+                      "</p>\n");
 }
 
 static void begin_section(FILE *out, const char *title, const char *introduction) {
@@ -43,61 +45,62 @@ static void begin_section(FILE *out, const char *title, const char *introduction
     write_between(out, "<p class=\"faint\">", introduction, "</p>\n<div class=\"wide\">\n");
 }
 
-static void write_plots(FILE *out, const results *all) {
-    if (all->rounds > 0) {
+static void write_plots(FILE *out, const struct results *results) {
+    if (results->rounds > 0) {
         begin_section(out, "The methods against the limit",
                       "What capture costs the application, and how many frames it can deliver. "
                       "Formats smaller than RGBA8, and delta transfer, can pass the limit: they "
                       "send fewer bytes.");
-        plot_methods(out, all, false);
+        plot_methods(out, results, false);
         fputs("</div>\n", out);
     }
-    if (!plot_has_latency(all))
+    if (!plot_has_latency(results))
         return;
     begin_section(out, "Latency, frame by frame",
                   "Milliseconds from submit to pixels at 60 Hz, with the rounds end to end. Each "
                   "panel has its own scale, and a gap is a dropped frame.");
-    plot_latency_by_frame(out, all);
+    plot_latency_by_frame(out, results);
     fputs("</div>\n", out);
     begin_section(out, "The distribution of latency",
                   "The same frames on one scale. Each histogram is scaled to its fullest bin.");
-    plot_latency_distribution(out, all);
+    plot_latency_distribution(out, results);
     fputs("</div>\n", out);
 }
 
-static const char *edge_of(const column *which) {
-    return which->group ? " class=\"first\"" : "";
+static const char *edge_of(const struct column *column) {
+    return column->group ? " class=\"first\"" : "";
 }
 
-static void write_table(FILE *out, const table *which, const results *all) {
-    begin_section(out, which->title, which->explanation);
+static void write_table(FILE *out, const struct table *table, const struct results *results) {
+    begin_section(out, table->title, table->explanation);
     fputs("<table>\n<thead>\n<tr><td></td>", out);
-    for (const column *at = which->columns; at->title; at += column_span(at))
-        fprintf(out, "<th colspan=\"%d\" class=\"first\">%s</th>", column_span(at), at->group);
+    for (const struct column *column = table->columns; column->title; column += column_span(column))
+        fprintf(out, "<th colspan=\"%d\" class=\"first\">%s</th>", column_span(column),
+                column->group);
     fputs("</tr>\n<tr><td></td>", out);
-    for (const column *at = which->columns; at->title; at++)
-        fprintf(out, "<th%s>%s</th>", edge_of(at), at->title);
+    for (const struct column *column = table->columns; column->title; column++)
+        fprintf(out, "<th%s>%s</th>", edge_of(column), column->title);
     fputs("</tr>\n</thead>\n<tbody>\n", out);
-    for (const row *line = all->rows; line < all->rows + all->row_count; line++) {
-        if (!table_has_row(which, line))
+    for (const struct row *row = results->rows; row < results->rows + results->row_count; row++) {
+        if (!table_has_row(table, row))
             continue;
-        write_between(out, line == all->recommended ? "<tr class=\"chosen\"><th>" : "<tr><th>",
-                      line->name, "</th>");
-        for (const column *at = which->columns; at->title; at++)
-            fprintf(out, "<td%s>%s</td>", edge_of(at), cell_of(line, at).bytes);
+        write_between(out, row == results->recommended ? "<tr class=\"chosen\"><th>" : "<tr><th>",
+                      row->name, "</th>");
+        for (const struct column *column = table->columns; column->title; column++)
+            fprintf(out, "<td%s>%s</td>", edge_of(column), cell_of(row, column).bytes);
         fputs("</tr>\n", out);
     }
     fputs("</tbody>\n</table>\n</div>\n", out);
 }
 
-static void write_remarks(FILE *out, const results *all) {
+static void write_remarks(FILE *out, const struct results *results) {
     const char *opening = "<h2>Notes</h2>\n<dl>\n", *closing = "";
-    for (const row *at = all->rows; at < all->rows + all->row_count; at++) {
-        const text remark = tables_remark(at);
-        if (!remark.bytes[0])
+    for (const struct row *row = results->rows; row < results->rows + results->row_count; row++) {
+        text names, remark;
+        if (!tables_note(results, row, &names, &remark))
             continue;
         fputs(opening, out);
-        write_between(out, "<dt>", at->name, "</dt>");
+        write_between(out, "<dt>", names.bytes, "</dt>");
         write_between(out, "<dd>", remark.bytes, "</dd>\n");
         opening = "";
         closing = "</dl>\n";
@@ -105,18 +108,18 @@ static void write_remarks(FILE *out, const results *all) {
     fputs(closing, out);
 }
 
-void report_html(FILE *out, const results *all) {
-    write_head(out, all);
-    write_verdict(out, all);
-    write_plots(out, all);
+void report_html(FILE *out, const struct results *results) {
+    write_head(out, results);
+    write_verdict(out, results);
+    write_plots(out, results);
     for (int i = 0; i < TABLE_COUNT; i++) {
-        if (!table_is_empty(&tables[i], all))
-            write_table(out, &tables[i], all);
+        if (!table_is_empty(&tables[i], results))
+            write_table(out, &tables[i], results);
     }
-    write_remarks(out, all);
+    write_remarks(out, results);
     fputs("</body>\n</html>\n", out);
 }
 
-void report_svg(FILE *out, const results *all) {
-    plot_methods(out, all, true);
+void report_svg(FILE *out, const struct results *results) {
+    plot_methods(out, results, true);
 }

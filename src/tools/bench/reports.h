@@ -4,10 +4,10 @@
 
 #include "tools/bench/results.h"
 
-void report_terminal(FILE *out, const results *all);
-void report_json(FILE *out, const results *all);
-void report_csv(FILE *out, const results *all);
-void report_html(FILE *out, const results *all);
-void report_svg(FILE *out, const results *all);
+void report_terminal(FILE *out, const struct results *results);
+void report_json(FILE *out, const struct results *results);
+void report_csv(FILE *out, const struct results *results);
+void report_html(FILE *out, const struct results *results);
+void report_svg(FILE *out, const struct results *results);
 
 #endif

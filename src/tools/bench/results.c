@@ -1,134 +1,128 @@
 #include "tools/bench/results.h"
 
-#include "tools/bench/advice.h"
-#include "tools/bench/statistics.h"
-
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-static const gltap_method best_first[] = {
-    GLTAP_METHOD_AUTO,       GLTAP_METHOD_CUDA_SHARED, GLTAP_METHOD_CUDA_MAP,
-    GLTAP_METHOD_PERSISTENT, GLTAP_METHOD_PBO_COPY,    GLTAP_METHOD_READPIXELS,
-};
-
-static bool add_row(results *all, int method, gltap_format format, bool delta) {
-    row *added = &all->rows[all->row_count++];
-    *added = (row){.method = method, .method_used = method, .format = format, .delta = delta};
-    added->start = (footprint){NAN, NAN, NAN};
+static bool add_row(struct results *results, int method_index, gltap_format format, bool delta) {
+    const struct method *method = method_at(method_index);
+    struct row *row = &results->rows[results->row_count++];
+    *row = (struct row){.method = method, .method_used = method, .format = format, .delta = delta};
+    row->asked_for = results->settings.methods[method_index];
+    row->start = (footprint){NAN, NAN, NAN};
     const bool plain = format == GLTAP_FORMAT_RGBA8;
-    snprintf(added->name, sizeof added->name, "%s%s%s%s", method_name(method), plain ? "" : " ",
+    snprintf(row->name, sizeof row->name, "%s%s%s%s", method->name, plain ? "" : " ",
              plain ? "" : gltap_format_name(format), delta ? " delta" : "");
-    const size_t frames = (size_t)all->asked.frames;
-    added->paced.frames = calloc(frames, sizeof(frame_time));
-    added->busy.frames = calloc(BUSY_FACTOR * frames, sizeof(frame_time));
-    return added->paced.frames && added->busy.frames;
+    const size_t frames = (size_t)results->settings.frames;
+    row->paced.frames = calloc(frames, sizeof(frame_time));
+    row->busy.frames = calloc(BUSY_FACTOR * frames, sizeof(frame_time));
+    return row->paced.frames && row->busy.frames;
 }
 
-/* Auto finds the method that can send deltas, so with it there is no need to try the others. */
-static bool add_format(results *all, gltap_format format) {
-    const settings *asked = &all->asked;
-    bool added = true;
-    for (size_t i = 0; added && i < sizeof best_first / sizeof *best_first; i++) {
-        const int method = (int)best_first[i];
-        if (!asked->methods[method])
+static bool add_format(struct results *results, gltap_format format) {
+    bool wants_delta = results->settings.delta;
+    for (int i = 0; !method_at(i)->reference; i++) {
+        if (!results->settings.methods[i])
             continue;
-        added = add_row(all, method, format, false);
-        if (asked->delta && (method == GLTAP_METHOD_AUTO || !asked->methods[GLTAP_METHOD_AUTO]))
-            added = added && add_row(all, method, format, true);
+        if (!add_row(results, i, format, false) ||
+            (wants_delta && !add_row(results, i, format, true)))
+            return false;
+        /* Auto finds the method that can send deltas, so the others need not try. */
+        wants_delta &= !method_at(i)->automatic;
     }
-    return added;
+    return true;
 }
 
-results *results_create(const settings *asked) {
-    results *all = calloc(1, sizeof *all);
-    if (!all)
+static bool add_rows(struct results *results) {
+    for (int i = 0; i < results->settings.format_count; i++) {
+        if (!add_format(results, results->settings.formats[i]))
+            return false;
+    }
+    for (int i = 0; method_at(i); i++) {
+        const bool wanted = results->settings.methods[i] || method_at(i)->link_limit;
+        if (method_at(i)->reference && wanted && !add_row(results, i, GLTAP_FORMAT_RGBA8, false))
+            return false;
+    }
+    return true;
+}
+
+struct results *results_create(const struct settings *settings) {
+    struct results *results = calloc(1, sizeof *results);
+    if (!results)
         return NULL;
-    all->asked = *asked;
-    all->cuda_start = (footprint){NAN, NAN, NAN};
-    bool added = true;
-    for (int i = 0; added && i < asked->format_count; i++)
-        added = add_format(all, asked->formats[i]);
-    for (int method = METHOD_BARE_READPIXELS; added && method < METHOD_COUNT; method++) {
-        if (asked->methods[method] || method == METHOD_MEMCPY_PINNED)
-            added = add_row(all, method, GLTAP_FORMAT_RGBA8, false);
-    }
-    if (added)
-        return all;
-    results_destroy(all);
+    results->settings = *settings;
+    results->cuda_start = (footprint){NAN, NAN, NAN};
+    if (add_rows(results))
+        return results;
+    results_destroy(results);
     return NULL;
 }
 
-void results_destroy(results *all) {
-    for (int i = 0; all && i < all->row_count; i++) {
-        free(all->rows[i].paced.frames);
-        free(all->rows[i].busy.frames);
+void results_destroy(struct results *results) {
+    for (int i = 0; results && i < results->row_count; i++) {
+        free(results->rows[i].paced.frames);
+        free(results->rows[i].busy.frames);
     }
-    free(all);
+    free(results);
 }
 
-const row *results_find(const results *all, int method, gltap_format format, bool delta) {
-    for (const row *at = all->rows; at < all->rows + all->row_count; at++) {
-        if (at->state == ROW_MEASURED && at->method == method && at->format == format &&
-            at->delta == delta)
-            return at;
+const struct row *results_reference(const struct results *results, const char *name) {
+    for (const struct row *row = results->rows; row < results->rows + results->row_count; row++) {
+        if (row->state == ROW_MEASURED && strcmp(row->method->name, name) == 0)
+            return row;
     }
     return NULL;
 }
 
-static bool uses_cuda(const row *measured) {
-    const int method = measured->method_used;
-    return method == GLTAP_METHOD_CUDA_MAP || method == GLTAP_METHOD_CUDA_SHARED ||
-           method == METHOD_MEMCPY_PINNED || method == METHOD_MEMCPY_PAGEABLE;
+const struct row *results_link_limit(const struct results *results) {
+    return results_reference(results, "memcpy-pinned");
 }
 
-static figures figures_of(const results *all, const row *measured) {
+static figures figures_of(const struct results *results, const struct row *row) {
     figures made = {
-        .added_ms = series_spread(&measured->added_ms),
-        .frames_per_second = series_spread(&measured->frames_per_second),
-        .call_ms = log_call_ms(&measured->paced),
-        .latency_ms = log_latency_ms(&measured->paced),
-        .busy_call_ms = log_call_ms(&measured->busy),
-        .cpu_ms = series_difference(&measured->cpu_ms, &all->scene_cpu_ms),
-        .handover_ms = series_spread(&measured->handover_ms).median,
-        .dropped = (double)measured->dropped,
-        .late = measured->paced.count ? (double)measured->late : NAN,
-        .transferred_bytes = measured->unpaced_frames ? (double)measured->unpaced_bytes /
-                                                            (double)measured->unpaced_frames
-                                                      : NAN,
-        .read_gigabytes_per_second = series_spread(&measured->read_gigabytes_per_second).median,
-        .checked = (double)measured->checked,
-        .start = measured->start,
+        .added_ms = series_spread(&row->added_ms),
+        .frames_per_second = series_spread(&row->frames_per_second),
+        .call_ms = log_call_ms(&row->paced),
+        .latency_ms = log_latency_ms(&row->paced),
+        .busy_call_ms = log_call_ms(&row->busy),
+        .cpu_ms = series_difference(&row->cpu_ms, &results->scene_cpu_ms),
+        .handover_ms = series_spread(&row->handover_ms).median,
+        .dropped = (double)row->dropped,
+        .late = row->paced.count ? (double)row->late : NAN,
+        .transferred_bytes =
+            row->unpaced_frames ? (double)row->unpaced_bytes / (double)row->unpaced_frames : NAN,
+        .read_gigabytes_per_second = series_spread(&row->read_gigabytes_per_second).median,
+        .checked = (double)row->checked,
+        .start = row->start,
     };
     made.gigabytes_per_second = made.transferred_bytes * made.frames_per_second.median / 1e9;
     /* The bench starts CUDA once, but an application would pay for it with any of these. */
-    if (uses_cuda(measured) && !isnan(all->cuda_start.create_ms)) {
-        made.start.create_ms += all->cuda_start.create_ms;
-        made.start.host_mib += all->cuda_start.host_mib;
-        made.start.device_mib += all->cuda_start.device_mib;
+    if (row->method_used->uses_cuda && !isnan(results->cuda_start.create_ms)) {
+        made.start.create_ms += results->cuda_start.create_ms;
+        made.start.host_mib += results->cuda_start.host_mib;
+        made.start.device_mib += results->cuda_start.device_mib;
     }
     return made;
 }
 
-void results_conclude(results *all) {
-    for (row *at = all->rows; at < all->rows + all->row_count; at++)
-        at->figures = figures_of(all, at);
-    const row *limit = results_find(all, METHOD_MEMCPY_PINNED, GLTAP_FORMAT_RGBA8, false);
-    for (row *at = all->rows; at < all->rows + all->row_count; at++)
-        at->figures.percent_of_limit =
-            limit ? 100 * at->figures.gigabytes_per_second / limit->figures.gigabytes_per_second
+void results_compute_figures(struct results *results) {
+    for (struct row *row = results->rows; row < results->rows + results->row_count; row++)
+        row->figures = figures_of(results, row);
+    const struct row *limit = results_link_limit(results);
+    for (struct row *row = results->rows; row < results->rows + results->row_count; row++)
+        row->figures.percent_of_limit =
+            limit ? 100 * row->figures.gigabytes_per_second / limit->figures.gigabytes_per_second
                   : NAN;
-    advice_warn(all);
-    advice_recommend(all);
 }
 
-bool results_are_sound(const results *all) {
+bool results_are_sound(const struct results *results) {
     bool some = false;
-    for (const row *at = all->rows; at < all->rows + all->row_count; at++) {
-        if (at->state == ROW_FAILED || at->state == ROW_WRONG)
+    for (const struct row *row = results->rows; row < results->rows + results->row_count; row++) {
+        if (row->state == ROW_FAILED || row->state == ROW_WRONG)
             return false;
-        some |= at->state == ROW_MEASURED && all->asked.methods[at->method];
+        some |= row->state == ROW_MEASURED && row->asked_for;
     }
-    return some && all->rounds > 0;
+    return some && results->rounds > 0;
 }
 
 const char *row_state_name(row_state state) {

@@ -4,33 +4,10 @@
 #define GLTAP_BENCH_RESULTS_H
 
 #include "tools/bench/settings.h"
-#include "tools/frame_csv.h"
+#include "tools/bench/statistics.h"
 #include "tools/text.h"
 
-enum { FEWEST_ROUNDS = 3, MAX_ROUNDS = 10, MAX_ROWS = 2 * METHOD_COUNT * COLOUR_FORMAT_COUNT };
-
-/* One value from each round. */
-typedef struct series {
-    int count;
-    double values[MAX_ROUNDS];
-} series;
-
-typedef struct frame_log {
-    int count;
-    frame_time *frames;
-} frame_log;
-
-typedef struct spread {
-    double median, least, most;
-} spread;
-
-typedef struct percentiles {
-    double median, p95, p99, worst;
-} percentiles;
-
-typedef struct estimate {
-    double mean, error; /* the standard error of that mean */
-} estimate;
+enum { FEWEST_ROUNDS = 3, MAX_ROWS = 2 * MAX_METHODS * SAMPLES_MAX_FORMATS };
 
 typedef struct footprint {
     double create_ms, host_mib, device_mib;
@@ -49,11 +26,12 @@ typedef struct figures {
     footprint start;
 } figures;
 
-typedef struct row {
+struct row {
     char name[48];
-    int method, method_used; /* they differ only for auto */
+    const struct method *method, *method_used; /* they differ only for auto */
     gltap_format format;
     bool delta;
+    bool asked_for; /* the link's limit is measured even if it was not */
     row_state state;
     text reason; /* why it has no figures, or else why gltap chose its method */
 
@@ -64,39 +42,44 @@ typedef struct row {
     footprint start;
 
     figures figures;
-    bool blocks; /* a read that should have been asynchronous held the render thread */
-} row;
+    bool blocks;   /* a read that should have been asynchronous held the render thread */
+    bool unsteady; /* its rounds disagree too much for its added frame time to be trusted */
+};
 
-enum { MAX_WARNINGS = 6 };
+enum { MAX_WARNINGS = 8 };
 
-typedef struct results {
-    settings asked;
+struct results {
+    struct settings settings;
     text renderer, vendor, version;
     bool software, interrupted;
+    bool nvidia_unused; /* the machine has an NVIDIA card, and GL runs on something else */
     int changed_rows, rounds, rounds_planned;
     double seconds, cpu_clock_step_ms;
     footprint cuda_start;
     series scene_ms, scene_cpu_ms; /* with no capture: the busy scene, and the one at 60 Hz */
     int row_count;
-    row rows[MAX_ROWS];
+    struct row rows[MAX_ROWS];
 
     int warning_count;
     text warnings[MAX_WARNINGS], advice;
-    const row *recommended; /* NULL if none of gltap's methods was measured */
-} results;
+    const struct row *recommended; /* NULL if none of gltap's methods was measured */
+};
 
-/* Makes an empty row for all that `asked` asks for. NULL if memory runs out. */
-results *results_create(const settings *asked);
-void results_destroy(results *all);
+/* Makes an empty row for all that `settings` asks for. NULL if memory runs out. */
+struct results *results_create(const struct settings *settings);
+void results_destroy(struct results *results);
 
-/* Works out the figures, the warnings and the advice. */
-void results_conclude(results *all);
+/* Works out the `figures` of every row. */
+void results_compute_figures(struct results *results);
 
-/* The measured row of this kind, or NULL. */
-const row *results_find(const results *all, int method, gltap_format format, bool delta);
+/* The row of the reference with this name, or NULL if that was not measured. */
+const struct row *results_reference(const struct results *results, const char *name);
+
+/* The row whose rate is the link's limit, or NULL if that was not measured. */
+const struct row *results_link_limit(const struct results *results);
 
 /* Whether something that was asked for was measured, and nothing failed. */
-bool results_are_sound(const results *all);
+bool results_are_sound(const struct results *results);
 
 const char *row_state_name(row_state state);
 

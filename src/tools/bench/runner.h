@@ -5,50 +5,52 @@
 
 #include "tools/bench/checker.h"
 
-typedef struct flight {
+typedef struct pending_frame {
     uint32_t number;
     int64_t submit_ns;
     frame_time *entry; /* to get its latency, or NULL */
     bool kept;
-} flight;
+} pending_frame;
 
-typedef struct runner {
-    contender way;
-    const checker *check;
+struct runner {
+    struct contender contender;
+    const struct checker *checker;
     int64_t origin_ns;
-    flight flights[MAX_SLOTS];
+    pending_frame pending[MAX_SLOTS];
     int oldest, in_flight;
     uint32_t loaded; /* the frame that `load` last took */
     bool holding;
-    arrival held;
+    struct arrival held;
     series handovers_ms; /* of this block's first timed frames */
-} runner;
+};
 
 /* Opens the contender, warms every slot up, checks those frames, and measures what all that took.
  * Close it whatever happens. */
-void runner_open(runner *run, row *result, stage *scene, const checker *check, int slot_count);
-void runner_close(runner *run);
+void runner_open(struct runner *runner, struct row *row, struct stage *stage,
+                 const struct checker *checker, int slot_count);
+void runner_close(struct runner *runner);
 
-/* False for NULL, which stands for the scene alone. */
-bool runner_is_going(const runner *run);
+/* Whether the row is still being measured. A NULL runner stands for the scene without capture, and
+ * gives false. */
+bool runner_is_measuring(const struct runner *runner);
 
-/* A block of frames is: begin; submits, of which the last is `kept`; drain; end. Only the submits
- * and the drain are meant to be timed. */
-void runner_begin(runner *run);
+/* For a block of frames, call runner_begin, runner_submit for each frame, runner_drain and
+ * runner_end. Keep the last frame. Time only the submits and the drain. */
+void runner_begin(struct runner *runner);
 
 /* Submits the stage's last frame. With a `log`, adds the frame to it; its latency too if `timed`.
  * A `kept` frame is held when it arrives, for runner_end to check. */
-void runner_submit(runner *run, frame_log *log, bool timed, bool kept);
+void runner_submit(struct runner *runner, frame_log *log, bool timed, bool kept);
 
 /* Takes the frames that arrive before `deadline_ns`; returns early if none is left in flight. */
-void runner_collect(runner *run, int64_t deadline_ns);
+void runner_collect(struct runner *runner, int64_t deadline_ns);
 
 /* Waits until a slot is free, so that the next submit cannot be dropped. */
-void runner_make_room(runner *run);
+void runner_make_room(struct runner *runner);
 
 /* Waits for every frame. */
-void runner_drain(runner *run);
+void runner_drain(struct runner *runner);
 
-void runner_end(runner *run);
+void runner_end(struct runner *runner);
 
 #endif

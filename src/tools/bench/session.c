@@ -2,7 +2,7 @@
 
 #include "tools/bench/blocks.h"
 #include "tools/bench/machine.h"
-#include "tools/bench/statistics.h"
+#include "tools/common/choice.h"
 #include "tools/common/progress.h"
 
 #include <err.h>
@@ -14,12 +14,12 @@
 enum { FRAMES_A_ROUND = 12, UNPACED_NS_A_FRAME = 5000000 };
 
 struct session {
-    results *all;
+    struct results *results;
     int64_t start_ns;
-    stage scene;
-    checker check;
-    progress line;
-    runner runners[MAX_ROWS];
+    struct stage stage;
+    struct checker checker;
+    progress progress;
+    struct runner runners[MAX_ROWS];
 };
 
 static atomic_bool interrupted;
@@ -34,123 +34,136 @@ static void describe(text *to, GLenum name) {
     text_add(to, "%s", words ? words : "unknown");
 }
 
-session *session_open(results *all) {
-    session *run = calloc(1, sizeof *run);
-    if (!run) {
+static bool has_nvidia_card(void) {
+    gltap_device devices[CHOICE_MAX_DEVICES];
+    int count = 0;
+    gltap_device_list(devices, CHOICE_MAX_DEVICES, &count);
+    for (int i = 0; i < count; i++) {
+        if (devices[i].pci_vendor == GLTAP_VENDOR_NVIDIA)
+            return true;
+    }
+    return false;
+}
+
+struct session *session_open(struct results *results) {
+    struct session *session = calloc(1, sizeof *session);
+    if (!session) {
         warnx("out of memory");
         return NULL;
     }
-    run->all = all;
-    run->start_ns = gltap_now_ns();
-    /* Once only: a second Ctrl-C ends the process. */
+    session->results = results;
+    session->start_ns = gltap_now_ns();
+    /* The handler runs only once, so a second Ctrl-C ends the process. */
     const struct sigaction stop = {.sa_handler = on_signal,
                                    .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
     sigaction(SIGINT, &stop, NULL);
     sigaction(SIGTERM, &stop, NULL);
 
-    if (!stage_open(&run->scene, &all->asked))
+    if (!stage_open(&session->stage, &results->settings))
         goto failed;
-    if (!checker_open(&run->check, &run->scene, &all->asked)) {
+    if (!checker_open(&session->checker, &session->stage, &results->settings)) {
         warnx("no memory to check the frames with; try a smaller --size");
         goto failed;
     }
-    all->asked.width = run->scene.width;
-    all->asked.height = run->scene.height;
-    all->changed_rows = run->scene.changed_rows;
-    all->software = run->scene.software;
-    describe(&all->renderer, GL_RENDERER);
-    describe(&all->vendor, GL_VENDOR);
-    describe(&all->version, GL_VERSION);
-    return run;
+    results->settings.width = session->stage.width;
+    results->settings.height = session->stage.height;
+    results->changed_rows = session->stage.changed_rows;
+    results->software = session->stage.software;
+    describe(&results->renderer, GL_RENDERER);
+    describe(&results->vendor, GL_VENDOR);
+    describe(&results->version, GL_VERSION);
+    return session;
 
 failed:
-    session_close(run);
+    session_close(session);
     return NULL;
 }
 
-void session_close(session *run) {
-    for (int i = 0; i < run->all->row_count; i++)
-        runner_close(&run->runners[i]);
-    checker_close(&run->check);
-    stage_close(&run->scene);
-    free(run);
+void session_close(struct session *session) {
+    for (int i = 0; i < session->results->row_count; i++)
+        runner_close(&session->runners[i]);
+    checker_close(&session->checker);
+    stage_close(&session->stage);
+    free(session);
 }
 
-static double seconds_so_far(const session *run) {
-    return (double)(gltap_now_ns() - run->start_ns) / 1e9;
+static double seconds_so_far(const struct session *session) {
+    return (double)(gltap_now_ns() - session->start_ns) / 1e9;
 }
 
-static void open_rows(session *run) {
-    results *all = run->all;
+static void open_rows(struct session *session) {
+    struct results *results = session->results;
     const footprint before = machine_memory();
     const int64_t start_ns = gltap_now_ns();
     if (contender_start_cuda())
-        all->cuda_start = machine_footprint(before, start_ns, gltap_now_ns());
-    for (int i = 0; i < all->row_count && !interrupted; i++) {
-        if (progress_due(&run->line))
-            progress_show(&run->line, "warming up: %s", all->rows[i].name);
-        run->runners[i].origin_ns = run->start_ns;
-        runner_open(&run->runners[i], &all->rows[i], &run->scene, &run->check,
-                    all->asked.slot_count);
+        results->cuda_start = machine_footprint(before, start_ns, gltap_now_ns());
+    for (int i = 0; i < results->row_count && !interrupted; i++) {
+        if (progress_due(&session->progress))
+            progress_show(&session->progress, "warming up: %s", results->rows[i].name);
+        session->runners[i].origin_ns = session->start_ns;
+        runner_open(&session->runners[i], &results->rows[i], &session->stage, &session->checker,
+                    results->settings.slot_count);
     }
 }
 
-typedef enum part { PART_PACED, PART_UNPACED, PART_BUSY } part;
+typedef enum pacing_kind { PACING_60_HZ, PACING_NONE, PACING_BUSY } pacing_kind;
 
-/* The runner whose turn it is, or NULL if it sits this part out. Each round starts at another. */
-static runner *take_turn(session *run, int turn, part which) {
+/* The runner at this position in the round, or NULL if it is not measured with this pacing. Each
+ * round starts at another runner. */
+static struct runner *runner_at(struct session *session, int position, pacing_kind pacing) {
     static const char *const names[] = {"at 60 Hz", "unpaced", "in the busy scene"};
-    const results *all = run->all;
-    const int first = all->rounds * all->row_count / all->rounds_planned;
-    runner *next = &run->runners[(first + turn) % all->row_count];
-    if (interrupted || !runner_is_going(next))
+    const struct results *results = session->results;
+    const int first = results->rounds * results->row_count / results->rounds_planned;
+    struct runner *runner = &session->runners[(first + position) % results->row_count];
+    if (interrupted || !runner_is_measuring(runner))
         return NULL;
-    const contender_calls *calls = next->way.calls;
-    if (which == PART_BUSY ? calls->load != NULL : calls->fetch != NULL)
+    const contender_calls *calls = runner->contender.calls;
+    if (pacing == PACING_BUSY ? calls->load != NULL : calls->fetch != NULL)
         return NULL;
-    if (progress_due(&run->line))
-        progress_show(&run->line, "round %d of %d: %s %s", all->rounds + 1, all->rounds_planned,
-                      next->way.result->name, names[which]);
-    return next;
+    if (progress_due(&session->progress))
+        progress_show(&session->progress, "round %d of %d: %s %s", results->rounds + 1,
+                      results->rounds_planned, runner->contender.row->name, names[pacing]);
+    return runner;
 }
 
 /* Each row runs between two blocks of the scene alone, and is compared with their mean. */
-static void run_busy_part(session *run, int frames) {
-    series *scene_ms = &run->all->scene_ms;
-    double before_ms = block_busy(&run->scene, NULL, frames);
+static void run_busy_scene(struct session *session, int frames) {
+    series *scene_ms = &session->results->scene_ms;
+    double before_ms = block_busy(&session->stage, NULL, frames);
     series_add(scene_ms, before_ms);
-    for (int turn = 0; turn < run->all->row_count; turn++) {
-        runner *next = take_turn(run, turn, PART_BUSY);
-        if (!next)
+    for (int position = 0; position < session->results->row_count; position++) {
+        struct runner *runner = runner_at(session, position, PACING_BUSY);
+        if (!runner)
             continue;
-        const double with_ms = block_busy(&run->scene, next, frames);
-        const double after_ms = block_busy(&run->scene, NULL, frames);
-        series_add(&next->way.result->added_ms, with_ms - (before_ms + after_ms) / 2);
+        const double with_ms = block_busy(&session->stage, runner, frames);
+        const double after_ms = block_busy(&session->stage, NULL, frames);
+        series_add(&runner->contender.row->added_ms, with_ms - (before_ms + after_ms) / 2);
         before_ms = after_ms;
     }
 }
 
-static void run_round(session *run, int frames) {
-    results *all = run->all;
-    series_add(&all->scene_cpu_ms, block_paced(&run->scene, NULL, frames));
-    for (int turn = 0; turn < all->row_count; turn++) {
-        runner *next = take_turn(run, turn, PART_PACED);
-        if (next)
-            series_add(&next->way.result->cpu_ms, block_paced(&run->scene, next, frames));
+static void run_round(struct session *session, int frames) {
+    struct results *results = session->results;
+    series_add(&results->scene_cpu_ms, block_paced(&session->stage, NULL, frames));
+    for (int position = 0; position < results->row_count; position++) {
+        struct runner *runner = runner_at(session, position, PACING_60_HZ);
+        if (runner)
+            series_add(&runner->contender.row->cpu_ms,
+                       block_paced(&session->stage, runner, frames));
     }
-    for (int turn = 0; turn < all->row_count; turn++) {
-        runner *next = take_turn(run, turn, PART_UNPACED);
-        if (next)
-            block_unpaced(&run->scene, next, (int64_t)frames * UNPACED_NS_A_FRAME);
+    for (int position = 0; position < results->row_count; position++) {
+        struct runner *runner = runner_at(session, position, PACING_NONE);
+        if (runner)
+            block_unpaced(&session->stage, runner, (int64_t)frames * UNPACED_NS_A_FRAME);
     }
-    if (run->scene.load_program && !interrupted)
-        run_busy_part(run, BUSY_FACTOR * frames);
+    if (session->stage.load_program && !interrupted)
+        run_busy_scene(session, BUSY_FACTOR * frames);
 }
 
-static int count_going(const session *run) {
+static int count_measuring(const struct session *session) {
     int count = 0;
-    for (int i = 0; i < run->all->row_count; i++)
-        count += run->all->rows[i].state == ROW_MEASURED;
+    for (int i = 0; i < session->results->row_count; i++)
+        count += session->results->rows[i].state == ROW_MEASURED;
     return count;
 }
 
@@ -162,36 +175,39 @@ static int plan_rounds(int frames) {
 }
 
 /* The default rows get 28 s on a GPU and 100 s in software; more rows get more. */
-static double seconds_allowed(const session *run) {
-    if (run->all->asked.frames_given)
+static double seconds_allowed(const struct session *session) {
+    if (session->results->settings.frames_given)
         return INFINITY;
-    return (run->scene.software ? 100 : 28) * fmax(1, count_going(run) / 10.0);
+    return (session->stage.software ? 100 : 28) * fmax(1, count_measuring(session) / 10.0);
 }
 
-static void run_rounds(session *run) {
-    results *all = run->all;
-    const int frames = all->asked.frames, planned = all->rounds_planned = plan_rounds(frames);
-    const double allowed = seconds_allowed(run), start = seconds_so_far(run);
+static void run_rounds(struct session *session) {
+    struct results *results = session->results;
+    const int frames = results->settings.frames,
+              planned = results->rounds_planned = plan_rounds(frames);
+    const double allowed = seconds_allowed(session), start = seconds_so_far(session);
     for (int done = 1; done <= planned; done++) {
-        run_round(run, frames * done / planned - frames * (done - 1) / planned);
+        run_round(session, frames * done / planned - frames * (done - 1) / planned);
         if (interrupted)
             return;
-        all->rounds = done;
-        const double now = seconds_so_far(run);
+        results->rounds = done;
+        const double now = seconds_so_far(session);
         if (now + (now - start) / done > allowed)
             return;
     }
 }
 
-void session_measure(session *run) {
-    results *all = run->all;
-    run->line = progress_start();
-    all->cpu_clock_step_ms = (double)machine_cpu_step_ns() / 1e6;
-    open_rows(run);
+void session_measure(struct session *session) {
+    struct results *results = session->results;
+    session->progress = progress_start();
+    results->cpu_clock_step_ms = (double)machine_cpu_step_ns() / 1e6;
+    open_rows(session);
 
-    if (count_going(run) > 0)
-        run_rounds(run);
-    progress_clear(&run->line);
-    all->interrupted = interrupted;
-    all->seconds = seconds_so_far(run);
+    if (count_measuring(session) > 0)
+        run_rounds(session);
+    progress_clear(&session->progress);
+    results->interrupted = interrupted;
+    /* Listing the devices may start CUDA, so it comes after the measuring. */
+    results->nvidia_unused = !graphics_is_nvidia() && has_nvidia_card();
+    results->seconds = seconds_so_far(session);
 }

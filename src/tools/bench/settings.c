@@ -1,8 +1,7 @@
 #include "tools/bench/settings.h"
 
-#include "tools/common/options.h"
-
 #include "tools/common/choice.h"
+#include "tools/common/options.h"
 
 #include <err.h>
 #include <errno.h>
@@ -72,29 +71,15 @@ static const struct option options[] = {
     {0},
 };
 
-const char *method_name(int method) {
-    static const char *const references[] = {"bare-readpixels", "libplacebo",    "bare-blit",
-                                             "memcpy-pageable", "memcpy-pinned", "unknown"};
-    return method_is_gltap(method) ? gltap_method_name((gltap_method)method)
-                                   : references[method - METHOD_BARE_READPIXELS];
-}
-
 static const char *method_or_all(int choice) {
-    return choice == 0 ? "all" : method_name(choice - 1);
+    if (choice == 0)
+        return "all";
+    return method_at(choice - 1) ? method_at(choice - 1)->name : "unknown";
 }
 
-static const char *source_name(int source) {
-    return (const char *[]){"texture", "window", "unknown"}[source];
-}
-
-static void add_every_method(settings *asked) {
-    for (int method = 0; method < METHOD_COUNT; method++)
-        asked->methods[method] |= method != METHOD_BARE_BLIT || asked->window;
-}
-
-/* The command line so far. "all" waits for the end, since it depends on --source. */
+/* The command line so far. "all" is expanded last, since what it means depends on --source. */
 typedef struct parse {
-    settings asked;
+    struct settings settings;
     bool some_method, all_methods;
 } parse;
 
@@ -106,25 +91,25 @@ static bool add_method(parse *state, const char *word) {
     if (choice == 0)
         state->all_methods = true;
     else
-        state->asked.methods[choice - 1] = true;
+        state->settings.methods[choice - 1] = true;
     return true;
 }
 
 static bool add_format(parse *state, const char *word) {
-    settings *asked = &state->asked;
+    struct settings *settings = &state->settings;
     gltap_format format;
     if (!option_format("--format", word, &format))
         return false;
-    if ((int)format >= COLOUR_FORMAT_COUNT) {
+    if (!samples_are_colour(format)) {
         warnx("--format: %s is for depth and data, and the bench draws colour; try rgba8 or nv12",
               gltap_format_name(format));
         return false;
     }
-    for (int i = 0; i < asked->format_count; i++) {
-        if (asked->formats[i] == format)
+    for (int i = 0; i < settings->format_count; i++) {
+        if (settings->formats[i] == format)
             return true;
     }
-    asked->formats[asked->format_count++] = format;
+    settings->formats[settings->format_count++] = format;
     return true;
 }
 
@@ -132,7 +117,7 @@ static bool add_each(parse *state, char *list, bool (*add)(parse *, const char *
     char *rest;
     const char *word = strtok_r(list, ", ", &rest);
     if (!word)
-        return add(state, list); /* which lists the names */
+        return add(state, list); /* fails, with a message that lists the names */
     while (word && add(state, word))
         word = strtok_r(NULL, ", ", &rest);
     return !word;
@@ -154,41 +139,29 @@ static bool read_amount(const char *option, const char *word, const char *unit, 
     return true;
 }
 
-static bool read_count(const char *option, const char *word, int most, int *count) {
-    int64_t value;
-    if (!option_count(option, word, 1, most, &value))
-        return false;
-    *count = (int)value;
-    return true;
-}
-
 static bool apply(parse *state, int option, char *word) {
-    settings *asked = &state->asked;
-    int choice;
+    struct settings *settings = &state->settings;
     switch (option) {
     case SIZE:
-        return option_size("--size", word, &asked->width, &asked->height);
+        return option_size("--size", word, &settings->width, &settings->height);
     case FORMAT:
         return add_each(state, word, add_format);
     case METHOD:
         return add_each(state, word, add_method);
     case SOURCE:
-        if (!option_choice("--source", word, source_name, &choice))
-            return false;
-        asked->window = choice == 1;
-        return true;
+        return option_source("--source", word, &settings->window);
     case FRAMES:
-        asked->frames_given = true;
-        return read_count("--frames", word, 100000, &asked->frames);
+        settings->frames_given = true;
+        return option_positive("--frames", word, 100000, &settings->frames);
     case SLOT_COUNT:
-        return read_count("--slot-count", word, MAX_SLOTS, &asked->slot_count);
+        return option_positive("--slot-count", word, MAX_SLOTS, &settings->slot_count);
     case LOAD:
-        return read_amount("--load-ms", word, "ms", &asked->load_ms);
+        return read_amount("--load-ms", word, "ms", &settings->load_ms);
     case CHANGED:
-        asked->delta = true;
-        return read_amount("--changed", word, "%", &asked->changed_percent);
+        settings->delta = true;
+        return read_amount("--changed", word, "%", &settings->changed_percent);
     case DEVICE:
-        return choice_of_egl_device(word, &asked->device);
+        return choice_of_egl_device(word, &settings->device);
     case 'h':
         fputs(help, stdout);
         exit(EXIT_SUCCESS);
@@ -200,14 +173,15 @@ static bool apply(parse *state, int option, char *word) {
             warnx("a FILE is missing before '%s'; for a file of that name, write ./%s", word, word);
             return false;
         }
-        asked->paths[option - FIRST_REPORT] = word;
+        settings->paths[option - FIRST_REPORT] = word;
         return true;
     }
 }
 
-settings settings_parse(int argc, char **argv) {
-    parse state = {.asked = {.frames = 60, .slot_count = 4, .load_ms = 3, .changed_percent = 100}};
-    settings *asked = &state.asked;
+struct settings settings_parse(int argc, char **argv) {
+    parse state = {
+        .settings = {.frames = 60, .slot_count = 4, .load_ms = 3, .changed_percent = 100}};
+    struct settings *settings = &state.settings;
     argv[0] = program_invocation_short_name; /* getopt's messages then start as ours do */
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         if (!apply(&state, option, optarg))
@@ -217,11 +191,14 @@ settings settings_parse(int argc, char **argv) {
         errx(EXIT_USAGE,
              "'%s' is not an option (a list takes commas); `gltap bench --help` has them",
              argv[optind]);
-    if (asked->methods[METHOD_BARE_BLIT] && !asked->window)
-        errx(EXIT_USAGE, "--method: bare-blit copies the window, so add --source window");
-    if (state.all_methods || !state.some_method)
-        add_every_method(asked);
-    if (asked->format_count == 0)
-        asked->formats[asked->format_count++] = GLTAP_FORMAT_RGBA8;
-    return *asked;
+    for (int i = 0; method_at(i); i++) {
+        const bool can_run = settings->window || !method_at(i)->needs_window;
+        if (settings->methods[i] && !can_run)
+            errx(EXIT_USAGE, "--method: %s copies the window, so add --source window",
+                 method_at(i)->name);
+        settings->methods[i] |= can_run && (state.all_methods || !state.some_method);
+    }
+    if (settings->format_count == 0)
+        settings->formats[settings->format_count++] = GLTAP_FORMAT_RGBA8;
+    return *settings;
 }

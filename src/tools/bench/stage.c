@@ -26,12 +26,12 @@ static EGLConfig find_rgba8_config(EGLDisplay display) {
 }
 
 /* Swaps the headless context for one whose default framebuffer has the stage's size. */
-static bool open_window(stage *scene) {
-    headless *gl = &scene->gl;
+static bool open_window(struct stage *stage) {
+    headless *gl = &stage->gl;
     EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 0, EGL_CONTEXT_MINOR_VERSION, 0, EGL_NONE};
     glGetIntegerv(GL_MAJOR_VERSION, &version[1]);
     glGetIntegerv(GL_MINOR_VERSION, &version[3]);
-    const EGLint size[] = {EGL_WIDTH, scene->width, EGL_HEIGHT, scene->height, EGL_NONE};
+    const EGLint size[] = {EGL_WIDTH, stage->width, EGL_HEIGHT, stage->height, EGL_NONE};
     EGLConfig config = find_rgba8_config(gl->display);
 
     eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
@@ -43,15 +43,15 @@ static bool open_window(stage *scene) {
         return true;
     warnx("--source window: EGL has no RGBA8 surface of %dx%d (error 0x%x); try a smaller --size, "
           "or --source texture",
-          scene->width, scene->height, (unsigned)eglGetError());
+          stage->width, stage->height, (unsigned)eglGetError());
     return false;
 }
 
-static void draw_rows(const stage *scene, int rows) {
-    canvas band = scene->picture;
+static void draw_rows(const struct stage *stage, int rows) {
+    canvas band = stage->canvas;
     band.height = rows;
-    canvas_draw(&band, scene->number, 0);
-    if (scene->window) {
+    canvas_draw(&band, stage->number, 0);
+    if (stage->window) {
         glBindFramebuffer(GL_READ_FRAMEBUFFER, band.framebuffer);
         glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
         glBlitFramebuffer(0, 0, band.width, rows, 0, 0, band.width, rows, GL_COLOR_BUFFER_BIT,
@@ -59,104 +59,106 @@ static void draw_rows(const stage *scene, int rows) {
     }
 }
 
-static void draw_still_part(stage *scene, double changed_percent) {
+static void draw_still_part(struct stage *stage, double changed_percent) {
     /* An even number of rows stays, so that no chroma sample straddles the edge. */
-    int still = 2 * (int)lround(scene->height * (100 - changed_percent) / 200);
+    int still = 2 * (int)lround(stage->height * (100 - changed_percent) / 200);
     if (changed_percent == 0)
-        still = scene->height;
-    else if (still >= scene->height)
-        still = (scene->height - 1) / 2 * 2;
-    scene->changed_rows = scene->height - still;
-    draw_rows(scene, scene->height);
-    glUniform2i(glGetUniformLocation(scene->picture.program, "size"), scene->width,
-                scene->changed_rows);
-    glViewport(0, 0, scene->width, scene->changed_rows);
+        still = stage->height;
+    else if (still >= stage->height)
+        still = (stage->height - 1) / 2 * 2;
+    stage->changed_rows = stage->height - still;
+    draw_rows(stage, stage->height);
+    glUniform2i(glGetUniformLocation(stage->canvas.program, "size"), stage->width,
+                stage->changed_rows);
+    glViewport(0, 0, stage->width, stage->changed_rows);
 }
 
-static void dispatch_load(const stage *scene) {
+static void dispatch_load(const struct stage *stage) {
     /* A dispatch may have only 65535 groups along one axis. */
-    const int64_t down = scene->load_groups / 32768 + 1;
-    glUseProgram(scene->load_program);
-    glDispatchCompute((GLuint)(scene->load_groups / down), (GLuint)down, 1);
+    const int64_t down = stage->load_groups / 32768 + 1;
+    glUseProgram(stage->load_program);
+    glDispatchCompute((GLuint)(stage->load_groups / down), (GLuint)down, 1);
 }
 
-static double time_load_ms(const stage *scene) {
+static double time_load_ms(const struct stage *stage) {
     enum { REPEATS = 3 };
     glFinish();
     const int64_t start_ns = gltap_now_ns();
     for (int i = 0; i < REPEATS; i++) {
-        dispatch_load(scene);
+        dispatch_load(stage);
         glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
     }
     glFinish();
     return (double)(gltap_now_ns() - start_ns) / 1e6 / REPEATS;
 }
 
-/* Grows by steps, so that no dispatch runs long enough to be taken for a hang. The last steps also
- * bring the GPU's clock up. */
-static bool calibrate_load(stage *scene, double load_ms) {
+/* The load grows by steps, so that the driver never takes a long dispatch for a hang. The last
+ * steps also bring the GPU's clock up. */
+static bool calibrate_load(struct stage *stage, double load_ms) {
     const graphics_stage source = {GL_COMPUTE_SHADER, {(const char *)load_text}};
-    scene->load_program = graphics_program("load", &source, 1);
-    if (!scene->load_program)
+    stage->load_program = graphics_program("load", &source, 1);
+    if (!stage->load_program)
         return false;
     GLuint sink;
     glGenBuffers(1, &sink);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, sink);
     glBufferData(GL_SHADER_STORAGE_BUFFER, 4, NULL, GL_DYNAMIC_COPY);
-    scene->load_groups = 1;
+    stage->load_groups = 1;
     for (int step = 0, near = 0; step < 24 && near < 4; step++) {
-        const double factor = fmin(load_ms / time_load_ms(scene), 16);
-        scene->load_groups = llround(fmin(fmax((double)scene->load_groups * factor, 1), 1e9));
+        const double factor = fmin(load_ms / time_load_ms(stage), 16);
+        stage->load_groups = llround(fmin(fmax((double)stage->load_groups * factor, 1), 1e9));
         near = fabs(factor - 1) < 0.05 ? near + 1 : 0;
     }
     return true;
 }
 
-bool stage_open(stage *scene, const settings *asked) {
-    *scene = (stage){.width = asked->width, .height = asked->height, .window = asked->window};
-    if (!headless_open(&scene->gl, asked->device)) {
+bool stage_open(struct stage *stage, const struct settings *settings) {
+    *stage = (struct stage){
+        .width = settings->width, .height = settings->height, .window = settings->window};
+    if (!headless_open(&stage->gl, settings->device)) {
         warnx("there is no OpenGL to measure: %s. Install the GPU's EGL driver, or Mesa's",
-              scene->gl.error);
+              stage->gl.error);
         return false;
     }
-    scene->software = graphics_is_software();
-    if (scene->width == 0) {
-        scene->width = scene->software ? 1280 : 3840;
-        scene->height = scene->software ? 720 : 2160;
+    stage->software = graphics_is_software();
+    if (stage->width == 0) {
+        stage->width = stage->software ? 1280 : 3840;
+        stage->height = stage->software ? 720 : 2160;
     }
     /* The source, the checker's copy of it and one delivered frame. */
-    if (!memory_has_room(3 * (double)stage_bytes(scene))) {
-        warnx("--size: %dx%d takes more memory than is free; try a smaller one", scene->width,
-              scene->height);
+    if (!memory_has_room(3 * (double)stage_bytes(stage))) {
+        warnx("--size: %dx%d takes more memory than is free; try a smaller one", stage->width,
+              stage->height);
         return false;
     }
-    if (scene->window && !open_window(scene))
+    if (stage->window && !open_window(stage))
         return false;
-    if (!canvas_create(&scene->picture, CANVAS_PATTERN, scene->width, scene->height)) {
-        warnx("%s", scene->picture.error);
+    if (!canvas_create(&stage->canvas, CANVAS_PATTERN, stage->width, stage->height)) {
+        warnx("%s", stage->canvas.error);
         return false;
     }
-    scene->framebuffer = scene->window ? 0 : scene->picture.framebuffer;
-    draw_still_part(scene, asked->changed_percent);
-    return asked->load_ms == 0 || !scene->picture.compute || calibrate_load(scene, asked->load_ms);
+    stage->framebuffer = stage->window ? 0 : stage->canvas.framebuffer;
+    draw_still_part(stage, settings->changed_percent);
+    return settings->load_ms == 0 || !stage->canvas.compute ||
+           calibrate_load(stage, settings->load_ms);
 }
 
-void stage_close(stage *scene) {
-    headless_close(&scene->gl);
+void stage_close(struct stage *stage) {
+    headless_close(&stage->gl);
 }
 
-void stage_draw(stage *scene, bool busy) {
-    scene->number++;
+void stage_draw(struct stage *stage, bool busy) {
+    stage->number++;
     if (busy)
-        dispatch_load(scene);
-    if (scene->changed_rows > 0)
-        draw_rows(scene, scene->changed_rows);
+        dispatch_load(stage);
+    if (stage->changed_rows > 0)
+        draw_rows(stage, stage->changed_rows);
     else if (busy)
-        glMemoryBarrier(GL_ALL_BARRIER_BITS); /* as drawing does, or loads would overlap */
-    glBindFramebuffer(GL_FRAMEBUFFER, scene->framebuffer);
+        glMemoryBarrier(GL_ALL_BARRIER_BITS); /* or one load would overlap the next */
+    glBindFramebuffer(GL_FRAMEBUFFER, stage->framebuffer);
 }
 
-void stage_read(const stage *scene, GLuint framebuffer, void *pixels) {
+void stage_read(const struct stage *stage, GLuint framebuffer, void *pixels) {
     glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
-    glReadPixels(0, 0, scene->width, scene->height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+    glReadPixels(0, 0, stage->width, stage->height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
 }

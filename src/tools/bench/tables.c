@@ -1,7 +1,5 @@
 #include "tools/bench/tables.h"
 
-#include "tools/bench/statistics.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -12,7 +10,7 @@
         NULL, "worst", AT(figure.worst), 3                                                         \
     }
 
-const table tables[TABLE_COUNT] = {
+const struct table tables[TABLE_COUNT] = {
     {"In a scene that keeps the GPU busy",
      "Added frame time is the scene with capture less the scene without: the price that the "
      "application pays. Call is how long one submit holds the render thread.",
@@ -64,59 +62,79 @@ cell cell_of_number(double value, int decimals) {
     return made;
 }
 
-static double value_of(const row *measured, const column *which) {
+static double value_of(const struct row *row, const struct column *column) {
     double value;
-    memcpy(&value, (const char *)&measured->figures + which->offset, sizeof value);
+    memcpy(&value, (const char *)&row->figures + column->offset, sizeof value);
     return value;
 }
 
-cell cell_of(const row *measured, const column *which) {
-    return cell_of_number(value_of(measured, which), which->decimals);
+cell cell_of(const struct row *row, const struct column *column) {
+    return cell_of_number(value_of(row, column), column->decimals);
 }
 
-int column_span(const column *first) {
+int column_span(const struct column *first) {
     int span = 1;
     while (first[span].title && !first[span].group)
         span++;
     return span;
 }
 
-bool table_has_row(const table *which, const row *candidate) {
-    return candidate->state == ROW_MEASURED && !isnan(value_of(candidate, which->columns));
+bool table_has_row(const struct table *table, const struct row *row) {
+    return row->state == ROW_MEASURED && !isnan(value_of(row, table->columns));
 }
 
-bool table_is_empty(const table *which, const results *all) {
-    for (int i = 0; i < all->row_count; i++) {
-        if (table_has_row(which, &all->rows[i]))
+bool table_is_empty(const struct table *table, const struct results *results) {
+    for (int i = 0; i < results->row_count; i++) {
+        if (table_has_row(table, &results->rows[i]))
             return false;
     }
     return true;
 }
 
-text tables_conditions(const results *all) {
-    const settings *asked = &all->asked;
+text tables_conditions(const struct results *results) {
+    const struct settings *settings = &results->settings;
     text line = {""};
-    text_add(&line, "%dx%d from a %s, %d slot%s", asked->width, asked->height,
-             asked->window ? "window" : "texture", asked->slot_count,
-             asked->slot_count == 1 ? "" : "s");
-    if (asked->delta)
-        text_add(&line, ", %d rows new in each frame", all->changed_rows);
-    if (all->scene_ms.count > 0)
-        text_add(&line, ", busy scene %.2f ms", series_spread(&all->scene_ms).median);
-    text_add(&line, ", %d round%s in %.1f s", all->rounds, all->rounds == 1 ? "" : "s",
-             all->seconds);
+    text_add(&line, "%dx%d from a %s, %d slot%s", settings->width, settings->height,
+             settings->window ? "window" : "texture", settings->slot_count,
+             settings->slot_count == 1 ? "" : "s");
+    if (settings->delta)
+        text_add(&line, ", %d rows new in each frame", results->changed_rows);
+    if (results->scene_ms.count > 0)
+        text_add(&line, ", busy scene %.2f ms", series_spread(&results->scene_ms).median);
+    text_add(&line, ", %d round%s in %.1f s", results->rounds, results->rounds == 1 ? "" : "s",
+             results->seconds);
     return line;
 }
 
-text tables_remark(const row *about) {
+text tables_remark(const struct row *row) {
     static const char *const states[] = {
         [ROW_UNAVAILABLE] = "not measured", [ROW_FAILED] = "FAILED", [ROW_WRONG] = "WRONG PIXELS"};
+    const char *reason = row->reason.bytes;
+    const size_t name_length = strlen(row->method->name);
+    /* With "it" in place of the method's name, rows that have one cause get the same remark. */
+    const bool named =
+        strncmp(reason, row->method->name, name_length) == 0 && reason[name_length] == ' ';
     text remark = {""};
-    if (about->state != ROW_MEASURED)
-        text_add(&remark, "%s: %s", states[about->state], about->reason.bytes);
-    else if (about->method == GLTAP_METHOD_AUTO || about->delta)
-        text_add(&remark, "uses %s. %s", method_name(about->method_used), about->reason.bytes);
-    else if (!method_is_gltap(about->method))
-        remark = about->reason;
+    if (row->state != ROW_MEASURED)
+        text_add(&remark, "%s: %s%s", states[row->state], named ? "it" : "",
+                 named ? reason + name_length : reason);
+    else if (row->method->automatic || row->delta)
+        text_add(&remark, "uses %s. %s", row->method_used->name, reason);
+    else if (row->method->reference)
+        remark = row->reason;
     return remark;
+}
+
+bool tables_note(const struct results *results, const struct row *first, text *names,
+                 text *remark) {
+    *names = (text){""};
+    *remark = tables_remark(first);
+    for (const struct row *row = results->rows; row < results->rows + results->row_count; row++) {
+        if (strcmp(tables_remark(row).bytes, remark->bytes) != 0)
+            continue;
+        if (row < first)
+            return false;
+        text_add_to_list(names, row->name);
+    }
+    return remark->bytes[0] != '\0';
 }

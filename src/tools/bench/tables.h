@@ -6,19 +6,19 @@
 
 enum { TABLE_COUNT = 4, MAX_COLUMNS = 10 };
 
-typedef struct column {
+struct column {
     const char *group; /* heads this column and the next ones, up to the next that has one */
     const char *title; /* NULL after the last column */
     size_t offset;     /* in `figures` */
     int decimals;
-} column;
+};
 
-typedef struct table {
+struct table {
     const char *title, *explanation;
-    column columns[MAX_COLUMNS + 1];
-} table;
+    struct column columns[MAX_COLUMNS + 1];
+};
 
-extern const table tables[TABLE_COUNT];
+extern const struct table tables[TABLE_COUNT];
 
 typedef struct cell {
     char bytes[24];
@@ -26,19 +26,23 @@ typedef struct cell {
 
 /* "-" for NAN. */
 cell cell_of_number(double value, int decimals);
-cell cell_of(const row *measured, const column *which);
+cell cell_of(const struct row *row, const struct column *column);
 
 /* How many columns the group that starts at `first` has. */
-int column_span(const column *first);
+int column_span(const struct column *first);
 
 /* Whether the row has a figure in the table's first column. */
-bool table_has_row(const table *which, const row *candidate);
-bool table_is_empty(const table *which, const results *all);
+bool table_has_row(const struct table *table, const struct row *row);
+bool table_is_empty(const struct table *table, const struct results *results);
 
 /* The run's conditions, in one line. */
-text tables_conditions(const results *all);
+text tables_conditions(const struct results *results);
 
 /* What there is to say of a row beside its figures; empty if nothing. */
-text tables_remark(const row *about);
+text tables_remark(const struct row *row);
+
+/* A note gives a remark once, under the names of all the rows that share it. Returns false if this
+ * row has no remark, or if it belongs to the note of an earlier row. */
+bool tables_note(const struct results *results, const struct row *first, text *names, text *remark);
 
 #endif

@@ -2,7 +2,7 @@
 #include "platform/renderer.h"
 
 #include <err.h>
-#include <stddef.h>
+#include <string.h>
 
 const int graphics_versions[] = {46, 45, 44, 43, 42, 41, 40, 33, 0};
 
@@ -52,4 +52,9 @@ GLuint graphics_program(const char *name, const graphics_stage *stages, int stag
 
 bool graphics_is_software(void) {
     return gltap_renderer_is_software((const char *)glGetString(GL_RENDERER));
+}
+
+bool graphics_is_nvidia(void) {
+    const char *vendor = (const char *)glGetString(GL_VENDOR);
+    return vendor && strstr(vendor, "NVIDIA");
 }

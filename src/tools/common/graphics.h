@@ -21,4 +21,7 @@ GLuint graphics_program(const char *name, const graphics_stage *stages, int stag
 /* Whether the processor does the drawing, as with llvmpipe. */
 bool graphics_is_software(void);
 
+/* Whether GL runs on NVIDIA's own driver. */
+bool graphics_is_nvidia(void);
+
 #endif

@@ -122,6 +122,14 @@ bool option_count(const char *option, const char *text, int64_t least, int64_t m
     return true;
 }
 
+bool option_positive(const char *option, const char *text, int most, int *count) {
+    int64_t value;
+    if (!option_count(option, text, 1, most, &value))
+        return false;
+    *count = (int)value;
+    return true;
+}
+
 static void restore_ntsc(int64_t *numerator, int64_t *denominator) {
     static const int nominal_rates[] = {24, 30, 48, 60, 120, 240};
     double written = (double)*numerator / (double)*denominator;
@@ -241,5 +249,17 @@ bool option_format(const char *option, const char *text, gltap_format *format) {
     if (!option_choice(option, text, format_name, &choice))
         return false;
     *format = (gltap_format)choice;
+    return true;
+}
+
+static const char *source_name(int source) {
+    return (const char *[]){"texture", "window", "unknown"}[source];
+}
+
+bool option_source(const char *option, const char *text, bool *window) {
+    int choice;
+    if (!option_choice(option, text, source_name, &choice))
+        return false;
+    *window = choice == 1;
     return true;
 }

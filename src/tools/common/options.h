@@ -21,6 +21,9 @@ bool option_size(const char *option, const char *text, int *width, int *height);
 bool option_count(const char *option, const char *text, int64_t least, int64_t most,
                   int64_t *count);
 
+/* The same, from 1 to `most`. */
+bool option_positive(const char *option, const char *text, int most, int *count);
+
 /* 60, 12.5 or 30000/1001. The rounded NTSC rates, such as 59.94, give their exact fractions.
  * 0 is accepted. */
 bool option_rate(const char *option, const char *text, frame_rate *rate);
@@ -30,5 +33,8 @@ bool option_rate(const char *option, const char *text, frame_rate *rate);
 bool option_choice(const char *option, const char *text, const char *(*name)(int), int *choice);
 bool option_method(const char *option, const char *text, gltap_method *method);
 bool option_format(const char *option, const char *text, gltap_format *format);
+
+/* "texture" or "window". */
+bool option_source(const char *option, const char *text, bool *window);
 
 #endif

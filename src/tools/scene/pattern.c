@@ -1,8 +1,9 @@
 /* The pattern is cut from two long strips of random colours, one for the even rows and one for the
- * odd. Each pair of rows starts at its own place in the strips, and at another in every frame. So
- * a pixel that is stale, moved or has its channels swapped is wrong, and yet the check is only a
- * comparison of each row with a piece of a strip, converted once to the frame's format and small
- * enough to stay in the cache. */
+ * odd. Each pair of rows starts at its own place in the strips, and that place changes with every
+ * frame. So a pixel is wrong if it is stale, has moved, or has its channels swapped.
+ *
+ * The check is fast because it only compares each row with a piece of a strip. The strips are
+ * converted to the frame's format once, and are small enough to stay in the cache. */
 #include "tools/scene/pattern.h"
 
 #include "tools/scene/samples.h"
@@ -20,9 +21,10 @@ struct pattern {
     gltap_format format;
     int width, height;
     double rate;
-    const sample_layout *layout;
-    /* For each plane, its even and odd rows. In 4:2:0 chroma: its rows, and the last row of a frame
-     * of odd height, which has one row of pixels under it instead of two. */
+    gltap_frame shape;
+    sample_layout layout;
+    /* Each plane has a strip for its even rows and one for its odd rows. A 4:2:0 chroma plane uses
+     * the first for all rows, and the second only for a last row that covers one row of pixels. */
     uint8_t *strips[3][2];
 };
 
@@ -54,7 +56,7 @@ static void add_colour(double colour[3], int strip, int position, double weight)
 static void encode_at(const pattern *expected, int plane, int strip, int position, int first,
                       int last, uint8_t *out) {
     double colour[3] = {0};
-    if (samples_step(expected->layout, plane) == 1) {
+    if (expected->layout.planes[plane].step == 1) {
         add_colour(colour, strip, position, 1);
     } else {
         const int rows = strip == 0 ? 2 : 1;
@@ -64,13 +66,13 @@ static void encode_at(const pattern *expected, int plane, int strip, int positio
             add_colour(colour, row, position < last ? position + 1 : last, 0.25 / rows);
         }
     }
-    samples_encode(expected->layout, plane, colour, out);
+    samples_encode(&expected->layout, plane, colour, out);
 }
 
 static uint8_t *make_strip(const pattern *expected, int plane, int strip) {
     const int length = 2 * STARTS + expected->width;
-    const int step = samples_step(expected->layout, plane);
-    const size_t bytes = samples_bytes(expected->layout, plane);
+    const int step = expected->layout.planes[plane].step;
+    const size_t bytes = expected->layout.planes[plane].column_bytes;
     uint8_t *samples = malloc((size_t)length * bytes);
     for (int at = 0; samples && at < length; at += step)
         encode_at(expected, plane, strip, at, 0, length, samples + (size_t)(at / step) * bytes);
@@ -81,8 +83,9 @@ pattern *pattern_create(gltap_format format, int width, int height, double rate)
     pattern *expected = malloc(sizeof *expected);
     if (!expected)
         return NULL;
-    *expected = (pattern){format, width, height, rate, samples_layout(format), {{NULL}}};
-    for (int plane = 0; plane < samples_planes(expected->layout); plane++) {
+    *expected = (pattern){format, width, height, rate, .layout = samples_layout(format)};
+    gltap_frame_layout(&(gltap_config){.format = format}, width, height, NULL, &expected->shape);
+    for (int plane = 0; plane < expected->layout.plane_count; plane++) {
         for (int strip = 0; strip < 2; strip++) {
             expected->strips[plane][strip] = make_strip(expected, plane, strip);
             if (!expected->strips[plane][strip]) {
@@ -103,19 +106,20 @@ void pattern_destroy(pattern *expected) {
 }
 
 /* One thread's share of a frame: part `index` of `count` of each plane's rows. */
-typedef struct band {
+struct band {
     const pattern *expected;
     const gltap_frame *frame;
     uint32_t number;
     int index, count;
     pattern_fault fault; /* empty if there is none */
-} band;
+};
 
 /* Compares columns `from` up to `to` of a plane's row with `wanted`. */
-static bool check_span(band *job, int plane, int row, int from, int to, const uint8_t *wanted) {
-    const sample_layout *layout = job->expected->layout;
-    const gltap_plane *pixels = &job->frame->planes[plane];
-    const size_t bytes = samples_bytes(layout, plane);
+static bool check_span(struct band *band, int plane, int row, int from, int to,
+                       const uint8_t *wanted) {
+    const sample_layout *layout = &band->expected->layout;
+    const gltap_plane *pixels = &band->frame->planes[plane];
+    const size_t bytes = layout->planes[plane].column_bytes;
     const uint8_t *got = pixels->data + (size_t)row * pixels->stride + (size_t)from * bytes;
     if (to <= from || samples_agree(layout, got, wanted, (size_t)(to - from) * bytes))
         return true;
@@ -125,45 +129,46 @@ static bool check_span(band *job, int plane, int row, int from, int to, const ui
     while (at + size < (size_t)(to - from) * bytes &&
            samples_agree(layout, got + at, wanted + at, size))
         at += size;
-    snprintf(job->fault.text, sizeof job->fault.text,
+    snprintf(band->fault.text, sizeof band->fault.text,
              "plane %d, row %d, column %d: %c is %.9g, not %.9g", plane, row,
-             from + (int)(at / bytes), layout->planes[plane][at % bytes / size],
+             from + (int)(at / bytes), layout->planes[plane].channels[at % bytes / size],
              samples_value(layout, got + at), samples_value(layout, wanted + at));
     return false;
 }
 
-static bool check_full_row(band *job, int plane, int row) {
-    const pattern *expected = job->expected;
-    size_t start = (size_t)start_of(row / 2, job->number) * samples_bytes(expected->layout, plane);
-    return check_span(job, plane, row, 0, expected->width,
+static bool check_full_row(struct band *band, int plane, int row) {
+    const pattern *expected = band->expected;
+    size_t start =
+        (size_t)start_of(row / 2, band->number) * expected->layout.planes[plane].column_bytes;
+    return check_span(band, plane, row, 0, expected->width,
                       expected->strips[plane][row % 2] + start);
 }
 
 /* The first and last samples differ from the strip's, as the frame's edge is repeated there. */
-static bool check_halved_row(band *job, int plane, int row) {
-    const pattern *expected = job->expected;
+static bool check_halved_row(struct band *band, int plane, int row) {
+    const pattern *expected = band->expected;
     const int strip = 2 * row + 1 == expected->height;
-    const int first = start_of(row, job->number), last = first + expected->width - 1;
+    const int first = start_of(row, band->number), last = first + expected->width - 1;
     const int columns = (expected->width + 1) / 2;
-    const size_t second = (size_t)(first / 2 + 1) * samples_bytes(expected->layout, plane);
+    const size_t second = (size_t)(first / 2 + 1) * expected->layout.planes[plane].column_bytes;
     uint8_t left[SAMPLES_MAX_BYTES], right[SAMPLES_MAX_BYTES];
     encode_at(expected, plane, strip, first, first, last, left);
     encode_at(expected, plane, strip, first + 2 * (columns - 1), first, last, right);
-    return check_span(job, plane, row, 0, 1, left) &&
-           check_span(job, plane, row, 1, columns - 1, expected->strips[plane][strip] + second) &&
-           check_span(job, plane, row, columns - 1, columns, right);
+    return check_span(band, plane, row, 0, 1, left) &&
+           check_span(band, plane, row, 1, columns - 1, expected->strips[plane][strip] + second) &&
+           check_span(band, plane, row, columns - 1, columns, right);
 }
 
 /* From the end backwards. A transfer is faster than the check, so a check that followed it would
  * never see that the frame was handed out too soon. */
 static void *check_band(void *argument) {
-    band *job = argument;
-    for (int plane = job->frame->plane_count - 1; plane >= 0; plane--) {
-        const bool halved = samples_step(job->expected->layout, plane) == 2;
-        const int rows = job->frame->planes[plane].rows;
-        const int first = rows * job->index / job->count;
-        for (int row = rows * (job->index + 1) / job->count - 1; row >= first; row--) {
-            if (!(halved ? check_halved_row(job, plane, row) : check_full_row(job, plane, row)))
+    struct band *band = argument;
+    for (int plane = band->frame->plane_count - 1; plane >= 0; plane--) {
+        const bool halved = band->expected->layout.planes[plane].step == 2;
+        const int rows = band->frame->planes[plane].rows;
+        const int first = rows * band->index / band->count;
+        for (int row = rows * (band->index + 1) / band->count - 1; row >= first; row--) {
+            if (!(halved ? check_halved_row(band, plane, row) : check_full_row(band, plane, row)))
                 return NULL;
         }
     }
@@ -171,16 +176,13 @@ static void *check_band(void *argument) {
 }
 
 static bool has_shape(const pattern *expected, const gltap_frame *frame) {
-    bool right = frame->format == expected->format && frame->width == expected->width &&
-                 frame->height == expected->height &&
-                 frame->plane_count == samples_planes(expected->layout);
-    for (int plane = 0; right && plane < frame->plane_count; plane++) {
-        const int step = samples_step(expected->layout, plane);
-        const size_t columns = (size_t)(expected->width + step - 1) / (size_t)step;
-        right = frame->planes[plane].rows == (expected->height + step - 1) / step &&
-                frame->planes[plane].row_bytes == columns * samples_bytes(expected->layout, plane);
-    }
-    return right;
+    const gltap_frame *shape = &expected->shape;
+    bool same = frame->format == shape->format && frame->width == shape->width &&
+                frame->height == shape->height && frame->plane_count == shape->plane_count;
+    for (int i = 0; same && i < frame->plane_count; i++)
+        same = frame->planes[i].rows == shape->planes[i].rows &&
+               frame->planes[i].row_bytes == shape->planes[i].row_bytes;
+    return same;
 }
 
 bool pattern_check(const pattern *expected, const gltap_frame *frame, uint32_t number,
@@ -191,7 +193,7 @@ bool pattern_check(const pattern *expected, const gltap_frame *frame, uint32_t n
         return false;
     }
     /* The last row goes first, since starting threads gives a late transfer time to finish. */
-    band last = {expected, frame, number, frame->height - 1, frame->height, {""}};
+    struct band last = {expected, frame, number, frame->height - 1, frame->height, {""}};
     check_band(&last);
     if (last.fault.text[0]) {
         *fault = last.fault;
@@ -199,11 +201,11 @@ bool pattern_check(const pattern *expected, const gltap_frame *frame, uint32_t n
     }
     const double wanted = (double)frame->size * expected->rate / band_bytes_a_second + 1;
     const int count = wanted < MAX_BANDS ? (int)wanted : MAX_BANDS;
-    band bands[MAX_BANDS];
+    struct band bands[MAX_BANDS];
     pthread_t threads[MAX_BANDS];
     bool started[MAX_BANDS];
     for (int i = 0; i < count; i++) {
-        bands[i] = (band){expected, frame, number, i, count, {""}};
+        bands[i] = (struct band){expected, frame, number, i, count, {""}};
         started[i] = i > 0 && pthread_create(&threads[i], NULL, check_band, &bands[i]) == 0;
     }
     bool right = true;

@@ -5,37 +5,37 @@
 
 static const double red_share = 0.2126, blue_share = 0.0722;
 
-static const sample_layout layouts[] = {
-    [GLTAP_FORMAT_RGBA8] = {{"RGBA"}, .sample_bytes = 1},
-    [GLTAP_FORMAT_BGRA8] = {{"BGRA"}, .sample_bytes = 1},
-    [GLTAP_FORMAT_RGB8] = {{"RGB"}, .sample_bytes = 1},
-    [GLTAP_FORMAT_BGR8] = {{"BGR"}, .sample_bytes = 1},
-    [GLTAP_FORMAT_NV12] = {{"Y", "UV"}, .sample_bytes = 1, .halved_chroma = true},
-    [GLTAP_FORMAT_I420] = {{"Y", "U", "V"}, .sample_bytes = 1, .halved_chroma = true},
-    [GLTAP_FORMAT_I444] = {{"Y", "U", "V"}, .sample_bytes = 1},
-    [GLTAP_FORMAT_P010] = {{"Y", "UV"}, .sample_bytes = 2, .halved_chroma = true},
-    [GLTAP_FORMAT_RGBA16F] = {{"RGBA"}, .sample_bytes = 2, .floating = true},
-    [GLTAP_FORMAT_RGBA32F] = {{"RGBA"}, .sample_bytes = 4, .floating = true},
+/* What the channels of each plane mean. Their sizes and places come from gltap_frame_layout. */
+static const char *const channel_names[SAMPLES_MAX_FORMATS][3] = {
+    [GLTAP_FORMAT_RGBA8] = {"RGBA"},       [GLTAP_FORMAT_BGRA8] = {"BGRA"},
+    [GLTAP_FORMAT_RGB8] = {"RGB"},         [GLTAP_FORMAT_BGR8] = {"BGR"},
+    [GLTAP_FORMAT_NV12] = {"Y", "UV"},     [GLTAP_FORMAT_I420] = {"Y", "U", "V"},
+    [GLTAP_FORMAT_I444] = {"Y", "U", "V"}, [GLTAP_FORMAT_P010] = {"Y", "UV"},
+    [GLTAP_FORMAT_RGBA16F] = {"RGBA"},     [GLTAP_FORMAT_RGBA32F] = {"RGBA"},
 };
 
-const sample_layout *samples_layout(gltap_format colour_format) {
-    return &layouts[colour_format];
+bool samples_are_colour(gltap_format format) {
+    return (size_t)format < SAMPLES_MAX_FORMATS && channel_names[format][0];
 }
 
-int samples_planes(const sample_layout *layout) {
-    return layout->planes[2] ? 3 : layout->planes[1] ? 2 : 1;
-}
-
-int samples_step(const sample_layout *layout, int plane) {
-    return plane > 0 && layout->halved_chroma ? 2 : 1;
-}
-
-size_t samples_bytes(const sample_layout *layout, int plane) {
-    return strlen(layout->planes[plane]) * layout->sample_bytes;
+sample_layout samples_layout(gltap_format colour_format) {
+    gltap_frame frame;
+    gltap_frame_layout(&(gltap_config){.format = colour_format}, 2, 2, NULL, &frame);
+    sample_layout layout = {
+        .plane_count = frame.plane_count,
+        .sample_bytes = (size_t)frame.planes[0].sample_bytes,
+        .floating = frame.planes[0].sample == GLTAP_SAMPLE_FLOAT,
+    };
+    for (int i = 0; i < frame.plane_count; i++) {
+        layout.planes[i].channels = channel_names[colour_format][i];
+        layout.planes[i].step = frame.height / frame.planes[i].rows;
+        layout.planes[i].column_bytes = (size_t)frame.planes[i].channels * layout.sample_bytes;
+    }
+    return layout;
 }
 
 static bool is_yuv(const sample_layout *layout) {
-    return layout->planes[0][0] == 'Y';
+    return layout->planes[0].channels[0] == 'Y';
 }
 
 /* A channel of a colour, on the scale of 8-bit codes. */
@@ -74,7 +74,8 @@ static double value_of_half(uint16_t half) {
 }
 
 void samples_encode(const sample_layout *layout, int plane, const double colour[3], uint8_t *out) {
-    for (const char *name = layout->planes[plane]; *name; name++, out += layout->sample_bytes) {
+    for (const char *name = layout->planes[plane].channels; *name;
+         name++, out += layout->sample_bytes) {
         const double code = channel_of(*name, colour);
         const float real = (float)(code / 255);
         if (layout->sample_bytes == 1) {
@@ -142,19 +143,16 @@ typedef struct channel_row {
     int step;
 } channel_row;
 
-static channel_row find_channel(const gltap_frame *frame, int row, char name) {
-    const sample_layout *layout = samples_layout(frame->format);
-    int plane = 0;
-    while (!strchr(layout->planes[plane], name))
-        plane++;
-    const size_t place = (size_t)(strchr(layout->planes[plane], name) - layout->planes[plane]);
-    const int step = samples_step(layout, plane);
-    const gltap_plane *pixels = &frame->planes[plane];
-    return (channel_row){
-        pixels->data + (size_t)(row / step) * pixels->stride + place * layout->sample_bytes,
-        samples_bytes(layout, plane),
-        step,
-    };
+static channel_row find_channel(const sample_layout *layout, const gltap_frame *frame, int row,
+                                char name) {
+    int index = 0;
+    while (!strchr(layout->planes[index].channels, name))
+        index++;
+    const sample_plane *plane = &layout->planes[index];
+    const size_t offset =
+        (size_t)(row / plane->step) * frame->planes[index].stride +
+        (size_t)(strchr(plane->channels, name) - plane->channels) * layout->sample_bytes;
+    return (channel_row){frame->planes[index].data + offset, plane->column_bytes, plane->step};
 }
 
 static void yuv_to_rgb(double codes[3]) {
@@ -166,12 +164,12 @@ static void yuv_to_rgb(double codes[3]) {
     codes[2] = 255 * blue;
 }
 
-void samples_decode_row(const gltap_frame *frame, int row, uint8_t *rgb) {
-    const sample_layout *layout = samples_layout(frame->format);
+void samples_decode_row(const sample_layout *layout, const gltap_frame *frame, int row,
+                        uint8_t *rgb) {
     const double scale = layout->floating ? 255 : layout->sample_bytes == 2 ? 0.25 : 1;
     channel_row channels[3];
     for (int i = 0; i < 3; i++)
-        channels[i] = find_channel(frame, row, (is_yuv(layout) ? "YUV" : "RGB")[i]);
+        channels[i] = find_channel(layout, frame, row, (is_yuv(layout) ? "YUV" : "RGB")[i]);
     for (int x = 0; x < frame->width; x++) {
         double codes[3];
         for (int i = 0; i < 3; i++) {

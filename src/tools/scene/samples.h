@@ -1,27 +1,30 @@
-/* How each colour format stores a colour, worked out apart from the library so that it can check
- * the library. YUV is BT.709 in limited range. Colours are red, green and blue from 0 to 1. */
+/* The samples that a colour should have in each format. The arithmetic shares nothing with the
+ * library, so that it can check the library. YUV is BT.709 in limited range. A colour is red, green
+ * and blue, each from 0 to 1. */
 #ifndef GLTAP_SCENE_SAMPLES_H
 #define GLTAP_SCENE_SAMPLES_H
 
 #include <gltap/gltap.h>
 
-enum { SAMPLES_MAX_BYTES = 16 };
+enum { SAMPLES_MAX_BYTES = 16, SAMPLES_MAX_FORMATS = 16 };
+
+typedef struct sample_plane {
+    const char *channels; /* in order: R, G, B, A, Y, U (Cb) or V (Cr) */
+    int step;             /* how many pixels, across and down, share one of its columns and rows */
+    size_t column_bytes;
+} sample_plane;
 
 typedef struct sample_layout {
-    const char *planes[3]; /* each plane's channels in order: R, G, B, A, Y, U (Cb) or V (Cr) */
+    int plane_count;
+    sample_plane planes[3];
     size_t sample_bytes;
-    bool floating, halved_chroma;
+    bool floating;
 } sample_layout;
 
-const sample_layout *samples_layout(gltap_format colour_format);
+/* Whether the format holds colours, so that the other calls here can handle it. */
+bool samples_are_colour(gltap_format format);
 
-int samples_planes(const sample_layout *layout);
-
-/* How many pixels, across and down, share one column and row of a plane. */
-int samples_step(const sample_layout *layout, int plane);
-
-/* The bytes in one column of a plane's row. */
-size_t samples_bytes(const sample_layout *layout, int plane);
+sample_layout samples_layout(gltap_format colour_format);
 
 /* Writes one column of a plane. */
 void samples_encode(const sample_layout *layout, int plane, const double colour[3], uint8_t *out);
@@ -34,6 +37,7 @@ bool samples_agree(const sample_layout *layout, const uint8_t *got, const uint8_
                    size_t size);
 
 /* Writes one row of a frame as 8-bit red, green and blue. */
-void samples_decode_row(const gltap_frame *frame, int row, uint8_t *rgb);
+void samples_decode_row(const sample_layout *layout, const gltap_frame *frame, int row,
+                        uint8_t *rgb);
 
 #endif
