@@ -1,8 +1,8 @@
 find_package(Threads REQUIRED)
 find_path(GLTAP_STB_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED DOC "The stb headers")
 
-# FFmpeg 5.1 and later.
-set(GLTAP_FFMPEG_MODULES libavformat>=59.27 libavcodec>=59.37 libavutil>=57.28 libswscale>=6.7
+# FFmpeg 4.4 and later.
+set(GLTAP_FFMPEG_MODULES libavformat>=58.76 libavcodec>=58.134 libavutil>=56.70 libswscale>=5.9
     CACHE INTERNAL "")
 set(GLTAP_HAVE_FFMPEG OFF CACHE INTERNAL "")
 string(TOUPPER "${GLTAP_FFMPEG}" ffmpeg_choice)
@@ -14,7 +14,7 @@ if(GLTAP_FFMPEG)
     if(TARGET PkgConfig::gltap_ffmpeg)
         set(GLTAP_HAVE_FFMPEG ON CACHE INTERNAL "")
     elseif(NOT ffmpeg_choice STREQUAL AUTO)
-        message(FATAL_ERROR "GLTAP_FFMPEG needs FFmpeg 5.1 or later. Install pkg-config, "
+        message(FATAL_ERROR "GLTAP_FFMPEG needs FFmpeg 4.4 or later. Install pkg-config, "
                             "libavformat-dev and libswscale-dev, or your system's equivalents.")
     endif()
 endif()

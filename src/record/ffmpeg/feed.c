@@ -2,6 +2,7 @@
 
 #include "platform/error.h"
 #include "record/ffmpeg/status.h"
+#include "record/ffmpeg/versions.h"
 
 #include <libavutil/opt.h>
 #include <libavutil/pixdesc.h>
@@ -112,8 +113,9 @@ static gltap_status lend(struct feed *feed, struct picture *picture, AVFrame *fr
     if (!lease)
         return no_memory();
     *lease = (struct lease){feed, picture->loan};
-    frame->buf[0] = av_buffer_create((uint8_t *)first->data, first->stride * (size_t)first->rows,
-                                     end_lease, lease, AV_BUFFER_FLAG_READONLY);
+    const buffer_size size = (buffer_size)(first->stride * (size_t)first->rows);
+    frame->buf[0] =
+        av_buffer_create((uint8_t *)first->data, size, end_lease, lease, AV_BUFFER_FLAG_READONLY);
     if (!frame->buf[0]) {
         free(lease);
         return no_memory();

@@ -2,6 +2,7 @@
 
 #include "platform/error.h"
 #include "record/ffmpeg/status.h"
+#include "record/ffmpeg/versions.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -41,15 +42,15 @@ static gltap_status settle(struct mux_io *mux_io, int error) {
 
 /* Some encoders know their headers only once they have made a packet. */
 static int take_late_header(AVCodecParameters *parameters, const AVPacket *first) {
-    size_t size = 0;
+    buffer_size size = 0;
     const uint8_t *header =
         first ? av_packet_get_side_data(first, AV_PKT_DATA_NEW_EXTRADATA, &size) : NULL;
     if (!header || parameters->extradata)
         return 0;
-    parameters->extradata = av_mallocz(size + AV_INPUT_BUFFER_PADDING_SIZE);
+    parameters->extradata = av_mallocz((size_t)size + AV_INPUT_BUFFER_PADDING_SIZE);
     if (!parameters->extradata)
         return AVERROR(ENOMEM);
-    memcpy(parameters->extradata, header, size);
+    memcpy(parameters->extradata, header, (size_t)size);
     parameters->extradata_size = (int)size;
     return 0;
 }

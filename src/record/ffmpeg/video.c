@@ -110,7 +110,7 @@ static void end_stream(AVCodecContext *encoder, int64_t pts) {
     AVFrame *blank = av_frame_alloc();
     AVPacket *packet = av_packet_alloc();
     if (blank && packet && gltap_feed_allocate(blank, encoder, encoder->pix_fmt)) {
-        memset(blank->buf[0]->data, 0, blank->buf[0]->size);
+        memset(blank->buf[0]->data, 0, (size_t)blank->buf[0]->size);
         blank->pts = pts;
         const AVFrame *const last[] = {blank, NULL};
         for (size_t i = 0; i < 2; i++) {
