@@ -35,7 +35,8 @@ static text *next_warning(struct results *results) {
     return &results->warnings[results->warning_count++];
 }
 
-/* Whether the slowest round added over three times as much as the fastest, by enough to matter. */
+/* Whether the slowest round added over three times as much as the fastest, by enough to matter.
+ * A round below zero, which is noise, counts too. */
 static bool is_unsteady(spread added_ms) {
     return added_ms.most > 3 * added_ms.least && added_ms.most - added_ms.least > NEGLIGIBLE_MS;
 }
@@ -63,7 +64,7 @@ static void warn_of_rows(struct results *results) {
     if (unsteady.bytes[0])
         text_add(next_warning(results),
                  "Some added frame times are rough. Close other programs, or raise --frames. The "
-                 "rounds differ more than threefold in: %s.",
+                 "rounds go below zero or differ more than threefold in: %s.",
                  unsteady.bytes);
 }
 
