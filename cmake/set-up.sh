@@ -17,6 +17,7 @@ declare -ra test_packages=(
     g++ git file python3 dpkg-dev libcmocka-dev libgles-dev libsdl2-dev xvfb xauth
     libplacebo-dev libxml2-dev ffmpeg glmark2-x11 glmark2-es2-x11 bsdutils
     qt6-base-dev libqt6opengl6-dev cmark-gfm
+    libffmpeg-nvenc-dev libva-dev
 )
 
 has() {

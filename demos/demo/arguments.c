@@ -26,7 +26,7 @@ static const char help[] =
     "  --slot-count N   frames in gltap's ring, 1 to 64 (default 4, and more with --out)\n"
     "  --out FILE       record to .mp4, .mkv, .webm, .mov, .y4m, .png (numbered) or raw frames;\n"
     "                   - is Y4M on standard output\n"
-    "  --encoder NAME   for --out: one of FFmpeg's, such as libx265\n"
+    "  --encoder NAME   for --out: hardware, or one of FFmpeg's, such as libx265\n"
     "  --lossless       for --out: keep every bit\n"
     "  --overwrite      for --out: replace a file that exists\n"
     "  --png FILE       save the last frame, as gltap delivers it\n"

@@ -40,7 +40,9 @@ typedef struct gltap_record_config {
      * FFmpeg); "y4m"; "png"; or, for bare frames, "rgba" (or "raw"), "bgra", "rgb", "bgr", "nv12",
      * "i420" (or "yuv"), "i444" or "p010". For the path "-" the default is "y4m". */
     const char *container;
-    const char *encoder; /* FFmpeg's name, such as "libx265"; default: the container's usual one */
+    /* FFmpeg's name, such as "libx265", or "hardware" for the first H.264 encoder of a GPU that
+     * works here. Default: the container's usual one. */
+    const char *encoder;
     /* "name=value" strings, then NULL. They win over what the other fields imply. */
     const char *const *encoder_options;
     gltap_clock clock;

@@ -36,6 +36,7 @@ set_source_files_properties(png.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=
 if(GLTAP_HAVE_FFMPEG)
     target_sources(gltap-record PRIVATE ffmpeg/choice.c ffmpeg/feed.c ffmpeg/mux_io.c
                    ffmpeg/muxer.c ffmpeg/tuning.c ffmpeg/video.c)
+    target_sources(gltap-record PRIVATE ffmpeg/device.c ffmpeg/packets.c ffmpeg/search.c)
     target_link_libraries(gltap-record PRIVATE PkgConfig::gltap_ffmpeg)
 else()
     target_sources(gltap-record PRIVATE ffmpeg/absent.c)

@@ -19,3 +19,5 @@ gltap_add_run(record-recorder-gpu COMMAND test-record-recorder ENVIRONMENT GLTAP
 
 gltap_add_test(record-demo SOURCES demo.c LIBRARIES gltap-test-judge)
 add_dependencies(test-record-demo gltap-demo)
+
+add_subdirectory(hardware)

@@ -1,15 +1,17 @@
 #include "record/ffmpeg/choice.h"
 
 #include "platform/error.h"
+#include "record/ffmpeg/device.h"
 #include "record/ffmpeg/tuning.h"
 
+#include <libavutil/avstring.h>
 #include <libavutil/pixdesc.h>
 
 #include <stdio.h>
 #include <string.h>
 
 /* The default encoders of each of FFmpeg's containers. Each list ends at a NULL. The later names
- * are for an FFmpeg that was built without the first. */
+ * are for an FFmpeg that was built without the first, or in which it does not open. */
 static const struct usual {
     const char *container;
     const char *plain[4], *lossless[2], *alpha[2], *lossless_alpha[2];
@@ -20,7 +22,8 @@ static const struct usual {
     {"webm", {"libvpx-vp9", "libvpx"}, {"libvpx-vp9"}, {"libvpx-vp9"}, {NULL}},
 };
 
-static gltap_status find_usual_encoder(const struct settings *settings, const AVCodec **codec) {
+static gltap_status list_usual_encoders(const struct settings *settings,
+                                        struct candidates *candidates) {
     const gltap_record_config *config = &settings->config;
     const struct usual *usual = usuals;
     while (strcmp(usual->container, settings->container->name) != 0)
@@ -31,12 +34,32 @@ static gltap_status find_usual_encoder(const struct settings *settings, const AV
     if (!*names)
         return FAIL(GLTAP_ERR_ARGUMENT, "%s has no usual encoder for %salpha; use mkv or mov",
                     usual->container, config->lossless ? "lossless " : "");
-    for (const char *const *name = names; *name && !*codec; name++)
-        *codec = avcodec_find_encoder_by_name(*name);
-    if (*codec)
-        return GLTAP_OK;
-    return FAIL(GLTAP_ERR_UNSUPPORTED, "this FFmpeg was built without %s; name another encoder",
-                *names);
+    *candidates = (struct candidates){
+        .only = names[1] ? NULL : avcodec_find_encoder_by_name(*names),
+        .names = names,
+        .kind = "default",
+        .way_out = "name another encoder",
+    };
+    return GLTAP_OK;
+}
+
+static gltap_status list_hardware_encoders(const struct settings *settings,
+                                           struct candidates *candidates) {
+    static const char *const names[] = {"h264_nvenc", "h264_vaapi", "h264_qsv", "h264_amf", NULL};
+    const gltap_record_config *config = &settings->config;
+    if (config->lossless || config->alpha)
+        return FAIL(GLTAP_ERR_UNSUPPORTED, "the encoder 'hardware' cannot %s; use the default one",
+                    config->alpha ? "keep alpha" : "be lossless");
+    if (strcmp(settings->container->name, "webm") == 0)
+        return FAIL(GLTAP_ERR_UNSUPPORTED, "webm cannot hold the H.264 that the encoder 'hardware' "
+                                           "makes; use mp4, mkv or mov");
+    *candidates = (struct candidates){
+        .names = names,
+        .kind = "hardware",
+        .way_out = "name one of these to see FFmpeg's own messages, or use mjpeg or the default "
+                   "encoder",
+    };
+    return GLTAP_OK;
 }
 
 static gltap_status find_named_encoder(const gltap_record_config *config, const AVCodec **codec) {
@@ -54,6 +77,16 @@ static gltap_status find_named_encoder(const gltap_record_config *config, const 
     return FAIL(GLTAP_ERR_ARGUMENT,
                 "this FFmpeg has no video encoder '%.64s'; `ffmpeg -encoders` lists those it has",
                 config->encoder);
+}
+
+gltap_status gltap_list_candidates(const struct settings *settings, struct candidates *candidates) {
+    const gltap_record_config *config = &settings->config;
+    if (!config->encoder)
+        return list_usual_encoders(settings, candidates);
+    if (av_strcasecmp(config->encoder, "hardware") == 0)
+        return list_hardware_encoders(settings, candidates);
+    *candidates = (struct candidates){0};
+    return find_named_encoder(config, &candidates->only);
 }
 
 /* Takes "-b:v=5M", as ffmpeg's users may type it, for "b=5M". */
@@ -79,6 +112,19 @@ static gltap_status read_option(const char *text, AVDictionary **options) {
     return GLTAP_OK;
 }
 
+static gltap_status read_options(const gltap_record_config *config, bool plain,
+                                 struct choice *choice) {
+    for (const char *const *option = config->encoder_options; option && *option; option++)
+        TRY(read_option(*option, &choice->options));
+    const AVDictionaryEntry *device = av_dict_get(choice->options, "device", NULL, 0);
+    if (device && !(choice->device_name = av_strdup(device->value)))
+        return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
+    av_dict_set(&choice->options, "device", NULL, 0);
+    if (plain)
+        av_dict_free(&choice->options);
+    return GLTAP_OK;
+}
+
 /* NULL if the encoder does not say. */
 static const enum AVPixelFormat *offered_formats(const AVCodec *codec) {
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
@@ -90,8 +136,25 @@ static const enum AVPixelFormat *offered_formats(const AVCodec *codec) {
 #endif
 }
 
-static bool takes(const AVCodec *codec, enum AVPixelFormat format) {
+/* Frames go to a device if the encoder takes no others, or if `pix_fmt` names a device's format. */
+static gltap_status find_device(struct choice *choice) {
+    const AVCodec *codec = choice->codec;
+    const AVDictionaryEntry *named = av_dict_get(choice->options, "pix_fmt", NULL, 0);
     const enum AVPixelFormat *offered = offered_formats(codec);
+    choice->device = named ? gltap_device_find(codec, av_get_pix_fmt(named->value)) : NULL;
+    if (choice->device)
+        av_dict_set(&choice->options, "pix_fmt", NULL, 0);
+    else if (offered && offered[1] == AV_PIX_FMT_NONE)
+        choice->device = gltap_device_find(codec, offered[0]);
+    if (choice->device || !choice->device_name)
+        return GLTAP_OK;
+    return FAIL(GLTAP_ERR_UNSUPPORTED,
+                "%s reads host memory, and takes no 'device'; leave that option out", codec->name);
+}
+
+/* On a device, only opening the encoder shows which formats it takes. */
+static bool takes(const struct choice *choice, enum AVPixelFormat format) {
+    const enum AVPixelFormat *offered = choice->device ? NULL : offered_formats(choice->codec);
     while (offered && *offered != AV_PIX_FMT_NONE && *offered != format)
         offered++;
     return !offered || *offered == format;
@@ -111,7 +174,10 @@ static const enum AVPixelFormat *suitable_formats(const gltap_record_config *con
                         AV_PIX_FMT_NONE};
     static list yuva = {AV_PIX_FMT_YUVA420P, AV_PIX_FMT_YUVA444P10, AV_PIX_FMT_NONE};
     static list deep_yuva = {AV_PIX_FMT_YUVA444P10, AV_PIX_FMT_NONE};
-    /* Lossy encoders that take RGBA, as NVENC does, throw its alpha away. */
+    static list native = {AV_PIX_FMT_NV12, AV_PIX_FMT_NONE};
+    if (is_hardware(codec) && !config->ten_bit)
+        return native;
+    /* Lossy encoders that take RGBA throw its alpha away. */
     if (config->alpha && config->ten_bit)
         return deep_yuva;
     if (config->alpha)
@@ -124,7 +190,7 @@ static const enum AVPixelFormat *suitable_formats(const gltap_record_config *con
 static gltap_status find_pixel_format(const gltap_record_config *config, struct choice *choice) {
     const AVCodec *codec = choice->codec;
     const enum AVPixelFormat *format = suitable_formats(config, codec);
-    while (*format != AV_PIX_FMT_NONE && !takes(codec, *format))
+    while (*format != AV_PIX_FMT_NONE && !takes(choice, *format))
         format++;
     choice->pixel_format = *format;
     const bool special = config->alpha || config->lossless || config->ten_bit;
@@ -135,7 +201,7 @@ static gltap_status find_pixel_format(const gltap_record_config *config, struct 
     const AVDictionaryEntry *named = av_dict_get(choice->options, "pix_fmt", NULL, 0);
     if (named) {
         choice->pixel_format = av_get_pix_fmt(named->value);
-        if (choice->pixel_format == AV_PIX_FMT_NONE || !takes(codec, choice->pixel_format))
+        if (choice->pixel_format == AV_PIX_FMT_NONE || !takes(choice, choice->pixel_format))
             return FAIL(GLTAP_ERR_ARGUMENT,
                         "%s takes no pixel format '%.64s'; `ffmpeg -h encoder=%s` lists them",
                         codec->name, named->value, codec->name);
@@ -155,8 +221,9 @@ static gltap_status check_abilities(const struct settings *settings, const struc
     const uint64_t flags = pixels ? pixels->flags : 0;
     const int depth = pixels ? pixels->comp[0].depth : 0;
     /* VP8's and VP9's alpha is a second stream, for which only Matroska has a place. */
-    const bool loses_alpha = (codec->id == AV_CODEC_ID_VP8 || codec->id == AV_CODEC_ID_VP9) &&
-                             !settings->container->matroska;
+    const bool second_stream = codec->id == AV_CODEC_ID_VP8 || codec->id == AV_CODEC_ID_VP9;
+    const bool loses_alpha =
+        is_hardware(codec) || (second_stream && !settings->container->matroska);
     if (config->lossless && (!has_rgb_bytes(pixels) || !gltap_encoder_can_be_lossless(codec)))
         return FAIL(GLTAP_ERR_UNSUPPORTED,
                     "%s cannot keep %s losslessly like this; use ffv1 in mkv, or the default",
@@ -170,7 +237,8 @@ static gltap_status check_abilities(const struct settings *settings, const struc
                     codec->name);
     if (!pixels || flags & (AV_PIX_FMT_FLAG_HWACCEL | AV_PIX_FMT_FLAG_PAL))
         return FAIL(GLTAP_ERR_UNSUPPORTED,
-                    "%s wants a palette, or frames on its own device; choose another encoder",
+                    "%s wants a palette, or a kind of frame that gltap cannot make; choose "
+                    "another encoder",
                     codec->name);
     return GLTAP_OK;
 }
@@ -209,6 +277,11 @@ static void choose_passage(const gltap_record_config *config, struct choice *cho
     wants->row_align = ROW_ALIGN;
     wants->frames_held =
         choice->passage == PASS_DIRECT ? gltap_encoder_frames_held(choice->codec) : 0;
+    /* CUDA may still be reading pinned memory, as the tap's can be, after an upload returns. */
+    if (choice->device && choice->device->device_type == AV_HWDEVICE_TYPE_CUDA)
+        wants->frames_held = 0;
+    wants->matrix = config->matrix;
+    wants->full_range = config->full_range;
     /* JPEG and VP8 have one matrix and one range each, whatever the container says. */
     if (choice->codec->id == AV_CODEC_ID_MJPEG || choice->codec->id == AV_CODEC_ID_VP8) {
         wants->matrix = GLTAP_MATRIX_BT601;
@@ -218,22 +291,20 @@ static void choose_passage(const gltap_record_config *config, struct choice *cho
         wants->full_range = true;
 }
 
-gltap_status gltap_choose_encoder(const struct settings *settings, struct choice *choice,
-                                  struct wants *wants) {
+gltap_status gltap_choose_encoder(const struct settings *settings, const AVCodec *codec, bool plain,
+                                  struct choice *choice, struct wants *wants) {
     const gltap_record_config *config = &settings->config;
-    gltap_status status = config->encoder ? find_named_encoder(config, &choice->codec)
-                                          : find_usual_encoder(settings, &choice->codec);
-    if (status != GLTAP_OK)
-        return status;
-    for (const char *const *option = config->encoder_options; option && *option; option++) {
-        status = read_option(*option, &choice->options);
-        if (status != GLTAP_OK)
-            return status;
-    }
-    if (find_pixel_format(config, choice) != GLTAP_OK)
-        return GLTAP_ERR_ARGUMENT;
-    if (check_abilities(settings, choice) != GLTAP_OK)
-        return GLTAP_ERR_UNSUPPORTED;
+    choice->codec = codec;
+    TRY(read_options(config, plain, choice));
+    TRY(find_device(choice));
+    TRY(find_pixel_format(config, choice));
+    TRY(check_abilities(settings, choice));
     choose_passage(config, choice, wants);
     return GLTAP_OK;
+}
+
+void gltap_choice_free(struct choice *choice) {
+    av_dict_free(&choice->options);
+    av_free(choice->device_name);
+    *choice = (struct choice){0};
 }

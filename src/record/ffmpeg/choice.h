@@ -18,14 +18,29 @@ enum passage {
     PASS_SWSCALE_DEEP, /* likewise from RGBA16F, to keep 10 bits */
 };
 
-struct choice {
-    const AVCodec *codec;
-    enum AVPixelFormat pixel_format;
-    enum passage passage;
-    AVDictionary *options; /* the user's; free with av_dict_free */
+/* The encoders that a recording may get: one, or a list to search. */
+struct candidates {
+    const AVCodec *only;
+    const char *const *names;   /* best first, up to a NULL */
+    const char *kind, *way_out; /* for the error if none of those works */
 };
 
-gltap_status gltap_choose_encoder(const struct settings *settings, struct choice *choice,
-                                  struct wants *wants);
+struct choice {
+    const AVCodec *codec;
+    enum AVPixelFormat pixel_format; /* in host memory */
+    enum passage passage;
+    const AVCodecHWConfig *device; /* NULL: the encoder reads host memory */
+    char *device_name;             /* NULL: the default one */
+    AVDictionary *options;         /* the user's */
+};
+
+gltap_status gltap_list_candidates(const struct settings *settings, struct candidates *candidates);
+
+/* Fills in a zeroed choice. Free it whatever the result. A `plain` one leaves out the user's
+ * options, except the one that names a device. */
+gltap_status gltap_choose_encoder(const struct settings *settings, const AVCodec *codec, bool plain,
+                                  struct choice *choice, struct wants *wants);
+/* Leaves it zeroed. */
+void gltap_choice_free(struct choice *choice);
 
 #endif

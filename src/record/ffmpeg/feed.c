@@ -1,6 +1,7 @@
 #include "record/ffmpeg/feed.h"
 
 #include "platform/error.h"
+#include "record/ffmpeg/device.h"
 #include "record/ffmpeg/status.h"
 #include "record/ffmpeg/versions.h"
 
@@ -59,16 +60,16 @@ static gltap_status open_scaler(struct feed *feed) {
     av_opt_set_int(scaler, "src_format", feed->deep ? AV_PIX_FMT_RGBA64 : AV_PIX_FMT_RGBA, 0);
     av_opt_set_int(scaler, "dstw", encoder->width, 0);
     av_opt_set_int(scaler, "dsth", encoder->height, 0);
-    av_opt_set_int(scaler, "dst_format", encoder->pix_fmt, 0);
+    av_opt_set_int(scaler, "dst_format", host_format(encoder), 0);
     av_opt_set_int(scaler, "dst_range", full_range && !rgb, 0);
     av_opt_set_int(scaler, "sws_flags",
                    SWS_BILINEAR | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INP | SWS_FULL_CHR_H_INT, 0);
-    if (av_pix_fmt_desc_get(encoder->pix_fmt)->log2_chroma_w)
+    if (av_pix_fmt_desc_get(host_format(encoder))->log2_chroma_w)
         av_opt_set_int(scaler, "dst_h_chr_pos", 0, 0); /* left-sited, as the tap's */
     const int error = sws_init_context(scaler, NULL, NULL);
     if (error < 0)
         return FAIL(status_of(error), "FFmpeg cannot convert to %s; choose another pixel format",
-                    av_get_pix_fmt_name(encoder->pix_fmt));
+                    av_get_pix_fmt_name(host_format(encoder)));
     if (!rgb) {
         /* swscale numbers the matrices as AVColorSpace does. */
         const int *weights = sws_getCoefficients((int)encoder->colorspace);
@@ -122,7 +123,7 @@ static gltap_status lend(struct feed *feed, struct picture *picture, AVFrame *fr
     }
     feed->lent++;
     picture->loan = (struct loan){0};
-    frame->format = feed->encoder->pix_fmt;
+    frame->format = host_format(feed->encoder);
     frame->width = feed->encoder->width;
     frame->height = feed->encoder->height;
     for (int index = 0; index < picture->frame.plane_count; index++) {
@@ -172,7 +173,7 @@ static gltap_status convert(struct feed *feed, const struct picture *picture, AV
     AVFrame *spare = feed->spare;
     if (!av_frame_is_writable(spare)) {
         av_frame_unref(spare);
-        if (!gltap_feed_allocate(spare, feed->encoder, feed->encoder->pix_fmt))
+        if (!gltap_feed_allocate(spare, feed->encoder, host_format(feed->encoder)))
             return no_memory();
     }
     if (feed->scaler)

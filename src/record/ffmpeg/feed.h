@@ -22,8 +22,8 @@ struct feed {
 gltap_status gltap_feed_open(struct feed *feed, const AVCodecContext *encoder, enum passage passage,
                              const struct wants *wants);
 
-/* Fills an empty frame with pixels and colour tags. If they are the picture's own, `*copied` is
- * false, and the frame takes the loan and ends it with its last reference. */
+/* Fills an empty frame, in host memory, with pixels and colour tags. If they are the picture's own,
+ * `*copied` is false, and the frame takes the loan and ends it with its last reference. */
 gltap_status gltap_feed_frame(struct feed *feed, struct picture *picture, AVFrame *frame,
                               bool *copied);
 

@@ -14,26 +14,64 @@
 
 enum { MOST_LENT = 4, MOST_FRAME_THREADS = 8, KEY_FRAME_SECONDS = 2 };
 
+/* An option's values at qualities 0 and 100. */
+struct scale {
+    double worst, best;
+};
+
 /* Our defaults for each encoder; a new encoder is a row here. The lists are "name=value", between
  * spaces. An option that this FFmpeg lacks is ignored. */
 static const struct profile {
     const char *name; /* the start of the encoder's name, or what follows its "_" */
     const char *live, *offline, *lossless;
-    const char *quality;
-    double worst, best; /* that option's values at qualities 0 and 100 */
+    const char *quality; /* the options that get the quality; "qscale" is as ffmpeg's -qscale */
+    struct scale scale;  /* zero: `quality` is the format's own quantiser, which heeds no limit */
+    const char *in_mode; /* the options that get it instead, if the user names a mode */
 } profiles[] = {
-    {"libx264", "preset=veryfast tune=zerolatency", "preset=fast rc-lookahead=10", "qp=0", "crf",
-     46, 6},
-    {"libx265", "preset=ultrafast tune=zerolatency", "preset=fast", "", "crf", 48, 8},
-    {"libvpx-vp9", "deadline=realtime cpu-used=8 lag-in-frames=0 row-mt=1",
-     "cpu-used=4 lag-in-frames=16 row-mt=1", "lossless=1", "crf", 63, 4},
-    {"libvpx", "deadline=realtime cpu-used=8 lag-in-frames=0 auto-alt-ref=0",
-     "cpu-used=2 lag-in-frames=0 auto-alt-ref=0", NULL, "crf", 40, 4},
-    {"libaom-av1", "usage=realtime cpu-used=8 lag-in-frames=0 row-mt=1",
-     "cpu-used=6 lag-in-frames=16 row-mt=1", NULL, "crf", 63, 4},
-    {"libsvtav1", "preset=12", "preset=8", NULL, "crf", 63, 4},
-    {"nvenc", "preset=p4 rc=vbr bf=0 delay=0", "preset=p6 rc=vbr", NULL, "cq", 48, 8},
+    {"libx264", .live = "preset=veryfast tune=zerolatency",
+     .offline = "preset=fast rc-lookahead=10", .lossless = "qp=0", .quality = "crf",
+     .scale = {46, 6}},
+    {"libx265", .live = "preset=ultrafast tune=zerolatency", .offline = "preset=fast",
+     .lossless = "", .quality = "crf", .scale = {48, 8}},
+    {"libvpx-vp9", .live = "deadline=realtime cpu-used=8 lag-in-frames=0 row-mt=1",
+     .offline = "cpu-used=4 lag-in-frames=16 row-mt=1", .lossless = "lossless=1", .quality = "crf",
+     .scale = {63, 4}},
+    {"libvpx", .live = "deadline=realtime cpu-used=8 lag-in-frames=0 auto-alt-ref=0",
+     .offline = "cpu-used=2 lag-in-frames=0 auto-alt-ref=0", .quality = "crf", .scale = {40, 4}},
+    {"libaom-av1", .live = "usage=realtime cpu-used=8 lag-in-frames=0 row-mt=1",
+     .offline = "cpu-used=6 lag-in-frames=16 row-mt=1", .quality = "crf", .scale = {63, 4}},
+    /* FFmpeg 4.4 has only qp here. Later ones ignore it beside crf. */
+    {"libsvtav1", .live = "preset=12", .offline = "preset=8", .quality = "crf qp",
+     .scale = {63, 4}},
+    /* FFmpeg works out the hardware's mode from the amount that is set, so these name none. */
+    {"nvenc", .live = "preset=p4 bf=0 delay=0", .offline = "preset=p6", .quality = "cq",
+     .scale = {48, 8}, .in_mode = "qp"},
+    {"vaapi", .live = "bf=0 async_depth=1", .offline = "", .quality = "global_quality",
+     .in_mode = "global_quality"},
+    {"mjpeg_qsv", .live = "async_depth=1", .offline = "", .quality = "global_quality"},
+    {"qsv", .live = "preset=veryfast bf=0 async_depth=1", .offline = "preset=medium bf=0",
+     .quality = "qscale", .in_mode = "global_quality"},
+    {"amf", .live = "quality=speed bf=0 async_depth=1", .offline = "quality=quality bf=0",
+     .quality = "qp_i qp_p qp_b", .in_mode = "qp_i qp_p qp_b"},
+    {"vulkan", .live = "bf=0 async_depth=1", .offline = "", .quality = "qp", .in_mode = "qp"},
 };
+
+/* Hardware takes each format's own quantiser. JPEG's is a quality, so it runs the other way. */
+static struct scale quantiser_scale(enum AVCodecID format) {
+    switch (format) {
+    case AV_CODEC_ID_AV1:
+    case AV_CODEC_ID_VP9:
+        return (struct scale){255, 16};
+    case AV_CODEC_ID_VP8:
+        return (struct scale){60, 4};
+    case AV_CODEC_ID_MPEG2VIDEO:
+        return (struct scale){16, 1};
+    case AV_CODEC_ID_MJPEG:
+        return (struct scale){0, 100};
+    default:
+        return (struct scale){48, 8};
+    }
+}
 
 static const struct profile *find_profile(const AVCodec *codec) {
     const char *underscore = strchr(codec->name, '_');
@@ -53,7 +91,7 @@ bool gltap_encoder_can_be_lossless(const AVCodec *codec) {
     return profile ? profile->lossless != NULL : is_always_lossless(codec);
 }
 
-/* An encoder that has a profile has read each frame by the time that it returns. */
+/* An encoder that has a profile has usually read each frame by the time that it returns. */
 int gltap_encoder_frames_held(const AVCodec *codec) {
     return find_profile(codec) ? 1 : MOST_LENT;
 }
@@ -75,30 +113,78 @@ static void set_threads(AVCodecContext *encoder) {
         encoder->thread_count = FFMIN(av_cpu_count(), MOST_LENT - 1);
 }
 
-static void set_quality(AVCodecContext *encoder, const gltap_record_config *config) {
-    const struct profile *profile = find_profile(encoder->codec);
-    const double share = config->quality / 100.0;
-    /* A bit rate is for encoders that have no quality scale. VP8 also needs one, as its ceiling. */
-    const double bits = 0.2 * share * encoder->width * encoder->height * frames_a_second(config);
-    encoder->bit_rate = profile && encoder->codec_id != AV_CODEC_ID_VP8
-                            ? 0
-                            : (int64_t)fmin(fmax(bits, 5e5), INT_MAX / 2.0);
-    if (profile) {
-        av_opt_set_int(encoder, profile->quality,
-                       lround(profile->worst + share * (profile->best - profile->worst)),
-                       AV_OPT_SEARCH_CHILDREN);
-    } else if (!is_always_lossless(encoder->codec)) {
-        encoder->flags |= AV_CODEC_FLAG_QSCALE;
-        encoder->global_quality = (int)lround(FF_QP2LAMBDA * (1 + 30 * (1 - share) * (1 - share)));
-    }
-}
-
-static bool sets_own_quality(const AVDictionary *options) {
-    static const char *const names[] = {"b", "crf", "qp", "cq", "global_quality", "lossless"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (av_dict_get(options, names[i], NULL, 0))
+static bool has_any(const AVDictionary *options, const char *names) {
+    for (const AVDictionaryEntry *option = NULL;
+         (option = av_dict_get(options, "", option, AV_DICT_IGNORE_SUFFIX));)
+        if (av_match_name(option->key, names))
             return true;
     return false;
+}
+
+/* A user's rate control comes in three kinds. An amount replaces our quality altogether. */
+static bool names_amount(const AVDictionary *options) {
+    return has_any(options,
+                   "b,crf,qp,cq,global_quality,lossless,qp_i,qp_p,qp_b,qvbr_quality_level");
+}
+
+/* A mode still needs an amount. NVENC's "vbr" is the mode that it has anyway. */
+static bool names_mode(const AVDictionary *options) {
+    const AVDictionaryEntry *mode = av_dict_get(options, "rc", NULL, 0);
+    return (mode && strcmp(mode->value, "vbr") != 0) ||
+           has_any(options, "rc_mode,cbr,look_ahead,vcm");
+}
+
+/* A limit means nothing to a fixed quantiser. */
+static bool names_limit(const AVDictionary *options) {
+    return has_any(options, "maxrate,bufsize,qmin,qmax");
+}
+
+static int64_t bit_rate_for(const AVCodecContext *encoder, const gltap_record_config *config) {
+    const double pixels = (double)encoder->width * encoder->height * frames_a_second(config);
+    return (int64_t)fmin(fmax(0.002 * config->quality * pixels, 5e5), INT_MAX / 2.0);
+}
+
+static void set_qscale(AVCodecContext *encoder, double quantiser) {
+    encoder->flags |= AV_CODEC_FLAG_QSCALE;
+    encoder->global_quality = (int)lround(FF_QP2LAMBDA * quantiser);
+}
+
+static void set_each(AVCodecContext *encoder, const char *names, long value) {
+    char list[64], *rest = NULL;
+    av_strlcpy(list, names, sizeof list);
+    for (char *name = av_strtok(list, " ", &rest); name; name = av_strtok(NULL, " ", &rest))
+        if (strcmp(name, "qscale") == 0)
+            set_qscale(encoder, (double)value);
+        else
+            av_opt_set_int(encoder, name, value, AV_OPT_SEARCH_CHILDREN);
+}
+
+static void set_quality(AVCodecContext *encoder, const gltap_record_config *config,
+                        const AVDictionary *options) {
+    const struct profile *profile = find_profile(encoder->codec);
+    const double share = config->quality / 100.0;
+    if (!profile) {
+        /* The bit rate is for those that have no quantiser to set. */
+        encoder->bit_rate = bit_rate_for(encoder, config);
+        if (!is_always_lossless(encoder->codec))
+            set_qscale(encoder, 1 + 30 * (1 - share) * (1 - share));
+        return;
+    }
+    const bool fixed = profile->scale.worst == 0;
+    const struct scale scale = fixed ? quantiser_scale(encoder->codec_id) : profile->scale;
+    const long value = lround(scale.worst + share * (scale.best - scale.worst));
+    if (profile->in_mode && names_mode(options)) {
+        /* Each mode reads the one of these that it needs. */
+        encoder->bit_rate = bit_rate_for(encoder, config);
+        set_each(encoder, profile->in_mode, value);
+    } else if (fixed && names_limit(options)) {
+        encoder->bit_rate = bit_rate_for(encoder, config);
+    } else {
+        set_each(encoder, profile->quality, value);
+        /* libvpx needs a bit rate for VP8 even so, as its ceiling. */
+        if (!fixed && encoder->codec_id == AV_CODEC_ID_VP8)
+            encoder->bit_rate = bit_rate_for(encoder, config);
+    }
 }
 
 static void set_defaults(AVCodecContext *encoder, const gltap_record_config *config,
@@ -115,8 +201,11 @@ static void set_defaults(AVCodecContext *encoder, const gltap_record_config *con
     }
     if (profile && config->lossless)
         set_list(encoder, profile->lossless);
-    if (!config->lossless && !sets_own_quality(options))
-        set_quality(encoder, config);
+    if (!config->lossless && !names_amount(options))
+        set_quality(encoder, config, options);
+    /* NVENC looks ahead only as far as it may delay its packets. */
+    if (has_any(options, "rc-lookahead") && encoder->codec->capabilities & AV_CODEC_CAP_HARDWARE)
+        av_opt_set_int(encoder->priv_data, "delay", INT_MAX, 0);
     if (!is_called(encoder, "libx264"))
         return;
     if (!live)
@@ -141,7 +230,7 @@ static void add_x265_settings(AVCodecContext *encoder, const gltap_record_config
 gltap_status gltap_tune_encoder(AVCodecContext *encoder, const gltap_record_config *config,
                                 const AVDictionary *options) {
     const char *name = encoder->codec->name;
-    if (config->lossless && sets_own_quality(options))
+    if (config->lossless && names_amount(options))
         return FAIL(GLTAP_ERR_ARGUMENT, "a lossless recording has no bit rate or quantiser to set; "
                                         "leave that encoder option out");
     set_defaults(encoder, config, options);
@@ -157,6 +246,9 @@ gltap_status gltap_tune_encoder(AVCodecContext *encoder, const gltap_record_conf
                         "%s's option '%s' cannot be '%.200s'; see `ffmpeg -h encoder=%s`", name,
                         option->key, option->value, name);
     }
+    /* Encoders refuse a bit rate above its limit, and this one is ours. */
+    if (encoder->rc_max_rate && !names_amount(options))
+        encoder->bit_rate = FFMIN(encoder->bit_rate, encoder->rc_max_rate);
     if (is_called(encoder, "libx265"))
         add_x265_settings(encoder, config, options);
     return GLTAP_OK;

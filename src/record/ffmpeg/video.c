@@ -1,8 +1,11 @@
 /* MP4, MOV, Matroska and WebM: an encoder between a feed and a muxer. */
 #include "platform/error.h"
 #include "platform/system.h"
+#include "record/ffmpeg/device.h"
 #include "record/ffmpeg/feed.h"
 #include "record/ffmpeg/muxer.h"
+#include "record/ffmpeg/packets.h"
+#include "record/ffmpeg/search.h"
 #include "record/ffmpeg/status.h"
 #include "record/ffmpeg/tuning.h"
 
@@ -18,6 +21,7 @@ struct video {
     struct choice choice;
     AVCodecContext *encoder;
     struct feed feed;
+    struct packets packets;
     struct muxer muxer;
     AVFrame *frame;
     AVPacket *packet;
@@ -47,37 +51,61 @@ static void tag_colour(AVCodecContext *encoder, const struct sink *sink) {
 
 struct opening {
     AVCodecContext *encoder;
+    const struct choice *choice;
     int error;
+    bool no_device;
 };
 
 static void run_opening(void *user) {
     struct opening *opening = user;
-    opening->error = avcodec_open2(opening->encoder, NULL, NULL);
+    const struct choice *choice = opening->choice;
+    if (choice->device) {
+        opening->error = gltap_device_attach(opening->encoder, choice->device, choice->device_name);
+        opening->no_device = !opening->encoder->hw_frames_ctx;
+    }
+    if (opening->error >= 0)
+        opening->error = avcodec_open2(opening->encoder, NULL, NULL);
+}
+
+/* FFmpeg's error is left out: it says "Invalid argument" when there is no device at all. */
+static gltap_status no_device(const struct choice *choice, int error) {
+    char name[128] = "";
+    if (choice->device_name)
+        snprintf(name, sizeof name, " '%.100s'", choice->device_name);
+    return FAIL(status_of(error),
+                "%s cannot open the %s device%s; install the GPU's video driver, or name another "
+                "device with the encoder option 'device'",
+                choice->codec->name, av_hwdevice_get_type_name(choice->device->device_type), name);
 }
 
 /* Opens it on a thread that blocks the application's signals, so that the encoder's own threads
  * inherit that mask. */
-static gltap_status start_encoder(AVCodecContext *encoder, bool has_size, bool has_options) {
-    const char *name = encoder->codec->name;
-    struct opening opening = {encoder, 0};
+static gltap_status start_encoder(AVCodecContext *encoder, const struct choice *choice,
+                                  bool has_size) {
+    struct opening opening = {.encoder = encoder, .choice = choice};
     struct thread thread;
     gltap_status status = gltap_thread_start(&thread, "gltap-encode", run_opening, &opening);
     gltap_thread_join(&thread);
     if (status != GLTAP_OK || opening.error >= 0)
         return status;
+    if (opening.no_device)
+        return no_device(choice, opening.error);
     char size[32] = "";
     if (has_size)
         snprintf(size, sizeof size, "%dx%d ", encoder->width, encoder->height);
+    const char *meaning = gltap_explain_open_error(choice->codec, opening.error);
+    const bool has_options = av_dict_count(choice->options) > 0;
     const bool their_fault = has_options && opening.error == AVERROR(EINVAL);
     return FAIL(their_fault ? GLTAP_ERR_ARGUMENT : status_of(opening.error),
                 "%s cannot start on %s%s (%s); check %sthat this machine can run it, or choose "
                 "another encoder",
-                name, size, av_get_pix_fmt_name(encoder->pix_fmt), av_err2str(opening.error),
+                choice->codec->name, size, av_get_pix_fmt_name(choice->pixel_format),
+                meaning ? meaning : av_err2str(opening.error),
                 has_options ? "its options, and " : "");
 }
 
 /* A size of 0 by 0 is unknown, and one that most encoders take stands in for it. */
-static gltap_status open_encoder(struct sink *sink, int width, int height) {
+static gltap_status open_encoder(struct sink *sink, int width, int height, bool silent) {
     struct video *video = sink->state;
     const gltap_record_config *config = &sink->settings.config;
     const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(video->choice.pixel_format);
@@ -97,21 +125,29 @@ static gltap_status open_encoder(struct sink *sink, int width, int height) {
     encoder->time_base =
         has_fixed_step(config) ? av_inv_q(encoder->framerate) : (AVRational){1, TICKS_A_SECOND};
     encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-    /* FFmpeg's log level and callback are the application's. This leaves only errors to show. */
-    encoder->log_level_offset = AV_LOG_INFO - AV_LOG_ERROR;
+    /* FFmpeg's log level and callback are the application's. This leaves only errors to show, or
+     * nothing. */
+    encoder->log_level_offset = silent ? AV_LOG_TRACE : AV_LOG_INFO - AV_LOG_ERROR;
     tag_colour(encoder, sink);
-    if (gltap_tune_encoder(encoder, config, video->choice.options) != GLTAP_OK)
-        return GLTAP_ERR_ARGUMENT;
-    return start_encoder(encoder, known, av_dict_count(video->choice.options) > 0);
+    TRY(gltap_tune_encoder(encoder, config, video->choice.options));
+    TRY(start_encoder(encoder, &video->choice, known));
+    gltap_packets_start(&video->packets, encoder);
+    return GLTAP_OK;
+}
+
+static bool make_blank(AVFrame *frame, const AVCodecContext *encoder, int64_t pts) {
+    if (!gltap_feed_allocate(frame, encoder, host_format(encoder)))
+        return false;
+    memset(frame->buf[0]->data, 0, (size_t)frame->buf[0]->size);
+    frame->pts = pts;
+    return true;
 }
 
 /* SVT-AV1 1.x hangs if it is freed before its stream has ended, and a stream needs a frame. */
 static void end_stream(AVCodecContext *encoder, int64_t pts) {
     AVFrame *blank = av_frame_alloc();
     AVPacket *packet = av_packet_alloc();
-    if (blank && packet && gltap_feed_allocate(blank, encoder, encoder->pix_fmt)) {
-        memset(blank->buf[0]->data, 0, (size_t)blank->buf[0]->size);
-        blank->pts = pts;
+    if (blank && packet && make_blank(blank, encoder, pts)) {
         const AVFrame *const last[] = {blank, NULL};
         for (size_t i = 0; i < 2; i++) {
             avcodec_send_frame(encoder, last[i]);
@@ -130,40 +166,95 @@ static void free_encoder(struct video *video) {
     avcodec_free_context(&video->encoder);
 }
 
-/* Only opening them shows whether the options suit the encoder, and the encoder the container. */
-static gltap_status try_out(struct sink *sink) {
+/* NULL drains the encoder. */
+static int send_frame(struct video *video, AVFrame *frame) {
+    if (!frame)
+        return avcodec_send_frame(video->encoder, NULL);
+    gltap_packets_expect(&video->packets, frame);
+    const int error = gltap_device_upload(video->encoder, frame);
+    return error < 0 ? error : avcodec_send_frame(video->encoder, frame);
+}
+
+static int receive_packet(struct video *video) {
+    const int error = avcodec_receive_packet(video->encoder, video->packet);
+    return error < 0 ? error : gltap_packets_mend(&video->packets, video->packet);
+}
+
+/* Leaves the frame empty. NULL drains the encoder. */
+static gltap_status encode(struct video *video, AVFrame *frame, struct muxer *muxer) {
+    int error = send_frame(video, frame);
+    if (frame)
+        av_frame_unref(frame);
+    while (error >= 0 && (error = receive_packet(video)) >= 0) {
+        const gltap_status status = gltap_muxer_write(muxer, video->packet);
+        av_packet_unref(video->packet);
+        if (status != GLTAP_OK)
+            return status;
+    }
+    if (error == AVERROR(EAGAIN) || error == AVERROR_EOF)
+        return GLTAP_OK;
+    return FAIL(status_of(error), "%s failed: %s", video->encoder->codec->name, av_err2str(error));
+}
+
+/* A driver may open and then fail at its first frame, or give its headers only with that frame. So
+ * hardware is tried on one. */
+static gltap_status write_trial(struct video *video, struct muxer *trial) {
+    if (is_hardware(video->choice.codec)) {
+        if (!make_blank(video->frame, video->encoder, 0))
+            return FAIL(GLTAP_ERR_MEMORY, "out of host memory for the encoder's frames");
+        TRY(encode(video, video->frame, trial));
+        TRY(encode(video, NULL, trial));
+    }
+    return gltap_muxer_finish(trial);
+}
+
+/* Only opening them shows whether the options suit the encoder, and the encoder the container. A
+ * trial that is part of a search prints nothing. It leaves out the user's options, so that a wrong
+ * one is reported, and does not quietly bring another encoder. */
+static gltap_status try_out(struct sink *sink, const AVCodec *codec, bool searching) {
     struct video *video = sink->state;
     const gltap_record_config *config = &sink->settings.config;
-    gltap_status status = open_encoder(sink, config->width, config->height);
-    if (status != GLTAP_OK)
-        return status;
+    gltap_choice_free(&video->choice);
+    TRY(gltap_choose_encoder(&sink->settings, codec, searching, &video->choice, &sink->wants));
+    gltap_status status = open_encoder(sink, config->width, config->height, searching);
     struct muxer trial = {.container = sink->settings.container, .encoder = video->encoder};
-    status = gltap_muxer_finish(&trial);
+    if (status == GLTAP_OK)
+        status = write_trial(video, &trial);
     gltap_muxer_close(&trial);
     free_encoder(video);
     return status;
 }
 
+static gltap_status try_candidate(void *user, const AVCodec *codec) {
+    return try_out(user, codec, true);
+}
+
+static gltap_status find_encoder(struct sink *sink) {
+    const struct video *video = sink->state;
+    const char *const *options = sink->settings.config.encoder_options;
+    struct candidates candidates;
+    TRY(gltap_list_candidates(&sink->settings, &candidates));
+    if (candidates.only)
+        return try_out(sink, candidates.only, false);
+    TRY(gltap_search_encoders(&candidates, try_candidate, sink));
+    return options && *options ? try_out(sink, video->choice.codec, false) : GLTAP_OK;
+}
+
 static gltap_status open_video(struct sink *sink, const char *path) {
     struct video *video = sink->state;
-    gltap_status status = gltap_choose_encoder(&sink->settings, &video->choice, &sink->wants);
-    if (status != GLTAP_OK)
-        return status;
-    status = try_out(sink);
-    if (status != GLTAP_OK)
-        return status;
-    gltap_sink_describe(sink, video->choice.codec->name,
-                        av_get_pix_fmt_name(video->choice.pixel_format));
     video->frame = av_frame_alloc();
     video->packet = av_packet_alloc();
     if (!video->frame || !video->packet)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
+    TRY(find_encoder(sink));
+    gltap_sink_describe(sink, video->choice.codec->name,
+                        av_get_pix_fmt_name(video->choice.pixel_format));
     return gltap_output_open(&sink->output, path, sink->settings.config.overwrite);
 }
 
 static gltap_status start_video(struct sink *sink) {
     struct video *video = sink->state;
-    gltap_status status = open_encoder(sink, sink->stats.width, sink->stats.height);
+    gltap_status status = open_encoder(sink, sink->stats.width, sink->stats.height, false);
     if (status != GLTAP_OK)
         return status;
     status = gltap_feed_open(&video->feed, video->encoder, video->choice.passage, &sink->wants);
@@ -179,20 +270,6 @@ static gltap_status start_video(struct sink *sink) {
     return gltap_output_begin(&sink->output);
 }
 
-/* NULL drains the encoder. */
-static gltap_status encode(struct video *video, const AVFrame *frame) {
-    int error = avcodec_send_frame(video->encoder, frame);
-    while (error >= 0 && (error = avcodec_receive_packet(video->encoder, video->packet)) >= 0) {
-        const gltap_status status = gltap_muxer_write(&video->muxer, video->packet);
-        av_packet_unref(video->packet);
-        if (status != GLTAP_OK)
-            return status;
-    }
-    if (error == AVERROR(EAGAIN) || error == AVERROR_EOF)
-        return GLTAP_OK;
-    return FAIL(status_of(error), "%s failed: %s", video->encoder->codec->name, av_err2str(error));
-}
-
 static gltap_status write_video(struct sink *sink, struct picture *picture) {
     struct video *video = sink->state;
     bool copied;
@@ -202,10 +279,7 @@ static gltap_status write_video(struct sink *sink, struct picture *picture) {
     const int64_t ticks = av_rescale(picture->time_ns, TICKS_A_SECOND, SECOND);
     video->frame->pts = FFMAX(ticks, video->next_pts);
     video->next_pts = video->frame->pts + 1;
-    status = encode(video, video->frame);
-    av_frame_unref(video->frame);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(encode(video, video->frame, &video->muxer));
     sink->stats.written++;
     sink->stats.copied += copied;
     gltap_sink_reach(sink, picture->time_ns,
@@ -216,7 +290,7 @@ static gltap_status write_video(struct sink *sink, struct picture *picture) {
 static gltap_status finish_video(struct sink *sink) {
     struct video *video = sink->state;
     /* Some encoders fail if they are drained without ever having had a frame. */
-    gltap_status status = sink->stats.written ? encode(video, NULL) : GLTAP_OK;
+    gltap_status status = sink->stats.written ? encode(video, NULL, &video->muxer) : GLTAP_OK;
     return status == GLTAP_OK ? gltap_muxer_finish(&video->muxer) : status;
 }
 
@@ -227,7 +301,7 @@ static void close_video(struct sink *sink) {
     gltap_feed_close(&video->feed);
     av_frame_free(&video->frame);
     av_packet_free(&video->packet);
-    av_dict_free(&video->choice.options);
+    gltap_choice_free(&video->choice);
 }
 
 const struct sink_type gltap_sink_ffmpeg = {

@@ -30,7 +30,7 @@ static const char help[] =
     "  --format NAME       what to read back without -o: rgba8 (default), nv12 and so on\n"
     "\n"
     "  --container NAME    in place of FILE's extension\n"
-    "  --encoder NAME      FFmpeg's name, such as libx265\n"
+    "  --encoder NAME      hardware (the GPU's H.264), or FFmpeg's name, such as libx265\n"
     "  --encoder-option NAME=VALUE   may be repeated\n"
     "  --quality N         1 to 100 (default 70)\n"
     "  --lossless          the very RGB that was drawn\n"
