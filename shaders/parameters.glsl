@@ -1,9 +1,9 @@
-// What every pass is told. src/core/snapshot/pack.c fills this in. shaders.c, beside it, puts the
+// What every pass is told. src/core/snapshot/pass.c fills this in. shaders.c, beside it, puts the
 // version and the constants in capitals before this text.
 precision highp float;
 precision highp int;
 
-layout(local_size_x = 32, local_size_y = 4) in;
+layout(local_size_x = 32, local_size_y = GROUP_HEIGHT) in;
 
 // One array, so that one call sets it however much of it a variant uses.
 layout(location = 0) uniform ivec4 parameters[13];
@@ -26,13 +26,16 @@ layout(location = 0) uniform ivec4 parameters[13];
 #define serial uint(parameters[11].z)
 #define opaque (parameters[11].w != 0)
 #define mirrored (parameters[12].x != 0)
+#define interval_count parameters[12].y
+#define interval_words parameters[12].z
+#define header_bytes parameters[12].w
 
-#define BINDING_INPUT 0
-#define BINDING_OUTPUT 1
-#define BINDING_MIRROR 2
+// Rows of groups go on in z, since one dimension may hold as few as 65535.
+int group_row() {
+    return int(gl_WorkGroupID.z * gl_NumWorkGroups.y + gl_WorkGroupID.y);
+}
 
-// This invocation's column and row. Rows go on in z, since one dimension may hold as few as 65535
-// groups.
+// This invocation's column and row.
 ivec2 invocation_place() {
 #if ACCESS == ACCESS_BUFFER
     uvec2 local = gl_LocalInvocationID.xy;
@@ -41,6 +44,6 @@ ivec2 invocation_place() {
     // Side by side, their pixels would lie a word apart; one above another, they touch.
     uvec2 local = uvec2(gl_LocalInvocationIndex / 4u, gl_LocalInvocationIndex % 4u);
 #endif
-    uvec2 group = uvec2(gl_WorkGroupID.x, gl_WorkGroupID.z * gl_NumWorkGroups.y + gl_WorkGroupID.y);
+    uvec2 group = uvec2(gl_WorkGroupID.x, group_row());
     return ivec2(group * gl_WorkGroupSize.xy + local);
 }

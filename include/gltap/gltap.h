@@ -84,6 +84,11 @@ typedef enum gltap_format {
     GLTAP_FORMAT_RGBA32F,
     GLTAP_FORMAT_DEPTH32F, /* the depth buffer's own values, as floats; never averaged */
     GLTAP_FORMAT_RAW,      /* the source's texels, bit for bit (ids, data); never averaged */
+    /* A whole baseline JFIF file, in a frame's `data` and `size`. The frame has no planes. JFIF is
+     * always BT.601 at full range, with centred chroma, and the frame says so. It cannot hold
+     * layers, alpha, BT.2020, padded rows or a delta transfer, so those are refused. */
+    GLTAP_FORMAT_JPEG,    /* 4:2:0 */
+    GLTAP_FORMAT_JPEG444, /* with full chroma, for text and thin lines */
     GLTAP_FORMAT_MAX_ENUM = 0x7fffffff
 } gltap_format;
 
@@ -197,7 +202,9 @@ typedef struct gltap_config {
     void (*on_log)(gltap_log_level level, const char *message, void *user);
     void *user;                                  /* passed to on_frame and on_log */
     void (*(*get_proc)(const char *name))(void); /* optional GL loader, e.g. glfwGetProcAddress */
-    uint64_t reserved[16];
+    int quality; /* of JPEG frames: 1 to 100, on libjpeg's scale; default 90 */
+    uint32_t reserved_bytes;
+    uint64_t reserved[15];
 } gltap_config;
 
 /* What to capture. All zero means the whole of the window's back buffer. */

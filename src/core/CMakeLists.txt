@@ -29,17 +29,19 @@ gltap_add_part(gltap_cpu frame/format.c cpu/avx2.c cpu/colour.c cpu/convert.c cp
 target_compile_options(gltap_cpu PRIVATE -fno-trapping-math -ffp-contract=off)
 
 gltap_add_part(gltap_core
-    frame/layout.c
+    frame/jpeg.c frame/layout.c
     gl/buffer.c gl/driver.c gl/guard.c gl/objects.c gl/program.c gl/quirks.c
     method/list.c method/pbo_copy.c method/persistent.c method/readpixels.c method/transport.c
     ring/ring.c
-    snapshot/pack.c snapshot/read.c snapshot/shaders.c snapshot/snapshot.c
+    snapshot/jpeg.c snapshot/pack.c snapshot/pass.c snapshot/read.c snapshot/shaders.c
+    snapshot/snapshot.c
     source/attach.c source/framebuffer.c source/probe.c source/reading.c source/renderbuffer.c
     source/source.c source/texture.c source/window.c
     tap/callbacks.c tap/choose.c tap/config.c tap/consume.c tap/life.c tap/names.c tap/pace.c
     tap/pump.c tap/slot.c tap/submit.c tap/worker.c)
 target_link_libraries(gltap_core PRIVATE gltap_glad)
-set(shaders pack.comp parameters.glsl pixels.glsl scale.comp source.glsl tally.comp)
+set(shaders colour.glsl jpeg.glsl jpeg_code.comp jpeg_join.comp pack.comp parameters.glsl
+    pixels.glsl scale.comp source.glsl tally.comp)
 list(TRANSFORM shaders PREPEND ${PROJECT_SOURCE_DIR}/shaders/)
 gltap_embed(gltap_core ${shaders})
 
@@ -48,4 +50,27 @@ if(GLTAP_HAVE_CUDA)
     target_link_libraries(gltap_core PRIVATE CUDA::cudart_static)
 else()
     target_sources(gltap_core PRIVATE method/cuda_absent.c)
+endif()
+
+# Only its headers: the library is loaded at run time.
+set(GLTAP_HAVE_LIBJPEG OFF CACHE INTERNAL "")
+if(GLTAP_LIBJPEG)
+    find_package(PkgConfig QUIET)
+    if(PkgConfig_FOUND)
+        pkg_check_modules(gltap_libjpeg QUIET IMPORTED_TARGET GLOBAL libjpeg>=2.0)
+    endif()
+    string(TOUPPER "${GLTAP_LIBJPEG}" libjpeg_choice)
+    if(gltap_libjpeg_FOUND)
+        set(GLTAP_HAVE_LIBJPEG ON CACHE INTERNAL "")
+    elseif(NOT libjpeg_choice STREQUAL AUTO)
+        message(FATAL_ERROR "GLTAP_LIBJPEG needs libjpeg-turbo 2.0 or later. Install pkg-config and "
+                            "libjpeg-dev, or your system's equivalents.")
+    endif()
+endif()
+message(STATUS "gltap: JPEG on the CPU ${GLTAP_HAVE_LIBJPEG}")
+if(GLTAP_HAVE_LIBJPEG)
+    target_sources(gltap_core PRIVATE cpu/jpeg.c)
+    target_include_directories(gltap_core SYSTEM PRIVATE ${gltap_libjpeg_INCLUDE_DIRS})
+else()
+    target_sources(gltap_core PRIVATE cpu/jpeg_absent.c)
 endif()

@@ -130,12 +130,12 @@ static void complete(struct model *model) {
     if (!record) {
         /* A frame may arrive after the stream has ended without it. */
         if (model->ended)
-            gltap_ring_complete(&model->ring, 0, model->memory[0], 0);
+            gltap_ring_complete(&model->ring, 0, model->memory[0], FRAME_BYTES, 0);
         return;
     }
     bool arrives = !test_random_one_in(&model->random, 8);
     gltap_ring_complete(&model->ring, record->slot, arrives ? model->memory[record->slot] : NULL,
-                        arrives ? FRAME_BYTES : 0);
+                        FRAME_BYTES, arrives ? FRAME_BYTES : 0);
     record->fate = arrives ? WAITING : FAILED;
     model->bytes += arrives ? FRAME_BYTES : 0;
 }
@@ -145,6 +145,7 @@ static void check_frame(const struct model *model, const struct record *record) 
     assert_int_equal(frame->index, record - model->records);
     assert_int_equal(frame->tag, 1000 + frame->index);
     assert_ptr_equal(frame->data, model->memory[record->slot]);
+    assert_int_equal(frame->size, FRAME_BYTES);
     assert_ptr_equal(frame->planes[1].data, frame->data + FRAME_BYTES / 2);
     assert_true(frame->call_ns >= 0 && frame->ready_ns >= frame->submit_ns);
 }

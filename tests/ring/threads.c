@@ -60,7 +60,7 @@ static void complete_oldest(void *user) {
     world->failures_made += fails;
     world->pixels[slot] = fails ? UINT64_MAX : world->snapshots[slot];
     gltap_ring_complete(&world->ring, slot, fails ? NULL : (const uint8_t *)&world->pixels[slot],
-                        0);
+                        sizeof world->pixels[slot], 0);
 }
 
 static void run_method(void *user) {

@@ -63,6 +63,10 @@ static inline uint8_t *frame_row(const struct conversion *conversion, int plane,
            ((size_t)conversion->layer * (size_t)height + row) * frame->planes[plane].stride;
 }
 
+/* convert.c: takes the arguments of gltap_cpu_convert, and gets ready for the rows. */
+struct conversion gltap_cpu_begin(enum cpu_level level, const struct recipe *recipe,
+                                  const uint8_t *pixels, uint8_t *frame, void *scratch);
+
 /* decode.c: a row of the source as floats. */
 void gltap_cpu_decode(const struct conversion *conversion, float *to, const uint8_t *from);
 /* colour.c: a row of the frame, bars included, as floats. */

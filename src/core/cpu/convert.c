@@ -129,8 +129,8 @@ static void zero_padding(const gltap_plane *plane, uint8_t *data) {
         memset(data + row * plane->stride + plane->row_bytes, 0, padding);
 }
 
-void gltap_cpu_convert(enum cpu_level level, const struct recipe *recipe, const uint8_t *pixels,
-                       uint8_t *frame, void *scratch) {
+struct conversion gltap_cpu_begin(enum cpu_level level, const struct recipe *recipe,
+                                  const uint8_t *pixels, uint8_t *frame, void *scratch) {
     struct conversion conversion = {.recipe = recipe,
                                     .kernels = gltap_cpu_kernels(level),
                                     .pixels = pixels,
@@ -139,6 +139,12 @@ void gltap_cpu_convert(enum cpu_level level, const struct recipe *recipe, const 
                                         cut_scratch(recipe, &(struct arena){.memory = scratch})};
     if (recipe_scales(recipe))
         gltap_cpu_plan_columns(&conversion);
+    return conversion;
+}
+
+void gltap_cpu_convert(enum cpu_level level, const struct recipe *recipe, const uint8_t *pixels,
+                       uint8_t *frame, void *scratch) {
+    struct conversion conversion = gltap_cpu_begin(level, recipe, pixels, frame, scratch);
     for (conversion.layer = 0; conversion.layer < recipe->frame.layers; conversion.layer++)
         write_layer(&conversion);
     for (int plane = 0; plane < recipe->frame.plane_count; plane++)

@@ -20,6 +20,8 @@ static const struct format formats[] = {
     [GLTAP_FORMAT_RGBA32F] = {"rgba32f", MODEL_RGB, .samples = {4, 4, FLOAT}},
     [GLTAP_FORMAT_DEPTH32F] = {"depth32f", MODEL_DEPTH, .samples = {1, 4, FLOAT}},
     [GLTAP_FORMAT_RAW] = {"raw", .model = MODEL_RAW},
+    [GLTAP_FORMAT_JPEG] = {"jpeg", MODEL_JPEG, .subsampled = true},
+    [GLTAP_FORMAT_JPEG444] = {"jpeg444", .model = MODEL_JPEG},
 };
 
 int gltap_format_count(void) {

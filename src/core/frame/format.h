@@ -9,6 +9,7 @@
 enum model {
     MODEL_RGB,
     MODEL_YUV,
+    MODEL_JPEG, /* a file, whose length is known only once it has been made */
     MODEL_DEPTH,
     MODEL_RAW, /* whatever the source stores, in the source's own samples */
 };
@@ -24,10 +25,10 @@ struct format {
     enum model model;
     struct samples samples; /* of the first plane */
     bool blue_first;
+    bool subsampled; /* chroma has half the width and half the height */
     /* MODEL_YUV only. With one chroma plane, Cb and Cr take turns in it. */
     int chroma_planes;
-    bool subsampled; /* chroma has half the width and half the height */
-    int code_bits;   /* they lie at the top of each sample */
+    int code_bits; /* they lie at the top of each sample */
 };
 
 /* NULL for a value that the enum lacks. */

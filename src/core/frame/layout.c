@@ -1,4 +1,5 @@
 #include "core/frame/layout.h"
+#include "core/frame/jpeg.h"
 #include "platform/memory.h"
 
 #include <inttypes.h>
@@ -101,6 +102,30 @@ static gltap_status check_sides(const char *what, int width, int height, int lay
     return GLTAP_OK;
 }
 
+gltap_status gltap_check_format(const gltap_config *config, int layers) {
+    if (gltap_format_find(config->format)->model != MODEL_JPEG)
+        return GLTAP_OK;
+    const char *cause =
+        layers > 1           ? "holds one picture, not layers; submit each layer by itself"
+        : config->keep_alpha ? "holds no alpha; leave keep_alpha false, or ask for RGBA8"
+        /* BT.709 is 0, so we cannot tell it from a matrix that was left at its default. */
+        : config->matrix == GLTAP_MATRIX_BT2020
+            ? "is always BT.601; leave matrix 0, or ask for a YUV format"
+        : config->row_align > 1 ? "has no rows to pad; leave row_align 0"
+        : config->delta_transfer
+            ? "changes throughout when a pixel does; leave delta_transfer false"
+            : NULL;
+    return cause ? FAIL(GLTAP_ERR_ARGUMENT, "a JPEG %s", cause) : GLTAP_OK;
+}
+
+/* Returns the most that the file can take. */
+static uint64_t describe_jpeg(struct recipe *recipe, int quality) {
+    recipe->frame.matrix = GLTAP_MATRIX_BT601;
+    recipe->frame.full_range = true;
+    recipe->quality = quality ? quality : JPEG_DEFAULT_QUALITY;
+    return gltap_jpeg_size_limit(recipe);
+}
+
 gltap_status gltap_layout(struct recipe *recipe, const gltap_config *config, int layers,
                           struct samples raw) {
     const struct format *format = gltap_format_find(config->format);
@@ -116,12 +141,14 @@ gltap_status gltap_layout(struct recipe *recipe, const gltap_config *config, int
     if (format->model == MODEL_YUV)
         set_yuv_weights(recipe);
 
+    TRY(gltap_check_format(config, layers));
     TRY(check_sides("source", source->width, source->height, layers));
     place_picture(recipe, config);
     TRY(check_sides("scaled frame", frame->width, frame->height, layers));
 
-    uint64_t size =
-        place_planes(recipe, format->model == MODEL_RAW ? raw : format->samples, config->row_align);
+    struct samples samples = format->model == MODEL_RAW ? raw : format->samples;
+    uint64_t size = recipe_compresses(recipe) ? describe_jpeg(recipe, config->quality)
+                                              : place_planes(recipe, samples, config->row_align);
     source->stride = choose_read_stride(recipe);
     uint64_t read_size = (uint64_t)source->stride * (uint64_t)source->height * (uint64_t)layers;
     if (size > MAX_BYTES || read_size > MAX_BYTES)

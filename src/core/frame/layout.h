@@ -6,6 +6,9 @@
 
 enum { MAX_SIDE = 32768, MAX_LAYERS = 2048 };
 
+/* Refuses what the config's format cannot hold. */
+gltap_status gltap_check_format(const gltap_config *config, int layers);
+
 /* Completes a recipe whose `source` has everything but its stride. `raw` is what the source
  * stores, which a RAW frame keeps. Refuses sizes past the limits. */
 gltap_status gltap_layout(struct recipe *recipe, const gltap_config *config, int layers,

@@ -46,6 +46,7 @@ struct recipe {
      * source's, and bars fill the rest. */
     struct rectangle picture;
     bool opaque; /* deliver alpha as 1 */
+    int quality; /* of a JPEG */
     /* Rows of weights for R, G, B in 0..1 and an offset, which give Y, Cb and Cr in codes. */
     float yuv[3][4];
     gltap_frame frame; /* size, format, layers, row order and planes, with no pointers yet */
@@ -58,6 +59,11 @@ static inline size_t pixel_bytes_of(const struct pixels *pixels) {
 
 static inline const struct format *recipe_format(const struct recipe *recipe) {
     return gltap_format_find(recipe->frame.format);
+}
+
+/* Whether the frame is a file, and frame.size only the most that it can take. */
+static inline bool recipe_compresses(const struct recipe *recipe) {
+    return recipe_format(recipe)->model == MODEL_JPEG;
 }
 
 static inline size_t recipe_read_size(const struct recipe *recipe) {

@@ -1,6 +1,8 @@
 #include "core/gl/buffer.h"
 #include "platform/memory.h"
 
+#include <string.h>
+
 static GLbitfield map_access(enum buffer_use use) {
     return GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT |
            (use == BUFFER_MAPPED_EDIT ? GL_MAP_WRITE_BIT : 0);
@@ -38,17 +40,29 @@ static bool allocate(const struct guard *guard, enum buffer_use use, size_t size
     return gltap_buffer_has_size(guard, size);
 }
 
-gltap_status gltap_buffer_create(struct guard *guard, enum buffer_use use, size_t size,
-                                 GLuint *buffer) {
-    const GladGLContext *gl = guard->gl;
-    gl->GenBuffers(1, buffer);
+static void bind_new(struct guard *guard, GLuint *buffer) {
+    guard->gl->GenBuffers(1, buffer);
     gltap_guard_buffer(guard, GL_COPY_WRITE_BUFFER, *buffer);
-    if (allocate(guard, use, size))
-        return GLTAP_OK;
+}
+
+static gltap_status give_up(const struct guard *guard, size_t size, GLuint *buffer) {
     gltap_buffer_delete(guard, buffer);
     return FAIL(GLTAP_ERR_MEMORY,
                 "GL has no memory for a buffer of %zu bytes; lower slot_count or the frame's size",
                 size);
+}
+
+gltap_status gltap_buffer_create(struct guard *guard, enum buffer_use use, size_t size,
+                                 GLuint *buffer) {
+    bind_new(guard, buffer);
+    return allocate(guard, use, size) ? GLTAP_OK : give_up(guard, size, buffer);
+}
+
+gltap_status gltap_buffer_create_from(struct guard *guard, const void *data, size_t size,
+                                      GLuint *buffer) {
+    bind_new(guard, buffer);
+    guard->gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, data, GL_STATIC_DRAW);
+    return gltap_buffer_has_size(guard, size) ? GLTAP_OK : give_up(guard, size, buffer);
 }
 
 bool gltap_buffer_has_size(const struct guard *guard, size_t size) {
@@ -59,6 +73,18 @@ bool gltap_buffer_has_size(const struct guard *guard, size_t size) {
 
 uint8_t *gltap_buffer_map_for_good(const struct guard *guard, enum buffer_use use, size_t size) {
     return guard->gl->MapBufferRange(GL_COPY_WRITE_BUFFER, 0, (GLsizeiptr)size, map_access(use));
+}
+
+gltap_status gltap_buffer_read(struct guard *guard, GLuint buffer, void *to, size_t size) {
+    gltap_guard_buffer(guard, GL_COPY_READ_BUFFER, buffer);
+    const void *mapping =
+        guard->gl->MapBufferRange(GL_COPY_READ_BUFFER, 0, (GLsizeiptr)size, GL_MAP_READ_BIT);
+    if (!mapping)
+        return FAIL(GLTAP_ERR_MEMORY, "GL cannot map a buffer of %zu bytes", size);
+    memcpy(to, mapping, size);
+    if (!guard->gl->UnmapBuffer(GL_COPY_READ_BUFFER))
+        return FAIL(GLTAP_ERR_MEMORY, "GL's buffer was corrupted while it was mapped");
+    return GLTAP_OK;
 }
 
 void gltap_buffer_delete(const struct guard *guard, GLuint *buffer) {

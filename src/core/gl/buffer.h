@@ -15,11 +15,16 @@ enum buffer_use {
 /* Leaves the buffer bound to GL_COPY_WRITE_BUFFER. `*buffer` is 0 after a failure. */
 gltap_status gltap_buffer_create(struct guard *guard, enum buffer_use use, size_t size,
                                  GLuint *buffer);
+/* Likewise for a buffer that the GPU only reads, with these contents. */
+gltap_status gltap_buffer_create_from(struct guard *guard, const void *data, size_t size,
+                                      GLuint *buffer);
 /* Whether the buffer at GL_COPY_WRITE_BUFFER has this size: asking for GL's error would take the
  * application's. */
 bool gltap_buffer_has_size(const struct guard *guard, size_t size);
 /* Maps the buffer at GL_COPY_WRITE_BUFFER. NULL on failure. */
 uint8_t *gltap_buffer_map_for_good(const struct guard *guard, enum buffer_use use, size_t size);
+/* Copies out the start of a BUFFER_STREAMED buffer, once the GPU has written it. */
+gltap_status gltap_buffer_read(struct guard *guard, GLuint buffer, void *to, size_t size);
 /* 0 is fine, and is what `*buffer` becomes. */
 void gltap_buffer_delete(const struct guard *guard, GLuint *buffer);
 

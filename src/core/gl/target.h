@@ -15,11 +15,13 @@ struct target {
 };
 
 /* Conditional rendering discards a blit or a dispatch without a word, and the slot would deliver
- * an older frame. So each of them writes the frame's serial number here, behind the pixels. */
+ * an older frame. So each of them writes the frame's serial number here. The trailer lies behind
+ * the pixels. If their size varies it has a buffer of its own, which the host reads first. */
 struct trailer {
     uint32_t packed;
     uint32_t changed_words; /* of 16 bytes, in a delta transfer */
-    uint32_t unused[2];
+    uint32_t size;          /* of a frame whose size varies */
+    uint32_t unused;
     uint32_t resolved[4];
 };
 

@@ -122,7 +122,6 @@ gltap_status gltap_cuda_allocate(struct guard *guard, const struct transport *tr
         buffers->arrived = buffers->editable = align_pointer(own->pinned, transport->alignment);
     } else {
         buffers->arrived = own->device;
-        buffers->trailer = own->pinned;
     }
     return GLTAP_OK;
 }
@@ -159,6 +158,8 @@ gltap_status gltap_cuda_download(const struct transport *transport,
 gltap_status gltap_cuda_poll(struct guard *guard, const struct transport *transport,
                              struct slot_buffers *buffers) {
     (void)guard;
+    if (transport->memory == GLTAP_MEMORY_CUDA)
+        buffers->trailer = buffers->cuda->pinned;
     struct cuda_visit visit = gltap_cuda_enter(transport->cuda);
     cudaError_t error = cudaEventQuery(buffers->cuda->copied);
     gltap_status status =

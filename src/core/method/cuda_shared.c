@@ -123,7 +123,8 @@ static gltap_status send_pattern(struct guard *guard, const struct transport *tr
 
     int64_t deadline = gltap_deadline(TEST_PATIENCE);
     bool arrived;
-    TRY(gltap_transfer_queue(guard, transport, buffers, sizeof pattern, &arrived));
+    gltap_transfer_begin(buffers, sizeof pattern, false);
+    TRY(gltap_transfer_queue(guard, transport, buffers, &arrived));
     TRY(await(gltap_transfer_poll_snapshot, transport, buffers, deadline));
     TRY(gltap_transfer_start(transport, buffers));
     TRY(await(gltap_transfer_poll, transport, buffers, deadline));

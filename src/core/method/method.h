@@ -9,7 +9,7 @@
  * share group current. */
 struct method {
     bool serves_cuda_memory;
-    /* The bytes are in host memory once they have been read, so no GL work is left for later. */
+    /* `start` runs inside submit, and waits for the bytes. No GL work is left for later. */
     bool blocks;
 
     /* Says why not, if the method cannot run here. After a failure `close` is still due. */

@@ -1,5 +1,7 @@
 #include "core/method/method.h"
 
+#include <string.h>
+
 gltap_status gltap_transport_open(struct guard *guard, struct transport *transport,
                                   const struct method *method) {
     if (transport->memory == GLTAP_MEMORY_CUDA && !method->serves_cuda_memory)
@@ -32,11 +34,26 @@ gltap_status gltap_transport_check_reset(const struct transport *transport) {
     return transport->method->blocks ? GLTAP_OK : gltap_driver_check_reset(transport->driver);
 }
 
+static gltap_status allocate(struct guard *guard, const struct transport *transport,
+                             struct slot_buffers *buffers, size_t size) {
+    TRY(transport->method->allocate(guard, transport, buffers, size));
+    if (!transport->sizes_vary || transport->converts_on_cpu)
+        return GLTAP_OK;
+    /* A method that blocks has no fence, and relies on the mapping to wait for the GPU. */
+    bool stays_mapped = guard->driver->has.buffer_storage && !transport->method->blocks;
+    TRY(gltap_buffer_create(guard, stays_mapped ? BUFFER_MAPPED : BUFFER_STREAMED,
+                            sizeof(struct trailer), &buffers->detached.buffer));
+    if (stays_mapped)
+        buffers->detached.mapping =
+            gltap_buffer_map_for_good(guard, BUFFER_MAPPED, sizeof(struct trailer));
+    return GLTAP_OK;
+}
+
 gltap_status gltap_buffers_allocate(struct guard *guard, const struct transport *transport,
                                     struct slot_buffers *buffers, size_t size) {
     gltap_buffers_free_gl(guard, transport, buffers);
     gltap_buffers_free_memory(transport, buffers);
-    gltap_status status = transport->method->allocate(guard, transport, buffers, size);
+    gltap_status status = allocate(guard, transport, buffers, size);
     if (status == GLTAP_OK) {
         buffers->capacity = size;
     } else {
@@ -53,6 +70,7 @@ void gltap_buffers_free_gl(const struct guard *guard, const struct transport *tr
     gltap_fence_delete(guard->gl, &buffers->fence);
     gltap_buffer_delete(guard, &buffers->names[0]);
     gltap_buffer_delete(guard, &buffers->names[1]);
+    gltap_buffer_delete(guard, &buffers->detached.buffer);
 }
 
 void gltap_buffers_free_memory(const struct transport *transport, struct slot_buffers *buffers) {
@@ -62,12 +80,50 @@ void gltap_buffers_free_memory(const struct transport *transport, struct slot_bu
     *buffers = (struct slot_buffers){0};
 }
 
+struct target gltap_transfer_begin(struct slot_buffers *buffers, size_t size, bool varies) {
+    buffers->payload = size;
+    buffers->detached.in_use = varies;
+    if (varies)
+        return (struct target){.buffer = buffers->detached.buffer};
+    struct target trailer = buffers->target;
+    trailer.offset += trailer_offset(size);
+    return trailer;
+}
+
+static gltap_status learn_size(struct guard *guard, const struct transport *transport,
+                               struct slot_buffers *buffers) {
+    struct trailer *trailer = &buffers->detached.copy;
+    if (buffers->detached.mapping) {
+        memcpy(trailer, buffers->detached.mapping, sizeof *trailer);
+    } else {
+        TRY(gltap_buffer_read(guard, buffers->detached.buffer, trailer, sizeof *trailer));
+        /* A threaded driver may only have queued the unmapping, and the other context writes next.
+         */
+        if (transport->second_context)
+            guard->gl->Finish();
+    }
+    /* If GL discarded the frame, this is any number. The stamp will then fail the frame. */
+    if (trailer->size < buffers->payload)
+        buffers->payload = trailer->size;
+    return GLTAP_OK;
+}
+
+static gltap_status start(struct guard *guard, const struct transport *transport,
+                          struct slot_buffers *buffers) {
+    if (buffers->detached.in_use)
+        TRY(learn_size(guard, transport, buffers));
+    return transport->method->start ? transport->method->start(guard, transport, buffers)
+                                    : GLTAP_OK;
+}
+
 gltap_status gltap_transfer_queue(struct guard *guard, const struct transport *transport,
-                                  struct slot_buffers *buffers, size_t payload, bool *arrived) {
-    buffers->payload = payload;
+                                  struct slot_buffers *buffers, bool *arrived) {
     *arrived = transport->method->blocks;
-    if (*arrived)
-        return gltap_driver_check_reset(guard->driver);
+    if (*arrived) {
+        gltap_status status = start(guard, transport, buffers);
+        TRY(gltap_driver_check_reset(guard->driver));
+        return status;
+    }
     gltap_status status = gltap_fence_create(guard->gl, &buffers->fence);
     /* With no fence, nothing tells when the GPU is done with the slot. So wait for that now. */
     if (status != GLTAP_OK)
@@ -100,13 +156,15 @@ gltap_status gltap_transfer_poll_snapshot(const struct transport *transport,
 }
 
 gltap_status gltap_transfer_start(const struct transport *transport, struct slot_buffers *buffers) {
-    return run_step(transport->method->start, transport, buffers);
+    return run_step(transport->method->blocks ? NULL : start, transport, buffers);
 }
 
 gltap_status gltap_transfer_poll(const struct transport *transport, struct slot_buffers *buffers) {
     TRY(run_step(buffers->fence ? poll_fence : NULL, transport, buffers));
     TRY(run_step(transport->method->poll, transport, buffers));
-    if (transport->memory == GLTAP_MEMORY_HOST)
+    if (buffers->detached.in_use)
+        buffers->trailer = &buffers->detached.copy;
+    else if (transport->memory == GLTAP_MEMORY_HOST)
         buffers->trailer = (const void *)(buffers->arrived + trailer_offset(buffers->payload));
     return GLTAP_OK;
 }

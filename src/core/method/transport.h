@@ -12,6 +12,7 @@ struct transport {
     struct driver *driver;
     gltap_memory memory;
     size_t alignment; /* of a frame's data */
+    bool sizes_vary;  /* the GPU decides how many bytes a frame has */
 
     /* Set by opening it. */
     const struct method *method;
@@ -37,6 +38,15 @@ struct slot_buffers {
 
     size_t payload; /* the bytes of the frame that is on its way, without the trailer */
     GLsync fence;   /* after its snapshot, and then after any GL commands of its transfer */
+
+    /* For frames whose size varies: a trailer apart from the bytes, which says how many they are.
+     */
+    struct {
+        GLuint buffer;
+        const void *mapping; /* NULL where buffers cannot stay mapped */
+        bool in_use;
+        struct trailer copy;
+    } detached;
 
     /* Set by the time that gltap_transfer_poll gives GLTAP_OK. The trailer is in host memory. */
     const uint8_t *arrived;
@@ -70,10 +80,13 @@ void gltap_buffers_free_memory(const struct transport *transport, struct slot_bu
 
 /* ---- One frame's transfer, step by step ---- */
 
-/* On the application's context, after the commands that write `payload` bytes and the trailer.
+/* Begins a frame of `size` bytes, or of at most that many if its size `varies`. Returns where the
+ * GPU must write the trailer. */
+struct target gltap_transfer_begin(struct slot_buffers *buffers, size_t size, bool varies);
+/* On the application's context, after the commands that write the bytes and the trailer.
  * `*arrived` says whether they are in host memory already. */
 gltap_status gltap_transfer_queue(struct guard *guard, const struct transport *transport,
-                                  struct slot_buffers *buffers, size_t payload, bool *arrived);
+                                  struct slot_buffers *buffers, bool *arrived);
 /* GLTAP_AGAIN until the GPU has run those commands. */
 gltap_status gltap_transfer_poll_snapshot(const struct transport *transport,
                                           struct slot_buffers *buffers);

@@ -252,7 +252,7 @@ void gltap_ring_nudge(struct ring *ring) {
     gltap_condition_wake_all(&ring->work);
 }
 
-void gltap_ring_complete(struct ring *ring, int slot, const uint8_t *data,
+void gltap_ring_complete(struct ring *ring, int slot, const uint8_t *data, size_t size,
                          uint64_t bytes_transferred) {
     gltap_lock(&ring->mutex);
     ring->counts.bytes_transferred += bytes_transferred;
@@ -261,6 +261,7 @@ void gltap_ring_complete(struct ring *ring, int slot, const uint8_t *data,
         if (data) {
             gltap_frame *frame = frame_of(ring, slot);
             frame_point_at(frame, data);
+            frame->size = size;
             frame->ready_ns = gltap_now_ns();
             push(&ring->waiting, slot);
             note_progress(ring);

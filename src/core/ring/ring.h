@@ -91,9 +91,9 @@ void gltap_ring_in_flight(struct ring *ring, struct ring_queue *queue);
 bool gltap_ring_await_work(struct ring *ring, int known, int64_t deadline);
 /* Ends that wait, or the next, for no reason. */
 void gltap_ring_nudge(struct ring *ring);
-/* The oldest frame in flight has arrived at `data`, or failed if that is NULL. Does nothing if the
- * stream ended first. */
-void gltap_ring_complete(struct ring *ring, int slot, const uint8_t *data,
+/* The oldest frame in flight has arrived as `size` bytes at `data`, or failed if that is NULL. Does
+ * nothing if the stream ended first. */
+void gltap_ring_complete(struct ring *ring, int slot, const uint8_t *data, size_t size,
                          uint64_t bytes_transferred);
 /* Makes this thread's last error the stream's end. False if it had one already. */
 bool gltap_ring_fail(struct ring *ring, gltap_status status);

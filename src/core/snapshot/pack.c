@@ -3,23 +3,6 @@
 
 #include <string.h>
 
-/* These agree with parameters.glsl. */
-enum { BINDING_INPUT, BINDING_OUTPUT, BINDING_MIRROR };
-enum { GROUP_WIDTH = 32, GROUP_HEIGHT = 4, WORD_BYTES = 16 };
-struct parameters {
-    GLint origin[3], top_down;
-    GLint source_size[2], source_stride, last_channel_mask;
-    GLint bits[4];
-    GLint picture[4];
-    GLint frame_size[3], bottom_up;
-    GLint planes[3][4];
-    GLfloat yuv[3][4];
-    GLint first_word, trailer_word, serial, opaque;
-    GLint mirrored, unused[3];
-};
-
-/* The least that GL allows in each dimension. */
-enum { MAX_GROUPS = 65535 };
 /* Past this many source pixels to one, scaling each axis by itself keeps more of the GPU busy. */
 enum { LARGEST_BOX = 256 };
 /* A method may put the frame this far into its buffer, to align it. */
@@ -32,7 +15,7 @@ static struct variant step_variant(const struct packer *packer, const struct rec
                               .encoding = (int)step->input.encoding,
                               .read_channels = step->input.channels,
                               .read_bytes = step->input.sample_bytes};
-    if (pass == PASS_PACK) {
+    if (pass != PASS_SCALE) {
         variant.format = (int)recipe->frame.format;
         variant.channels = recipe->frame.planes[0].channels;
         variant.sample_bytes = recipe->frame.planes[0].sample_bytes;
@@ -42,20 +25,34 @@ static struct variant step_variant(const struct packer *packer, const struct rec
     return variant;
 }
 
+static enum pass last_pass(const struct recipe *recipe) {
+    return recipe_compresses(recipe) ? PASS_JPEG_CODE : PASS_PACK;
+}
+
+/* Finds the program that follows the last step; 0 if there is none. */
+static gltap_status find_closing(struct guard *guard, struct packer *packer,
+                                 const struct recipe *recipe, GLuint *program) {
+    *program = 0;
+    if (!recipe_compresses(recipe) && !packer->delta)
+        return GLTAP_OK;
+    const struct variant variant = {.pass = packer->delta ? PASS_TALLY : PASS_JPEG_JOIN};
+    return gltap_find_program(guard, &packer->shaders, &variant, program);
+}
+
 gltap_status gltap_packer_open(struct guard *guard, struct packer *packer,
                                const gltap_config *config) {
     const GladGLContext *gl = guard->gl;
     if (!guard->driver->has.compute)
         return FAIL(GLTAP_ERR_UNSUPPORTED, "the context has no compute shaders");
 
-    /* Compiling the likeliest program now tests the compiler, and usually spares the first submit.
-     */
+    /* The likeliest programs test the compiler, and usually spare the first submit that work. */
     bool colour = format_is_colour(gltap_format_find(config->format));
     struct recipe recipe;
     TRY(gltap_layout_plain(&recipe, &(gltap_config){.format = colour ? config->format : 0}, 1, 1));
     struct pack_step step = {.access = ACCESS_2D, .input = recipe.source};
-    struct variant variant = step_variant(packer, &recipe, &step, PASS_PACK);
+    struct variant variant = step_variant(packer, &recipe, &step, last_pass(&recipe));
     TRY(gltap_find_program(guard, &packer->shaders, &variant, &step.program));
+    TRY(find_closing(guard, packer, &recipe, &step.program));
 
     gl->GenSamplers(1, &packer->sampler);
     gl->SamplerParameteri(packer->sampler, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
@@ -63,7 +60,7 @@ gltap_status gltap_packer_open(struct guard *guard, struct packer *packer,
     /* A rectangle texture that repeats is incomplete. */
     gl->SamplerParameteri(packer->sampler, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
     gl->SamplerParameteri(packer->sampler, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
-    return gltap_buffer_create(guard, BUFFER_DEVICE, WORD_BYTES, &packer->spare);
+    return gltap_buffer_create(guard, BUFFER_DEVICE, sizeof(struct trailer), &packer->spare);
 }
 
 void gltap_packer_close(const struct guard *guard, struct packer *packer) {
@@ -71,6 +68,7 @@ void gltap_packer_close(const struct guard *guard, struct packer *packer) {
     for (int i = 0; i < PACK_MAX_STEPS; i++)
         gltap_buffer_delete(guard, &packer->inputs[i].name);
     gltap_buffer_delete(guard, &packer->spare);
+    gltap_jpeg_delete(guard, &packer->jpeg);
     if (packer->sampler)
         guard->gl->DeleteSamplers(1, &packer->sampler);
     packer->sampler = 0;
@@ -136,73 +134,24 @@ gltap_status gltap_pack_prepare(struct guard *guard, struct packer *packer,
     TRY(check_sizes(guard->driver, recipe, plan));
     for (int i = 0; i < plan->count; i++) {
         struct pack_step *step = &plan->steps[i];
-        struct variant variant =
-            step_variant(packer, recipe, step, i + 1 < plan->count ? PASS_SCALE : PASS_PACK);
+        struct variant variant = step_variant(packer, recipe, step,
+                                              i + 1 < plan->count ? PASS_SCALE : last_pass(recipe));
         TRY(gltap_find_program(guard, &packer->shaders, &variant, &step->program));
         TRY(gltap_buffer_fit(guard, &packer->inputs[i], (size_t)input_size(step, recipe)));
     }
-    if (packer->delta)
-        TRY(gltap_find_program(guard, &packer->shaders, &(struct variant){.pass = PASS_TALLY},
-                               &plan->tally));
-    return GLTAP_OK;
+    if (recipe_compresses(recipe))
+        TRY(gltap_jpeg_prepare(guard, &packer->jpeg, recipe));
+    return find_closing(guard, packer, recipe, &plan->closing);
 }
 
 /* ---- Running ---- */
-
-static struct parameters frame_parameters(const struct recipe *recipe,
-                                          const struct pack_output *output) {
-    const gltap_frame *frame = &recipe->frame;
-    const struct rectangle *picture = &recipe->picture;
-    struct parameters parameters = {
-        .picture = {picture->x, picture->y, picture->width, picture->height},
-        .frame_size = {frame->width, frame->height, frame->layers},
-        .bottom_up = frame->bottom_up,
-        .first_word = (GLint)(output->target.offset / WORD_BYTES),
-        .trailer_word = (GLint)(trailer_offset(frame->size) / WORD_BYTES),
-        .serial = (GLint)output->serial,
-        .opaque = recipe->opaque,
-        .mirrored = output->mirrored,
-    };
-    for (int index = 0; index < frame->plane_count; index++) {
-        const gltap_plane *plane = &frame->planes[index];
-        memcpy(parameters.planes[index],
-               (GLint[]){(GLint)recipe->plane_offsets[index], (GLint)plane->stride,
-                         (GLint)plane->row_bytes, plane->rows},
-               sizeof parameters.planes[index]);
-    }
-    memcpy(parameters.yuv, recipe->yuv, sizeof parameters.yuv);
-    return parameters;
-}
-
-static void set_input(struct parameters *parameters, const struct pixels *input) {
-    parameters->top_down = input->top_down;
-    parameters->source_size[0] = input->width;
-    parameters->source_size[1] = input->height;
-    parameters->source_stride = (GLint)input->stride;
-    parameters->last_channel_mask = (GLint)input->last_channel_mask;
-    /* A channel that the source lacks reads as 0 or 1, which one bit holds. */
-    for (int channel = 0; channel < 4; channel++)
-        parameters->bits[channel] = input->bits[channel] ? input->bits[channel] : 1;
-}
-
-static void dispatch(struct guard *guard, GLuint program, const struct parameters *parameters,
-                     size_t columns, size_t rows) {
-    GLint words[sizeof *parameters / sizeof(GLint)];
-    memcpy(words, parameters, sizeof words);
-    gltap_guard_program(guard, program);
-    guard->gl->Uniform4iv(0, sizeof words / sizeof *words / 4, words);
-    size_t bands = (rows + GROUP_HEIGHT - 1) / GROUP_HEIGHT;
-    size_t stacks = bands / MAX_GROUPS + 1;
-    guard->gl->DispatchCompute((GLuint)((columns + GROUP_WIDTH - 1) / GROUP_WIDTH),
-                               (GLuint)((bands + stacks - 1) / stacks), (GLuint)stacks);
-}
 
 static void run_scale(struct guard *guard, GLuint program, struct parameters parameters,
                       const struct pixels *scaled) {
     parameters.picture[2] = scaled->width;
     parameters.picture[3] = scaled->height;
-    dispatch(guard, program, &parameters, (size_t)scaled->width,
-             (size_t)scaled->height * (size_t)parameters.frame_size[2]);
+    gltap_dispatch(guard, program, &parameters, (size_t)scaled->width,
+                   (size_t)scaled->height * (size_t)parameters.frame_size[2]);
     guard->gl->MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
 }
 
@@ -214,7 +163,7 @@ static void run_pack(struct guard *guard, GLuint program, const struct parameter
         rows += (size_t)frame->planes[index].rows;
         stride = frame->planes[index].stride > stride ? frame->planes[index].stride : stride;
     }
-    dispatch(guard, program, parameters, (stride + WORD_BYTES - 1) / WORD_BYTES, rows);
+    gltap_dispatch(guard, program, parameters, (stride + WORD_BYTES - 1) / WORD_BYTES, rows);
 }
 
 /* NVIDIA counts a storage buffer as in use until a dispatch runs without it. Were that the
@@ -222,14 +171,14 @@ static void run_pack(struct guard *guard, GLuint program, const struct parameter
  * meanwhile. So one follows at once, with no rows to write. */
 static void let_go_of_target(struct guard *guard, const struct packer *packer, GLuint program) {
     gltap_guard_storage(guard, BINDING_OUTPUT, packer->spare);
-    dispatch(guard, program, &(struct parameters){0}, 1, 1);
+    gltap_dispatch(guard, program, &(struct parameters){0}, 1, 1);
 }
 
 void gltap_pack(struct guard *guard, const struct packer *packer, const struct image *image,
                 const struct recipe *recipe, const struct pack_plan *plan,
                 const struct pack_output *output) {
     const GladGLContext *gl = guard->gl;
-    struct parameters parameters = frame_parameters(recipe, output);
+    struct parameters parameters = gltap_frame_parameters(recipe, output);
     if (image->access != ACCESS_BUFFER) {
         /* For the application's image stores; llvmpipe needs it after a clear as well. */
         gl->MemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT);
@@ -240,7 +189,7 @@ void gltap_pack(struct guard *guard, const struct packer *packer, const struct i
 
     for (int i = 0; i < plan->count; i++) {
         const struct pack_step *step = &plan->steps[i];
-        set_input(&parameters, &step->input);
+        gltap_set_input(&parameters, &step->input);
         if (step->access == ACCESS_BUFFER)
             gltap_guard_storage(guard, BINDING_INPUT, packer->inputs[i].name);
         if (i + 1 < plan->count) {
@@ -249,14 +198,21 @@ void gltap_pack(struct guard *guard, const struct packer *packer, const struct i
         }
     }
     gltap_guard_storage(guard, BINDING_OUTPUT, output->target.buffer);
-    if (packer->delta)
+    GLuint program = plan->steps[plan->count - 1].program;
+    if (recipe_compresses(recipe)) {
+        gltap_jpeg_code(guard, &packer->jpeg, recipe, program, &parameters);
+        gltap_guard_storage(guard, BINDING_TRAILER, output->trailer.buffer);
+        gltap_jpeg_join(guard, plan->closing, &parameters);
+        gltap_guard_storage(guard, BINDING_TRAILER, packer->spare);
+        let_go_of_target(guard, packer, plan->closing);
+    } else if (packer->delta) {
         gltap_guard_storage(guard, BINDING_MIRROR, output->mirror);
-    run_pack(guard, plan->steps[plan->count - 1].program, &parameters, &recipe->frame);
-    if (packer->delta) {
+        run_pack(guard, program, &parameters, &recipe->frame);
         gl->MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
-        dispatch(guard, plan->tally, &parameters, 1, 1);
+        gltap_dispatch(guard, plan->closing, &parameters, 1, 1);
     } else {
-        let_go_of_target(guard, packer, plan->steps[plan->count - 1].program);
+        run_pack(guard, program, &parameters, &recipe->frame);
+        let_go_of_target(guard, packer, program);
     }
 
     /* For whoever reads the target, our next frame, and the application's next image stores. */

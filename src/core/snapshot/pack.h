@@ -1,11 +1,11 @@
 /* Turns an image into a frame's bytes on the GPU:
  *
- *   texture, or a read into a buffer -> up to two scaling passes -> the packing pass */
+ *   texture, or a read into a buffer -> up to two scaling passes -> the packing pass, or JPEG's two
+ */
 #ifndef GLTAP_SNAPSHOT_PACK_H
 #define GLTAP_SNAPSHOT_PACK_H
 
-#include "core/gl/buffer.h"
-#include "core/gl/target.h"
+#include "core/snapshot/jpeg.h"
 #include "core/snapshot/shaders.h"
 #include "core/source/image.h"
 
@@ -18,24 +18,17 @@ struct packer {
     bool delta;
     /* One for each step that does not fetch from the texture. */
     struct scratch_buffer inputs[PACK_MAX_STEPS];
+    struct jpeg_buffers jpeg;
 };
 
 struct pack_plan {
-    int count; /* the last step packs; those before it scale */
+    int count; /* the last step packs or codes; those before it scale */
     struct pack_step {
         GLuint program;
         enum access access;
         struct pixels input;
     } steps[PACK_MAX_STEPS];
-    GLuint tally;
-};
-
-struct pack_output {
-    struct target target; /* at a multiple of 16 bytes */
-    uint32_t serial;
-    /* For a delta transfer: a copy of the target on the device, and whether the two are equal. */
-    GLuint mirror;
-    bool mirrored;
+    GLuint closing; /* the program that follows the last step, in a delta transfer or a JPEG */
 };
 
 /* GLTAP_ERR_UNSUPPORTED if the context cannot run the shaders. */

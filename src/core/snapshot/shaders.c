@@ -1,4 +1,6 @@
 #include "core/snapshot/shaders.h"
+#include "core/frame/jpeg.h"
+#include "core/snapshot/pass.h"
 #include "core/source/image.h"
 
 #include <stdio.h>
@@ -22,6 +24,18 @@ static const unsigned char scale_text[] = {
 static const unsigned char tally_text[] = {
 #include "tally.comp.inc"
 };
+static const unsigned char colour_text[] = {
+#include "colour.glsl.inc"
+};
+static const unsigned char jpeg_text[] = {
+#include "jpeg.glsl.inc"
+};
+static const unsigned char jpeg_code_text[] = {
+#include "jpeg_code.comp.inc"
+};
+static const unsigned char jpeg_join_text[] = {
+#include "jpeg_join.comp.inc"
+};
 
 static void write_constants(char *text, size_t size, const struct driver *driver,
                             const struct variant *variant) {
@@ -37,6 +51,12 @@ static void write_constants(char *text, size_t size, const struct driver *driver
         SAME(ACCESS_RECTANGLE),
         SAME(ACCESS_ARRAY),
         SAME(ACCESS_3D),
+        SAME(BINDING_INPUT),
+        SAME(BINDING_TRAILER),
+        SAME(BINDING_OUTPUT),
+        SAME(BINDING_MIRROR),
+        SAME(BINDING_INTERVALS),
+        SAME(BINDING_TABLES),
         SAME(ENCODING_UNORM8),
         SAME(ENCODING_UNORM10),
         SAME(ENCODING_UNORM16),
@@ -51,6 +71,8 @@ static void write_constants(char *text, size_t size, const struct driver *driver
         SAME(MODEL_DEPTH),
         SAME(MODEL_RAW),
         {"TEXTURE_UNIT", (int)driver->texture_unit},
+        {"GROUP_HEIGHT",
+         variant->pass == PASS_JPEG_CODE ? JPEG_INTERVAL_BLOCKS / GROUP_WIDTH : GROUP_HEIGHT},
         {"ACCESS", variant->access},
         {"ENCODING", variant->encoding},
         {"READ_CHANNELS", variant->read_channels},
@@ -77,18 +99,19 @@ static void write_constants(char *text, size_t size, const struct driver *driver
 /* Leaves `*program` 0, and the driver's words in shaders->failure, if it does not compile. */
 static gltap_status compile(const struct guard *guard, struct shaders *shaders,
                             const struct variant *variant, GLuint *program) {
-    static const unsigned char *const bodies[][3] = {
-        [PASS_PACK] = {source_text, pixels_text, pack_text},
+    static const unsigned char *const bodies[][5] = {
+        [PASS_PACK] = {source_text, colour_text, pixels_text, pack_text},
         [PASS_SCALE] = {source_text, scale_text},
         [PASS_TALLY] = {tally_text},
+        [PASS_JPEG_CODE] = {source_text, colour_text, jpeg_text, jpeg_code_text},
+        [PASS_JPEG_JOIN] = {jpeg_text, jpeg_join_text},
     };
     char constants[2048];
     write_constants(constants, sizeof constants, guard->driver, variant);
-    const char *texts[5] = {constants, (const char *)parameters_text};
-    GLsizei count = 2;
-    for (; count < 5 && bodies[variant->pass][count - 2]; count++)
-        texts[count] = (const char *)bodies[variant->pass][count - 2];
-
+    const char *texts[6] = {constants, (const char *)parameters_text};
+    int count = 2;
+    for (const unsigned char *const *body = bodies[variant->pass]; *body; body++)
+        texts[count++] = (const char *)*body;
     return gltap_program_compile(guard->gl, texts, count, program, shaders->failure);
 }
 

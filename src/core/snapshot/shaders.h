@@ -5,7 +5,7 @@
 #include "core/gl/guard.h"
 #include "core/gl/program.h"
 
-enum pass { PASS_PACK, PASS_SCALE, PASS_TALLY };
+enum pass { PASS_PACK, PASS_SCALE, PASS_TALLY, PASS_JPEG_CODE, PASS_JPEG_JOIN };
 
 /* What the shaders know as constants. All ints, so that variants compare as bytes. */
 struct variant {

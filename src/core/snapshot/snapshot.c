@@ -37,22 +37,21 @@ gltap_status gltap_snapshot_take(struct guard *guard, struct snapshot_cache *cac
                                  const struct pack_output *output) {
     const struct image *image = &plan->image;
     struct reader *reader = &cache->reader;
-    struct target target = output->target;
-    if (target.unreachable && (plan->on_cpu || image_needs_resolve(image)))
-        TRY(gltap_buffer_fit(guard, &reader->relay,
-                             plan->on_cpu ? snapshot_size(plan) : sizeof(struct trailer)));
+    size_t relayed = plan->on_cpu && output->target.unreachable ? snapshot_size(plan) : 0;
+    if (image_needs_resolve(image) && output->trailer.unreachable &&
+        relayed < sizeof(struct trailer))
+        relayed = sizeof(struct trailer);
+    TRY(gltap_buffer_fit(guard, &reader->relay, relayed));
 
     if (plan->on_cpu) {
-        gltap_read_image(guard, reader, image, &plan->recipe.source, target);
+        gltap_read_image(guard, reader, image, &plan->recipe.source, output->target);
     } else {
         if (image->access == ACCESS_BUFFER)
             gltap_read_image(guard, reader, image, &plan->recipe.source,
                              (struct target){.buffer = cache->packer.inputs[0].name});
         gltap_pack(guard, &cache->packer, image, &plan->recipe, &plan->pack, output);
     }
-    if (image_needs_resolve(image)) {
-        target.offset += trailer_offset(snapshot_size(plan));
-        gltap_read_stamp(guard, reader, target, output->serial);
-    }
+    if (image_needs_resolve(image))
+        gltap_read_stamp(guard, reader, output->trailer, output->serial);
     return GLTAP_OK;
 }

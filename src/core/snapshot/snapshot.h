@@ -21,7 +21,12 @@ struct snapshot_plan {
     char why_cpu[256];
 };
 
-/* The bytes that the GPU writes. */
+/* Whether the GPU makes a file, whose length the trailer then gives. */
+static inline bool snapshot_size_varies(const struct snapshot_plan *plan) {
+    return !plan->on_cpu && recipe_compresses(&plan->recipe);
+}
+
+/* The bytes that the GPU writes, or the most that it may. */
 static inline size_t snapshot_size(const struct snapshot_plan *plan) {
     return plan->on_cpu ? recipe_read_size(&plan->recipe) : plan->recipe.frame.size;
 }

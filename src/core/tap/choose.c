@@ -13,12 +13,29 @@ void gltap_add_reason(gltap *tap, const char *format, ...) {
     va_end(arguments);
 }
 
+static bool makes_jpeg(const gltap *tap) {
+    return gltap_format_find(tap->config.format)->model == MODEL_JPEG;
+}
+
+gltap_status gltap_open_cpu_conversion(gltap *tap, const char *why) {
+    if (!makes_jpeg(tap) || tap->compressor)
+        return GLTAP_OK;
+    char kept[ERROR_SIZE]; /* `why` may be the last error */
+    snprintf(kept, sizeof kept, "%s", why);
+    gltap_status status = gltap_compressor_open(&tap->compressor);
+    if (status != GLTAP_OK)
+        return FAIL(status, "the CPU has to make this JPEG, since %s. But %s", kept,
+                    gltap_last_error());
+    return GLTAP_OK;
+}
+
 static gltap_status open_method(struct guard *guard, gltap *tap, gltap_method method) {
     const gltap_config *config = &tap->config;
     tap->method = method;
     tap->transport =
         (struct transport){.driver = &tap->driver,
                            .memory = config->memory,
+                           .sizes_vary = makes_jpeg(tap),
                            .alignment = config->row_align > 64 ? (size_t)config->row_align : 64};
     return gltap_transport_open(guard, &tap->transport, gltap_method_find(method)->method);
 }
@@ -54,13 +71,16 @@ static gltap_status open_best(struct guard *guard, gltap *tap, enum purpose purp
 }
 
 /* Why to convert on the CPU without trying the GPU; NULL to try it. */
-static const char *cpu_preference(const gltap *tap, const struct settings *settings) {
+static const char *cpu_preference(gltap *tap, const struct settings *settings) {
     if (tap->config.memory == GLTAP_MEMORY_CUDA)
         return NULL;
     if (settings->conversion == PREFER_CPU)
         return "GLTAP_CONVERT says so";
-    if (settings->conversion == PREFER_NEITHER && tap->driver.quirks.software)
-        return "that is faster on a software renderer";
+    /* Without libjpeg-turbo, even a software renderer's shader is better than no JPEG. */
+    const char *why = "that is faster on a software renderer";
+    if (settings->conversion == PREFER_NEITHER && tap->driver.quirks.software &&
+        gltap_open_cpu_conversion(tap, why) != GLTAP_ERR_UNSUPPORTED)
+        return why;
     return NULL;
 }
 
@@ -81,7 +101,7 @@ static gltap_status choose_conversion(struct guard *guard, gltap *tap, const cha
     transport->converts_on_cpu = true;
     transport->delta = false;
     gltap_add_reason(tap, " Frames are converted on the CPU: %s.", why_cpu);
-    return GLTAP_OK;
+    return gltap_open_cpu_conversion(tap, why_cpu);
 }
 
 static gltap_status choose(struct guard *guard, gltap *tap, const struct settings *settings) {

@@ -24,6 +24,7 @@ static gltap_status check_ranges(const gltap_config *config) {
         {"width", config->width, MAX_SIDE},
         {"height", config->height, MAX_SIDE},
         {"row_align", config->row_align, MAX_ROW_ALIGN},
+        {"quality", config->quality, 100},
     };
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
         if (fields[i].value < 0 || fields[i].value > fields[i].most)
@@ -36,7 +37,7 @@ static gltap_status check_ranges(const gltap_config *config) {
 
 static gltap_status check(const gltap_config *config) {
     static const uint64_t zero[sizeof config->reserved / sizeof *config->reserved];
-    if (memcmp(config->reserved, zero, sizeof zero) != 0)
+    if (config->reserved_bytes || memcmp(config->reserved, zero, sizeof zero) != 0)
         return FAIL(GLTAP_ERR_ARGUMENT, "gltap_config.reserved is not zero; zero the struct first, "
                                         "or use a newer gltap");
     TRY(check_ranges(config));
@@ -48,6 +49,7 @@ static gltap_status check(const gltap_config *config) {
                     "gltap_config.timeout_ns is %" PRId64 "; use a time, GLTAP_FOREVER, or 0 for "
                     "the default",
                     config->timeout_ns);
+    TRY(gltap_check_format(config, 1));
     if (!config->width || !config->height || gltap_format_find(config->format)->model == MODEL_RAW)
         return GLTAP_OK;
     /* Every frame will have this size, so it need not wait for a submit to be refused. */

@@ -16,6 +16,7 @@ static void free_tap(gltap *tap, bool current) {
     for (int index = 0; tap->transport.method && index < tap->config.slot_count; index++)
         gltap_slot_free_memory(&tap->transport, &tap->slots[index]);
     gltap_transport_close(&tap->transport);
+    gltap_compressor_close(tap->compressor);
     free(tap->probe.memory);
     gltap_driver_close(&tap->driver);
     gltap_condition_destroy(&tap->worker.started);

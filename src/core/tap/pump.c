@@ -75,11 +75,12 @@ static void hand_over(struct round *round, int index) {
     const struct transport *transport = &round->tap->transport;
     struct slot *slot = &round->tap->slots[index];
     const uint8_t *data = NULL;
+    size_t size = 0;
     uint64_t bytes = 0;
     if (!slot->failed) {
         bytes = bytes_sent(transport, slot);
         if (check_stamps(slot) == GLTAP_OK)
-            data = gltap_slot_convert(slot);
+            gltap_slot_convert(slot, slot->on_cpu ? round->tap->compressor : NULL, &data, &size);
         if (gltap_transfer_end(transport, &slot->buffers) != GLTAP_OK)
             data = NULL;
         if (!data)
@@ -87,7 +88,7 @@ static void hand_over(struct round *round, int index) {
     }
     if (data && transport->delta && !slot->on_cpu)
         slot->mirrored = slot->recipe.frame.size;
-    gltap_ring_complete(&round->tap->ring, index, data, bytes);
+    gltap_ring_complete(&round->tap->ring, index, data, size, bytes);
 }
 
 static gltap_status finish_transfer(struct round *round, int index) {

@@ -7,6 +7,11 @@ static bool needs_host_copy(const struct slot *slot, const struct recipe *recipe
            (on_cpu && !(slot->buffers.editable && gltap_cpu_converts_in_place(recipe)));
 }
 
+static size_t scratch_size(const struct recipe *recipe) {
+    return recipe_compresses(recipe) ? gltap_compressor_scratch_size(recipe)
+                                     : gltap_cpu_scratch_size(recipe);
+}
+
 gltap_status gltap_slot_fit(struct guard *guard, const struct transport *transport,
                             struct slot *slot, const struct snapshot_plan *plan) {
     const struct recipe *recipe = &plan->recipe;
@@ -17,19 +22,24 @@ gltap_status gltap_slot_fit(struct guard *guard, const struct transport *transpo
     }
     size_t copy_size = needs_host_copy(slot, recipe, plan->on_cpu) ? recipe->frame.size : 0;
     TRY(gltap_host_fit(&slot->host_copy, copy_size, transport->alignment));
-    return gltap_host_fit(&slot->scratch, plan->on_cpu ? gltap_cpu_scratch_size(recipe) : 0, 64);
+    return gltap_host_fit(&slot->scratch, plan->on_cpu ? scratch_size(recipe) : 0, 64);
 }
 
-const uint8_t *gltap_slot_convert(struct slot *slot) {
+gltap_status gltap_slot_convert(struct slot *slot, struct compressor *compressor,
+                                const uint8_t **data, size_t *size) {
     const struct slot_buffers *buffers = &slot->buffers;
-    uint8_t *copy =
-        needs_host_copy(slot, &slot->recipe, slot->on_cpu) ? slot->host_copy.data : NULL;
-    if (slot->on_cpu)
-        gltap_cpu_convert(gltap_cpu_level(), &slot->recipe, buffers->arrived,
+    const struct recipe *recipe = &slot->recipe;
+    uint8_t *copy = needs_host_copy(slot, recipe, slot->on_cpu) ? slot->host_copy.data : NULL;
+    *size = slot->on_cpu ? recipe->frame.size : buffers->payload;
+    if (slot->on_cpu && recipe_compresses(recipe))
+        TRY(gltap_compress(compressor, recipe, buffers->arrived, copy, slot->scratch.data, size));
+    else if (slot->on_cpu)
+        gltap_cpu_convert(gltap_cpu_level(), recipe, buffers->arrived,
                           copy ? copy : buffers->editable, slot->scratch.data);
     else if (copy)
-        gltap_cpu_copy(gltap_cpu_level(), copy, buffers->arrived, buffers->payload);
-    return copy ? copy : buffers->arrived;
+        gltap_cpu_copy(gltap_cpu_level(), copy, buffers->arrived, *size);
+    *data = copy ? copy : buffers->arrived;
+    return GLTAP_OK;
 }
 
 void gltap_slot_free_memory(const struct transport *transport, struct slot *slot) {

@@ -15,8 +15,9 @@ static gltap_status make_plan(struct guard *guard, gltap *tap, struct submission
     struct snapshot_plan *plan = &submission->plan;
     enum model model = gltap_format_find(tap->config.format)->model;
     TRY(gltap_describe_source(guard, &tap->probe, submission->source, model, &plan->image));
-    return gltap_snapshot_plan(guard, &tap->snapshot, &tap->config, tap->transport.converts_on_cpu,
-                               plan);
+    TRY(gltap_snapshot_plan(guard, &tap->snapshot, &tap->config, tap->transport.converts_on_cpu,
+                            plan));
+    return plan->why_cpu[0] ? gltap_open_cpu_conversion(tap, plan->why_cpu) : GLTAP_OK;
 }
 
 /* Waits with the application's state restored, since on_frame may run meanwhile. on_frame may also
@@ -58,8 +59,14 @@ static gltap_status take_snapshot(struct guard *guard, gltap *tap, const struct 
     slot->stage = STAGE_SNAPSHOT;
     /* Never 0, which fresh memory holds. */
     slot->serial = tap->serial = tap->serial % UINT32_MAX + 1;
-    const struct pack_output output = {slot->buffers.target, slot->serial, slot->buffers.mirror,
-                                       !slot->rewritten};
+    const struct pack_output output = {
+        .target = slot->buffers.target,
+        .trailer =
+            gltap_transfer_begin(&slot->buffers, snapshot_size(plan), snapshot_size_varies(plan)),
+        .serial = slot->serial,
+        .mirror = slot->buffers.mirror,
+        .mirrored = !slot->rewritten,
+    };
     return gltap_snapshot_take(guard, &tap->snapshot, plan, &output);
 }
 
@@ -73,8 +80,7 @@ static gltap_status capture(struct guard *guard, gltap *tap, struct submission *
 
     struct slot *slot = &tap->slots[submission->slot];
     TRY(take_snapshot(guard, tap, &submission->plan, slot));
-    return gltap_transfer_queue(guard, &tap->transport, &slot->buffers,
-                                snapshot_size(&submission->plan), &submission->arrived);
+    return gltap_transfer_queue(guard, &tap->transport, &slot->buffers, &submission->arrived);
 }
 
 static void commit(gltap *tap, const struct submission *submission, int64_t submit_ns) {

@@ -6,6 +6,7 @@
 #ifndef GLTAP_TAP_TAP_H
 #define GLTAP_TAP_TAP_H
 
+#include "core/cpu/jpeg.h"
 #include "core/gl/objects.h"
 #include "core/method/list.h"
 #include "core/ring/ring.h"
@@ -71,6 +72,7 @@ struct gltap {
     bool gl_freed;
 
     /* The pump's. */
+    struct compressor *compressor; /* opened before the first JPEG that the CPU has to make */
     struct pace paces[STAGE_COUNT];
     int64_t last_arrival_ns;
     bool told_of_failure;
@@ -95,6 +97,8 @@ gltap_status gltap_read_settings(const gltap_config *config, struct settings *se
 
 /* Opens tap->transport and, if frames are converted on the GPU, the packer. Writes tap->reason. */
 gltap_status gltap_choose_method(gltap *tap, const struct settings *settings);
+/* Gets ready to convert frames on the CPU. `why` says why the GPU does not. */
+gltap_status gltap_open_cpu_conversion(gltap *tap, const char *why);
 void gltap_add_reason(gltap *tap, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* ---- slot.c ---- */
@@ -102,8 +106,9 @@ void gltap_add_reason(gltap *tap, const char *format, ...) __attribute__((format
 /* Gives a slot the memory for a frame of this plan, unless it has it. */
 gltap_status gltap_slot_fit(struct guard *guard, const struct transport *transport,
                             struct slot *slot, const struct snapshot_plan *plan);
-/* Turns the bytes that have arrived into the frame, and returns where that is. */
-const uint8_t *gltap_slot_convert(struct slot *slot);
+/* Turns the bytes that have arrived into the frame, and says where that is and how long. */
+gltap_status gltap_slot_convert(struct slot *slot, struct compressor *compressor,
+                                const uint8_t **data, size_t *size);
 void gltap_slot_free_memory(const struct transport *transport, struct slot *slot);
 /* Deletes every GL object that the tap's contexts share. Any of them may be current. */
 void gltap_free_shared(gltap *tap);
