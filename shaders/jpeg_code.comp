@@ -71,8 +71,8 @@ void store_chroma(int mcu, ivec2 at, vec3 left, vec3 right) {
 void fetch_patch(ivec2 first_mcu, uint index) {
     int mcu = int(index / uint(PATCHES_PER_MCU));
     int quarter = int(index % uint(PATCHES_PER_MCU) / 8u);
-    // Neighbouring threads read one above another, which keeps them in one tile of the texture.
-    ivec2 in_block = ivec2(index & 4u, 2u * (index & 3u));
+    // Four neighbouring threads read 8x4 pixels, which is the shape that a texture unit likes best.
+    ivec2 in_block = ivec2(4u * (index & 1u), index & 6u);
     ivec2 in_mcu = 8 * ivec2(quarter & 1, quarter >> 1) + in_block;
     ivec2 origin = mcu_origin(first_mcu, mcu) + in_mcu;
 

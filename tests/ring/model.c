@@ -119,7 +119,7 @@ static void submit(struct model *model) {
         (test_random_one_in(&model->random, 2) ? cancel : fail_stream)(model);
     gltap_frame frame = {.tag = 1000 + model->count, .plane_count = 2, .submit_ns = gltap_now_ns()};
     frame.planes[0] = (gltap_plane){.stride = FRAME_BYTES / 2, .rows = 1};
-    gltap_ring_commit(&model->ring, slot, &frame);
+    gltap_ring_commit(&model->ring, slot, &frame, false);
     gltap_ring_end_call(&model->ring, slot);
     enum fate fate = model->fatal ? FAILED : model->ended ? DROPPED : IN_FLIGHT;
     model->records[model->count++] = (struct record){.fate = fate, .slot = slot};

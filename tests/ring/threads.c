@@ -158,7 +158,7 @@ static uint64_t submit_all(struct world *world, const struct ring_pump *pump) {
         world->snapshots[slot] = index;
         gltap_ring_commit(
             &world->ring, slot,
-            &(gltap_frame){.tag = index, .plane_count = 1, .submit_ns = gltap_now_ns()});
+            &(gltap_frame){.tag = index, .plane_count = 1, .submit_ns = gltap_now_ns()}, false);
         gltap_ring_end_call(&world->ring, slot);
     }
     return index;

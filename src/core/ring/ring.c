@@ -166,12 +166,13 @@ void gltap_ring_abandon(struct ring *ring, int slot) {
     gltap_unlock(&ring->mutex);
 }
 
-void gltap_ring_commit(struct ring *ring, int slot, const gltap_frame *frame) {
+void gltap_ring_commit(struct ring *ring, int slot, const gltap_frame *frame, bool on_cpu) {
     gltap_lock(&ring->mutex);
     ring->slots[slot].generation = (ring->slots[slot].generation + 1) % RING_GENERATIONS;
     gltap_frame *stored = frame_of(ring, slot);
     *stored = *frame;
     stored->index = ring->counts.submitted++;
+    ring->counts.converted_on_cpu += on_cpu;
     stored->call_ns = gltap_now_ns() - frame->submit_ns;
     if (ring->fatal)
         ring->counts.failed++;

@@ -71,8 +71,9 @@ gltap_status gltap_ring_reserve(struct ring *ring, const struct ring_pump *pump,
 uint64_t gltap_ring_free_slots(struct ring *ring);
 /* Gives a reserved slot back, counting nothing. */
 void gltap_ring_abandon(struct ring *ring, int slot);
-/* Puts a reserved slot in flight, and gives its frame an index and a call time. */
-void gltap_ring_commit(struct ring *ring, int slot, const gltap_frame *frame);
+/* Puts a reserved slot in flight, and gives its frame an index and a call time. `on_cpu` is only
+ * counted. */
+void gltap_ring_commit(struct ring *ring, int slot, const gltap_frame *frame, bool on_cpu);
 /* Brings the call time of the slot's frame up to now, unless a consumer already has it. */
 void gltap_ring_end_call(struct ring *ring, int slot);
 void gltap_ring_count_skipped(struct ring *ring);

@@ -55,6 +55,5 @@ gltap_status gltap_get_stats(gltap *tap, gltap_stats *stats) {
     stats->method = tap->method;
     stats->threaded = tap->threaded;
     stats->reason = tap->reason;
-    stats->converted_on_cpu = tap->converted_on_cpu;
     return GLTAP_OK;
 }

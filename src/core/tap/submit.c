@@ -91,8 +91,7 @@ static void commit(gltap *tap, const struct submission *submission, int64_t subm
     frame.cuda_device = frame.memory == GLTAP_MEMORY_CUDA ? tap->transport.cuda_device : -1;
     frame.submit_ns = submit_ns;
     slot->since_ns = gltap_now_ns();
-    tap->converted_on_cpu += slot->on_cpu;
-    gltap_ring_commit(&tap->ring, submission->slot, &frame);
+    gltap_ring_commit(&tap->ring, submission->slot, &frame, slot->on_cpu);
 }
 
 static void tell_of_cpu(gltap *tap, const char *why) {

@@ -66,8 +66,7 @@ struct gltap {
 
     /* The submitting thread's. */
     uint32_t serial;
-    size_t last_size;                  /* of a snapshot */
-    _Atomic uint64_t converted_on_cpu; /* any thread reads it */
+    size_t last_size; /* of a snapshot */
     bool told_of_cpu;
     bool gl_freed;
 
