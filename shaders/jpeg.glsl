@@ -30,19 +30,19 @@ int stuffing_in(uint word) {
 shared int addends[GROUP_SIZE];
 shared int subtotals[GROUP_SIZE / 8];
 
-// The sum of `value` over the threads before this one. The whole group must call it together.
-int prefix_sum(int value, out int total) {
-    addends[thread] = value;
+// The sum of `value` over the threads whose `place` is lower. The whole group must call it together.
+int prefix_sum(int place, int value, out int total) {
+    addends[place] = value;
     barrier();
     int sum = 0;
     for (int index = 0; index < 7; index++)
-        sum += index < (thread & 7) ? addends[(thread & ~7) + index] : 0;
-    if ((thread & 7) == 7)
-        subtotals[thread >> 3] = sum + value;
+        sum += addends[(place & ~7) + index] * int(index < (place & 7));
+    if ((place & 7) == 7)
+        subtotals[place >> 3] = sum + value;
     barrier();
     total = 0;
     for (int index = 0; index < GROUP_SIZE / 8; index++) {
-        sum += index == thread >> 3 ? total : 0;
+        sum += total * int(index == place >> 3);
         total += subtotals[index];
     }
     return sum;

@@ -13,17 +13,13 @@ layout(std430, binding = BINDING_INTERVALS) writeonly restrict buffer Intervals 
 #define FIRST_CB (MCUS * LUMA_PER_MCU)
 #define FIRST_CR (FIRST_CB + MCUS)
 
-// Each block has an area of shared memory. It holds the block's samples, then its coefficients,
-// and then its bits. The bits overwrite the coefficients as those are read, so the coefficients
-// start a few words in.
-//
-// That lead is enough for any picture. A coefficient's code passes its own 16 bits only if the
-// coefficient is large, and their squares add up to no more than the samples' do. The worst case
-// is 16 coefficients of 256, with 9 bits too many each, and 6 more for the DC one: 150 bits.
-#define LEAD_WORDS 5
-#define AREA_WORDS (LEAD_WORDS + 32)
-shared uint areas[GROUP_SIZE * AREA_WORDS + 1];
-shared int block_values[GROUP_SIZE]; // each block's DC coefficient, and later its length in bits
+// NVIDIA runs only as many groups at once as fit in 64 KiB of shared memory, and the speed of this
+// pass follows that number. So a block's area holds just 16 words: first its samples as bytes, and
+// then half of its coefficients at a time. The odd stride keeps threads off each other's banks.
+#define AREA_STRIDE 17
+shared uint areas[GROUP_SIZE * AREA_STRIDE];
+shared int dc_values[GROUP_SIZE];
+shared uint first_words[GROUP_SIZE]; // of each block's bits, by its place in the file
 shared int stuffing;
 
 ivec2 mcu_grid() {
@@ -38,16 +34,16 @@ ivec2 mcu_origin(ivec2 first, int steps) {
     return at * MCU_SIDE;
 }
 
-// ---- Fetching: samples are half floats round 0, two to a word.
+// ---- Fetching
 
-// JFIF's matrix: BT.601 at full range.
+// JFIF's matrix, which is BT.601 at full range. Each result lies between 0 and 1.
 float luma_of(vec3 colour) {
-    return dot(colour, 255.0 * vec3(0.299, 0.587, 0.114)) - 128.0;
+    return dot(colour, vec3(0.299, 0.587, 0.114));
 }
 
 vec2 chroma_of(vec3 colour) {
-    return vec2(dot(colour, 255.0 * vec3(-0.168736, -0.331264, 0.5)),
-                dot(colour, 255.0 * vec3(0.5, -0.418688, -0.081312)));
+    return vec2(dot(colour, vec3(-0.168736, -0.331264, 0.5)),
+                dot(colour, vec3(0.5, -0.418688, -0.081312))) + 128.0 / 255.0;
 }
 
 // Past the frame's edges, its last column and row are repeated.
@@ -56,41 +52,57 @@ vec3 pixel(ivec2 at) {
     return unit_colour(ivec3(at.x, frame_bottom_up ? frame_size.y - 1 - at.y : at.y, 0)).rgb;
 }
 
-void store_samples(int block, ivec2 at, float left, float right) {
-    areas[block * AREA_WORDS + at.y * 4 + at.x / 2] = packHalf2x16(vec2(left, right));
+// The word of a block's area that has the sample at `at`, and the three after it.
+#define samples_at(block, at) areas[(block) * AREA_STRIDE + 2 * (at).y + ((at).x >> 2)]
+
+void store_row(int mcu, int quarter, ivec2 at, vec3 a, vec3 b, vec3 c, vec3 d) {
+    samples_at(mcu * LUMA_PER_MCU + quarter, at) =
+        packUnorm4x8(vec4(luma_of(a), luma_of(b), luma_of(c), luma_of(d)));
+#if !SUBSAMPLED
+    mat2x4 chroma = transpose(mat4x2(chroma_of(a), chroma_of(b), chroma_of(c), chroma_of(d)));
+    samples_at(FIRST_CB + mcu, at) = packUnorm4x8(chroma[0]);
+    samples_at(FIRST_CR + mcu, at) = packUnorm4x8(chroma[1]);
+#endif
 }
 
-void store_chroma(int mcu, ivec2 at, vec3 left, vec3 right) {
-    store_samples(FIRST_CB + mcu, at, chroma_of(left).x, chroma_of(right).x);
-    store_samples(FIRST_CR + mcu, at, chroma_of(left).y, chroma_of(right).y);
-}
-
-// A patch is 4x2 pixels, the least that fills a word of each of Y, Cb and Cr.
+// A patch is 4x2 pixels.
 #define PATCHES_PER_MCU (MCU_SIDE * MCU_SIDE / 8)
 
-void fetch_patch(ivec2 first_mcu, uint index) {
-    int mcu = int(index / uint(PATCHES_PER_MCU));
-    int quarter = int(index % uint(PATCHES_PER_MCU) / 8u);
+void fetch_patch(ivec2 first_mcu, uint number) {
+    int mcu = int(number / uint(PATCHES_PER_MCU));
+    int quarter = int(number % uint(PATCHES_PER_MCU) / 8u);
     // Four neighbouring threads read 8x4 pixels, which is the shape that a texture unit likes best.
-    ivec2 in_block = ivec2(4u * (index & 1u), index & 6u);
+    ivec2 in_block = ivec2(4u * (number & 1u), number & 6u);
     ivec2 in_mcu = 8 * ivec2(quarter & 1, quarter >> 1) + in_block;
     ivec2 origin = mcu_origin(first_mcu, mcu) + in_mcu;
 
-    vec3 colours[8];
-    for (int index = 0; index < 8; index++)
-        colours[index] = pixel(origin + ivec2(index & 3, index >> 2));
-    for (int index = 0; index < 8; index += 2) {
-        ivec2 at = in_block + ivec2(index & 3, index >> 2);
-        store_samples(mcu * LUMA_PER_MCU + quarter, at, luma_of(colours[index]),
-                      luma_of(colours[index + 1]));
-#if !SUBSAMPLED
-        store_chroma(mcu, at, colours[index], colours[index + 1]);
-#endif
+    vec3 upper[4], lower[4];
+    for (int x = 0; x < 4; x++) {
+        upper[x] = pixel(origin + ivec2(x, 0));
+        lower[x] = pixel(origin + ivec2(x, 1));
     }
+    store_row(mcu, quarter, in_block, upper[0], upper[1], upper[2], upper[3]);
+    store_row(mcu, quarter, in_block + ivec2(0, 1), lower[0], lower[1], lower[2], lower[3]);
 #if SUBSAMPLED
-    store_chroma(mcu, in_mcu / 2, 0.25 * (colours[0] + colours[1] + colours[4] + colours[5]),
-                 0.25 * (colours[2] + colours[3] + colours[6] + colours[7]));
+    // A patch makes only two samples of Cb and two of Cr, so those share a word. The left half of
+    // each four columns goes to Cb's area, and the right half to Cr's.
+    vec2 left = chroma_of(0.25 * (upper[0] + upper[1] + lower[0] + lower[1]));
+    vec2 right = chroma_of(0.25 * (upper[2] + upper[3] + lower[2] + lower[3]));
+    samples_at((in_block.x == 0 ? FIRST_CB : FIRST_CR) + mcu, in_mcu >> 1) =
+        packUnorm4x8(vec4(left.x, right.x, left.y, right.y));
 #endif
+}
+
+// Four of this thread's samples.
+vec4 load_samples(int word) {
+    uint bytes = areas[thread * AREA_STRIDE + word];
+#if SUBSAMPLED
+    int partner = thread < FIRST_CB ? thread : thread ^ MCUS;
+    uint other = areas[partner * AREA_STRIDE + word];
+    bytes = bitfieldInsert(bytes, other >> (thread < FIRST_CB || thread >= FIRST_CR ? 16 : 0),
+                           thread < FIRST_CR ? 16 : 0, 16);
+#endif
+    return vec4(uvec4(bytes, bytes >> 8, bytes >> 16, bytes >> 24) & 255u);
 }
 
 // ---- Transforming
@@ -118,34 +130,38 @@ void transform(inout float x0, inout float x1, inout float x2, inout float x3, i
 #define TRANSFORM(at, step)                                                                      \
     transform(block[at], block[at + step], block[at + 2 * step], block[at + 3 * step],           \
               block[at + 4 * step], block[at + 5 * step], block[at + 6 * step], block[at + 7 * step])
+#define ROW(row)                                                        \
+    unpack(load_samples(2 * row), block[8 * row], block[8 * row + 1],   \
+           block[8 * row + 2], block[8 * row + 3]);                     \
+    unpack(load_samples(2 * row + 1), block[8 * row + 4],               \
+           block[8 * row + 5], block[8 * row + 6], block[8 * row + 7]); \
+    TRANSFORM(8 * row, 1)
 #define QUANTISE(index, a, b, c, d) \
-    quantise(vec4(block[a], block[b], block[c], block[d]), table, index, nonzero[index / 8])
+    pairs[index] = quantise(vec4(block[a], block[b], block[c], block[d]), factors[table][index], \
+                            nonzero[index / 8])
 
-// Stores four coefficients as 16-bit integers, and shifts a bit for each into `nonzero`.
-void quantise(vec4 values, int table, int index, inout uint nonzero) {
-    // Adding this rounds to a whole number, and leaves that in the float's low bits.
-    const float rounder = 12582912.0;
-    uvec4 bits = floatBitsToUint(values * factors[table][index] + rounder);
-    int word = thread * AREA_WORDS + LEAD_WORDS + 2 * index;
-    areas[word] = bitfieldInsert(bits.x, bits.y, 16, 16);
-    areas[word + 1] = bitfieldInsert(bits.z, bits.w, 16, 16);
-    for (int part = 0; part < 4; part++)
-        if (bits[part] != floatBitsToUint(rounder))
-            nonzero |= 0x80000000u >> (4 * index + part & 31);
+void unpack(vec4 samples, out float a, out float b, out float c, out float d) {
+    a = samples.x, b = samples.y, c = samples.z, d = samples.w;
 }
 
-// Turns this thread's samples into coefficients. Returns which are not 0, highest bit first.
-uvec2 transform_block(int table) {
+// Returns four coefficients as 16-bit integers, and shifts a bit for each into `nonzero`.
+uvec2 quantise(vec4 values, vec4 scale, inout uint nonzero) {
+    // Adding this rounds to a whole number, and leaves that in the float's low bits.
+    const float rounder = 12582912.0;
+    uvec4 bits = floatBitsToUint(values * scale + rounder);
+    uvec4 flags = min(bits ^ floatBitsToUint(rounder), 1u);
+    nonzero = 16u * nonzero + 8u * flags.x + 4u * flags.y + 2u * flags.z + flags.w;
+    return bitfieldInsert(bits.xz, bits.yw, 16, 16);
+}
+
+// Turns this thread's samples into coefficients, in zigzag order. Returns which of them are not 0,
+// highest bit first.
+uvec2 transform_block(int table, out uvec2 pairs[16]) {
     float block[64];
-    for (int index = 0; index < 32; index++) {
-        vec2 pair = unpackHalf2x16(areas[thread * AREA_WORDS + index]);
-        block[2 * index] = pair.x;
-        block[2 * index + 1] = pair.y;
-    }
-    for (int row = 0; row < 8; row++)
-        TRANSFORM(8 * row, 1);
-    for (int column = 0; column < 8; column++)
-        TRANSFORM(column, 8);
+    ROW(0); ROW(1); ROW(2); ROW(3); ROW(4); ROW(5); ROW(6); ROW(7);
+    TRANSFORM(0, 8); TRANSFORM(1, 8); TRANSFORM(2, 8); TRANSFORM(3, 8);
+    TRANSFORM(4, 8); TRANSFORM(5, 8); TRANSFORM(6, 8); TRANSFORM(7, 8);
+    block[0] -= 64.0 * 128.0; // JPEG takes 128 from every sample
 
     uvec2 nonzero = uvec2(0u);
     QUANTISE(0, 0, 1, 8, 16);
@@ -167,30 +183,29 @@ uvec2 transform_block(int table) {
     return nonzero;
 }
 
-int coefficient(int index) {
-    uint word = areas[thread * AREA_WORDS + LEAD_WORDS + (index >> 1)];
-    return bitfieldExtract(int(word), (index & 1) * 16, 16);
-}
-
 // ---- Huffman coding
 
-struct Writer {
-    int word;     // in `areas`
-    uint pending; // bits for that word, from the top
-    int filled;
+// This block's bits. There is room for 64 codes of the greatest length, which is 26.
+uint words[53];
+int word_count = 0;
+uint pending = 0u; // bits for the next word, from the top
+int pending_count = 0;
+
+// A table's entry has the code at its top. At its bottom is the length of the code and of the
+// value's bits together.
+struct Symbol {
+    uint entry, value_bits;
 };
 
-// An entry of a table has the code at its top. At its bottom is the length of the code and the
-// value together.
-void put(inout Writer writer, uint entry, int value_bits) {
-    int count = int(entry & 31u);
-    uint bits = entry & 0xffff0000u | uint(value_bits) << 32 - count;
-    writer.pending |= bits >> writer.filled;
-    writer.filled += count;
-    if (writer.filled >= 32) {
-        areas[writer.word++] = writer.pending;
-        writer.filled -= 32;
-        writer.pending = bits << count - writer.filled;
+void put(Symbol symbol) {
+    int count = int(symbol.entry & 31u);
+    uint bits = symbol.entry & 0xffff0000u | symbol.value_bits << 32 - count;
+    pending |= bits >> pending_count;
+    pending_count += count;
+    if (pending_count >= 32) {
+        words[word_count++] = pending;
+        pending_count -= 32;
+        pending = bits << count - pending_count;
     }
 }
 
@@ -198,68 +213,75 @@ int size_of(int value) {
     return findMSB(uint(abs(value))) + 1;
 }
 
-int bits_of(int value, int size) {
-    return value < 0 ? value + (1 << size) - 1 : value;
+uint bits_of(int value) {
+    return uint(value < 0 ? value + (1 << size_of(value)) - 1 : value);
+}
+
+// Codes the 32 coefficients that are in this thread's area. `last` is the index among them of the
+// last one coded. Each symbol is put one turn late, which hides the wait for its table.
+void code_half(int table, uint nonzero, inout int last, inout Symbol waiting) {
+    while (nonzero != 0u) {
+        int index = 31 - findMSB(nonzero);
+        nonzero ^= 0x80000000u >> index;
+        uint pair = areas[thread * AREA_STRIDE + (index >> 1)];
+        int value = bitfieldExtract(int(pair), 16 * (index & 1), 16);
+        int run = index - last - 1;
+        last = index;
+        put(waiting);
+        for (; run > 15; run -= 16)
+            put(Symbol(ac_codes[table][0xf0], 0u));
+        waiting = Symbol(ac_codes[table][16 * run + size_of(value)], bits_of(value));
+    }
 }
 
 // Returns the block's length in bits.
-int code_block(int table, int dc_change, uvec2 nonzero) {
-    Writer writer = Writer(thread * AREA_WORDS, 0u, 0);
-    int size = size_of(dc_change);
-    put(writer, dc_codes[table][size], bits_of(dc_change, size));
-
-    int last = 0;
+int code_block(int table, int dc_change, uvec2 pairs[16], uvec2 nonzero) {
+    Symbol waiting = Symbol(dc_codes[table][size_of(dc_change)], bits_of(dc_change));
+    int last = 32;
     nonzero.x &= 0x7fffffffu;
     for (int part = 0; part < 2; part++) {
-        for (uint left = part == 0 ? nonzero.x : nonzero.y; left != 0u;) {
-            int bit = findMSB(left);
-            left ^= 1u << bit;
-            int index = 32 * part + 31 - bit;
-            int value = coefficient(index);
-            int run = index - last - 1;
-            last = index;
-            for (; run > 15; run -= 16)
-                put(writer, ac_codes[table][0xf0], 0);
-            size = size_of(value);
-            put(writer, ac_codes[table][16 * run + size], bits_of(value, size));
+        for (int index = 0; index < 8; index++) {
+            uvec2 four = part == 0 ? pairs[index] : pairs[8 + index];
+            areas[thread * AREA_STRIDE + 2 * index] = four.x;
+            areas[thread * AREA_STRIDE + 2 * index + 1] = four.y;
         }
+        last -= 32;
+        code_half(table, part == 0 ? nonzero.x : nonzero.y, last, waiting);
     }
-    if (last < 63)
-        put(writer, ac_codes[table][0], 0);
-    areas[writer.word] = writer.pending;
-    return 32 * (writer.word - thread * AREA_WORDS) + writer.filled;
+    put(waiting);
+    if (last < 31)
+        put(Symbol(ac_codes[table][0], 0u)); // the end of the block
+    words[word_count] = pending;
+    return 32 * word_count + pending_count;
 }
 
 // ---- Putting the blocks end to end
 
-// The file has each MCU's blocks together. This is the thread of the one at `place` there.
-int thread_at(int place) {
-    int mcu = int(uint(place) / uint(LUMA_PER_MCU + 2));
-    int chroma = place - mcu * (LUMA_PER_MCU + 2) - LUMA_PER_MCU;
-    return chroma < 0 ? place - 2 * mcu : FIRST_CB + chroma * MCUS + mcu;
+// The file has each MCU's blocks together. This is the place of this thread's block there.
+int place_in_file() {
+    if (thread < FIRST_CB)
+        return thread + 2 * (thread / LUMA_PER_MCU);
+    return thread % MCUS * (LUMA_PER_MCU + 2) + LUMA_PER_MCU + int(thread >= FIRST_CR);
 }
 
-// Writes the interval's words that begin inside the block at this thread's place. The last of them
-// is filled up from the blocks that follow.
-void write_words(int interval, int blocks, int start, int length) {
-    int area = thread_at(thread) * AREA_WORDS;
+// Writes those of the interval's words that begin inside this thread's block. The last of them is
+// filled up from the blocks that follow, whose lengths prefix_sum has left in `addends`.
+void write_words(int interval, int blocks, int start, int bits) {
     int shift = -start & 31;
-    int to = interval_start(interval) + (start + 31 >> 5);
+    int first = interval_start(interval) + (start + 31 >> 5);
     int found = 0;
-    for (int left = length - shift; left > 0; left -= 32, area++, to++) {
-        uint word = areas[area] << shift | areas[area + 1] >> 1 >> 31 - shift;
-        if (left < 32) {
-            int filled = left;
-            word &= ~(0xffffffffu >> filled);
-            for (int place = thread + 1; filled < 32 && place < blocks; place++) {
-                word |= areas[thread_at(place) * AREA_WORDS] >> filled;
-                filled += block_values[thread_at(place)];
-            }
-            // The interval ends here, and 1 bits fill its last byte.
-            if (filled < 32)
-                word |= 0xffffffffu >> filled & 0xffffffffu << (32 - filled & ~7);
+    for (int index = 0, left = bits - shift; left > 0; index++, left -= 32) {
+        uint next = index < word_count ? words[index + 1] : 0u;
+        uint word = words[index] << shift | next >> 1 >> 31 - shift;
+        int filled = left;
+        for (int place = place_in_file() + 1; filled < 32 && place < blocks; place++) {
+            word |= first_words[place] >> filled;
+            filled += addends[place];
         }
-        intervals[to] = word;
+        // If the interval ends here, 1 bits fill its last byte.
+        if (filled < 32)
+            word |= 0xffffffffu >> filled & 0xffffffffu << (32 - filled & ~7);
+        intervals[first + index] = word;
         found += stuffing_in(word);
     }
     if (found != 0)
@@ -270,30 +292,28 @@ void main() {
     int interval = min(group_row(), interval_count - 1);
     int first = interval * MCUS;
     ivec2 first_mcu = ivec2(first % mcu_grid().x, first / mcu_grid().x);
-    int mcus = min(mcu_grid().x * mcu_grid().y - first, MCUS);
-
-    for (int index = thread; index < MCUS * PATCHES_PER_MCU; index += GROUP_SIZE)
-        fetch_patch(first_mcu, uint(index));
+    for (int number = thread; number < MCUS * PATCHES_PER_MCU; number += GROUP_SIZE)
+        fetch_patch(first_mcu, uint(number));
     stuffing = 0;
     barrier();
 
     int table = thread < FIRST_CB ? 0 : 1;
-    uvec2 nonzero = transform_block(table);
-    int dc = coefficient(0);
-    block_values[thread] = dc;
+    uvec2 pairs[16];
+    uvec2 nonzero = transform_block(table, pairs);
+    int dc = bitfieldExtract(int(pairs[0].x), 0, 16);
+    dc_values[thread] = dc;
     barrier();
 
     bool leads = thread == 0 || thread == FIRST_CB || thread == FIRST_CR;
-    int dc_change = dc - (leads ? 0 : block_values[thread - 1]);
-    barrier();
-    block_values[thread] = code_block(table, dc_change, nonzero);
-    barrier();
+    int bits = code_block(table, leads ? dc : dc - dc_values[thread - 1], pairs, nonzero);
+    first_words[place_in_file()] = words[0];
 
-    int blocks = mcus * (LUMA_PER_MCU + 2);
-    int length = thread < blocks ? block_values[thread_at(thread)] : 0;
+    // The last interval may have fewer blocks than there are threads.
+    int blocks = min(mcu_grid().x * mcu_grid().y - first, MCUS) * (LUMA_PER_MCU + 2);
+    bits = place_in_file() < blocks ? bits : 0;
     int total;
-    int start = prefix_sum(length, total);
-    write_words(interval, blocks, start, length);
+    int start = prefix_sum(place_in_file(), bits, total);
+    write_words(interval, blocks, start, bits);
     barrier();
     int bytes = total + 7 >> 3;
     if (thread == 0)

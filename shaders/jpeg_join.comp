@@ -31,7 +31,7 @@ Cursor cursor_at(int interval) {
     for (int before = thread; before < interval; before += GROUP_SIZE)
         bytes += int(intervals[before] & 0xffffu) + 2;
     int offset;
-    prefix_sum(bytes, offset);
+    prefix_sum(thread, bytes, offset);
     offset += header_bytes;
     if (interval == 0)
         return Cursor(offset, header[offset >> 2]);
@@ -49,7 +49,8 @@ void append(inout Cursor cursor, uint word, int count, bool stuffed) {
     staged[thread + GROUP_SIZE] = 0u;
     staged[2 * GROUP_SIZE] = 0u;
     int total;
-    int at = (cursor.offset & 3) + prefix_sum(count + (stuffed ? stuffing_in(word) : 0), total);
+    int bytes = count + (stuffed ? stuffing_in(word) : 0);
+    int at = (cursor.offset & 3) + prefix_sum(thread, bytes, total);
     for (int index = 0; index < count; index++, word <<= 8) {
         uint byte = word >> 24;
         atomicOr(staged[at >> 2], byte << 8 * (at & 3));
