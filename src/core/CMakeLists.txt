@@ -22,7 +22,7 @@ target_compile_definitions(gltap_glad PUBLIC ${glad_names} PRIVATE GLTAP_COMPILI
 target_compile_options(gltap_glad PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/gl/glad_compare.h)
 
 # The part that needs no GL, which the tests also run alone.
-gltap_add_part(gltap_cpu frame/format.c cpu/avx2.c cpu/colour.c cpu/convert.c cpu/cpu.c
+gltap_add_part(gltap_cpu frame/format.c cpu/avx2.c cpu/colour.c cpu/convert.c cpu/kernels.c
                cpu/decode.c cpu/plain.c cpu/samples.c cpu/scale.c cpu/sse2.c cpu/yuv.c)
 # Without the first, GCC leaves every clamp as a branch. The second keeps results the same on
 # processors that can fuse a multiplication with an addition.

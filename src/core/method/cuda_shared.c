@@ -1,6 +1,7 @@
 /* GL's buffer is CUDA's memory, so nothing is mapped and neither ever waits for the other: once the
  * snapshot's fence has signalled, CUDA copies it. */
 #include "core/method/cuda.h"
+#include "core/method/transport.h"
 
 #include <string.h>
 

@@ -1,5 +1,4 @@
 #include "core/method/list.h"
-#include "core/method/method.h"
 
 static const struct method_row rows[] = {
     [GLTAP_METHOD_AUTO] = {.name = "auto"},

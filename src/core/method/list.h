@@ -2,7 +2,7 @@
 #ifndef GLTAP_METHOD_LIST_H
 #define GLTAP_METHOD_LIST_H
 
-#include "core/method/transport.h"
+#include "core/method/method.h"
 
 /* What a tap is for. */
 enum purpose { FOR_HOST, FOR_DELTA, FOR_CUDA, PURPOSE_COUNT };

@@ -9,6 +9,7 @@
 #include "core/cpu/jpeg.h"
 #include "core/gl/objects.h"
 #include "core/method/list.h"
+#include "core/method/transport.h"
 #include "core/ring/ring.h"
 #include "core/snapshot/snapshot.h"
 #include "core/source/source.h"

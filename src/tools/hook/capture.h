@@ -4,15 +4,7 @@
 #ifndef GLTAP_HOOK_CAPTURE_H
 #define GLTAP_HOOK_CAPTURE_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
-struct swap {
-    bool egl;
-    void *display;
-    uintptr_t window;    /* a GLXDrawable or an EGLSurface */
-    bool display_locked; /* this thread is inside XLockDisplay */
-};
+#include "tools/hook/swap.h"
 
 enum ending { ENDING_WINDOW, ENDING_CONTEXT, ENDING_DISPLAY };
 

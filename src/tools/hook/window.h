@@ -2,7 +2,7 @@
 #ifndef GLTAP_HOOK_WINDOW_H
 #define GLTAP_HOOK_WINDOW_H
 
-#include "tools/hook/capture.h"
+#include "tools/hook/swap.h"
 
 /* This thread's context, if that reads from the swap's window; else NULL. */
 void *window_context(const struct swap *swap);
