@@ -130,7 +130,8 @@ static GLXFBConfig first_config(const struct glx *glx) {
     return config;
 }
 
-static GLXContext create_second(const struct glx *glx, const struct context_traits *traits) {
+static GLXContext create_second(const struct glx *glx, const struct context_traits *traits,
+                                bool no_error) {
     int profile = traits->embedded ? GLX_CONTEXT_ES_PROFILE_BIT_EXT
                   : traits->core   ? GLX_CONTEXT_CORE_PROFILE_BIT_ARB
                                    : GLX_CONTEXT_COMPATIBILITY_PROFILE_BIT_ARB;
@@ -146,7 +147,7 @@ static GLXContext create_second(const struct glx *glx, const struct context_trai
         *next++ = GLX_CONTEXT_RESET_NOTIFICATION_STRATEGY_ARB;
         *next++ = GLX_LOSE_CONTEXT_ON_RESET_ARB;
     }
-    if (traits->no_error) {
+    if (no_error) {
         *next++ = GLX_CONTEXT_OPENGL_NO_ERROR_ARB;
         *next++ = True;
     }
@@ -171,7 +172,10 @@ static void close_second(struct context *context) {
 static gltap_status open_second(struct context *context, const struct context_traits *traits) {
     struct glx *glx = (struct glx *)context;
     begin_trap(glx);
-    glx->second = create_second(glx, traits);
+    glx->second = create_second(glx, traits, traits->no_error);
+    /* Before 3.2, GLES has no way to say that it is a no-error context. */
+    if (!glx->second && traits->embedded && !traits->no_error)
+        glx->second = create_second(glx, traits, true);
     bool current = glx->second && glx->glXMakeContextCurrent(glx->display, None, None, glx->second);
     end_trap(glx);
     if (current)

@@ -173,17 +173,6 @@ static const char *frame_fault(const struct run *run, const struct choice *choic
     return difference;
 }
 
-/* Before GLES 3.2 a context does not tell that it is a no-error one, and GLX shares only between
- * contexts that agree in that. The tap may then go without its second context and its thread. */
-static bool has_no_thread(const struct run *run) {
-    const struct test_context *context = run->stage->context;
-    gltap_stats stats;
-    if (run->platform == TEST_GLX && context->gles && context->version < 32 &&
-        context->options.no_error && gltap_get_stats(run->tap, &stats) == GLTAP_OK)
-        return run->config.no_thread || !stats.threaded;
-    return run->config.no_thread;
-}
-
 static bool check_frame(struct run *run, const struct choice *choice) {
     const gltap_frame *frame = NULL;
     gltap_status status = gltap_acquire(run->tap, TEST_PATIENCE_NS / 6, &frame);
@@ -198,7 +187,7 @@ static bool check_frame(struct run *run, const struct choice *choice) {
     if (fault)
         report(run, choice, "wrong frame", fault);
     const char *detour = test_route_fault(run->route, run->tap,
-                                          (struct test_detour){.no_thread = has_no_thread(run)});
+                                          (struct test_detour){.no_thread = run->config.no_thread});
     if (detour && !fault)
         report(run, choice, "wrong route", detour);
     return !fault && !detour;

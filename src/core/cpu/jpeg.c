@@ -16,8 +16,8 @@
     X(jpeg_abort_compress)                                                                         \
     X(jpeg_destroy_compress)                                                                       \
     X(jpeg_finish_compress)                                                                        \
-    X(jpeg_set_defaults) X(jpeg_set_quality) X(jpeg_start_compress) X(jpeg_std_error)              \
-        X(jpeg_write_scanlines)
+    X(jpeg_set_defaults)                                                                           \
+    X(jpeg_set_quality) X(jpeg_start_compress) X(jpeg_std_error) X(jpeg_write_scanlines)
 
 /* Its vector code wants rows that start and end on such a boundary. */
 enum { ALIGNMENT = 64 };
