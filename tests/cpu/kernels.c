@@ -144,7 +144,7 @@ static void matches_plain(void **state) {
     const struct check *check = *state;
     const int best = gltap_cpu_level();
     if (best == CPU_PLAIN)
-        skip();
+        skip_because("this processor has only the plain kernels");
     for (int level = CPU_SSE2; level <= best; level++)
         for (size_t offset = 0; offset < 64; offset += check->to_align)
             for (size_t count = 0; count <= LONGEST; count++)

@@ -177,7 +177,7 @@ static void a_dead_display_falls_back_to_headless(void **state) {
 static void need_software_renderer(void) {
     if (!strstr(child_run(0, DEMO BRIEFLY)->output, "llvmpipe")) {
         print_message("skipped: GL does not run on llvmpipe here\n");
-        skip();
+        skip_because("the renderer is not llvmpipe");
     }
 }
 

@@ -60,7 +60,7 @@ static void the_minimal_example_captures_its_back_buffer(void **state) {
 static void the_sdl2_example_delivers_every_frame(void **state) {
     (void)state;
 #ifndef HAVE_SDL2
-    skip();
+    skip_because("the SDL2 example was not built");
 #endif
     const child *run = child_run(0, "gltap-example-sdl2");
     for (int frame = 0; frame < 120; frame++) {

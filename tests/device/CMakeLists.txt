@@ -13,6 +13,7 @@ add_dependencies(test-device-program gltap-program gltap-demo)
 gltap_add_test(device-gpu SOURCES gpu.c LIBRARIES gltap::gltap ${CMAKE_DL_LIBS})
 
 if(NOT GLTAP_HAVE_CUDA)
+    gltap_add_skip(device-fake "the fake GPU needs the CUDA toolkit, and this build has none")
     return()
 endif()
 

@@ -23,6 +23,7 @@ add_subject(hook-glfw SOURCES glfw.c ${PROJECT_SOURCE_DIR}/src/tools/common/timi
             LIBRARIES PkgConfig::glfw m)
 
 if(NOT GLTAP_HAVE_FFMPEG)
+    gltap_add_skip(hook "its tests judge files with FFmpeg, and this build has none")
     return()
 endif()
 

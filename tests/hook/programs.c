@@ -65,7 +65,7 @@ static void glfw(void **state) {
 static void sdl2(void **state) {
     (void)state;
 #ifndef HAVE_SDL2
-    skip();
+    skip_because("the SDL2 program was not built");
 #endif
     for (int egl = 0; egl < 2; egl++) {
         child_run(0, "SDL_VIDEO_X11_FORCE_EGL=%d " RECORD "hook-sdl2", egl);

@@ -56,7 +56,7 @@ static void a_full_disk_is_named(void **state) {
 static void an_encoder_that_needs_an_end_gets_one(void **state) {
     (void)state;
     if (!judge_has_encoder("libsvtav1"))
-        skip();
+        skip_because("this FFmpeg has no libsvtav1");
     const gltap_record_config config = {
         .container = "mkv", .encoder = "libsvtav1", .width = 64, .height = 64};
     struct clip clip;

@@ -85,7 +85,7 @@ bool judge_can_write(const char *path) {
 
 void judge_skip_without_ffmpeg(void) {
     if (!gltap_record_ffmpeg_version())
-        skip();
+        skip_because("gltap was built without FFmpeg");
 }
 
 bool judge_has_encoder(const char *name) {
