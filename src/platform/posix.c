@@ -29,6 +29,10 @@ long gltap_process_id(void) {
     return getpid();
 }
 
+bool gltap_nvidia_driver_runs(void) {
+    return access("/dev/nvidiactl", F_OK) == 0;
+}
+
 void gltap_mutex_init(struct mutex *mutex) {
     pthread_mutex_init(&mutex->handle, NULL);
 }

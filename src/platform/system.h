@@ -69,6 +69,9 @@ struct symbol {
 /* Opens a library and looks up each symbol. On failure it gives NULL and sets the last error. */
 void *gltap_library_load(const char *name, const struct symbol *symbols, size_t count);
 
+/* Whether NVIDIA's own driver is running, whichever driver GL uses. */
+bool gltap_nvidia_driver_runs(void);
+
 /* The folder in which Linux describes its devices. Tests put a folder of their own in its place. */
 const char *gltap_sysfs_root(void);
 

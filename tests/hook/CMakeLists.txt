@@ -19,8 +19,11 @@ function(add_subject name)
     set(subjects ${subjects} ${name} PARENT_SCOPE)
 endfunction()
 
-add_subject(hook-glfw SOURCES glfw.c ${PROJECT_SOURCE_DIR}/src/tools/common/timings.c
-            LIBRARIES PkgConfig::glfw m)
+if(TARGET PkgConfig::glfw)
+    add_subject(hook-glfw SOURCES glfw.c ${PROJECT_SOURCE_DIR}/src/tools/common/timings.c
+                LIBRARIES PkgConfig::glfw m)
+    set_source_files_properties(programs.c PROPERTIES COMPILE_DEFINITIONS HAVE_GLFW)
+endif()
 
 if(NOT GLTAP_HAVE_FFMPEG)
     gltap_add_skip(hook "its tests judge files with FFmpeg, and this build has none")

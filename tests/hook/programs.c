@@ -51,6 +51,9 @@ static void glmark2_es2(void **state) {
 
 static void glfw(void **state) {
     (void)state;
+#ifndef HAVE_GLFW
+    skip_because("the GLFW program was not built");
+#endif
     for (int egl = 0; egl < 2; egl++) {
         child_run(0, RECORD "hook-glfw 320 240 10 %s", egl ? "egl" : "");
         /* GLFW swaps a blank frame of its own first. */

@@ -53,10 +53,11 @@ static gltap_status take_gl_device(struct cuda *cuda, int *ordinal) {
 gltap_status gltap_cuda_open(struct guard *guard, struct transport *transport) {
     const struct driver *driver = guard->driver;
     if (!driver->quirks.shares_with_cuda)
-        return FAIL(GLTAP_ERR_UNSUPPORTED,
-                    "GL runs on %s, not on NVIDIA's driver (a hybrid laptop needs "
-                    "__NV_PRIME_RENDER_OFFLOAD=1 and __GLX_VENDOR_LIBRARY_NAME=nvidia)",
-                    driver->renderer);
+        return FAIL(
+            GLTAP_ERR_UNSUPPORTED, "GL runs on %s, not on NVIDIA's driver%s", driver->renderer,
+            gltap_nvidia_driver_runs() ? " (a hybrid laptop needs __NV_PRIME_RENDER_OFFLOAD=1 and "
+                                         "__GLX_VENDOR_LIBRARY_NAME=nvidia)"
+                                       : "");
     struct cuda *cuda = transport->cuda = calloc(1, sizeof *cuda);
     if (!cuda)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory");

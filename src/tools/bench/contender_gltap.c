@@ -3,21 +3,9 @@
 
 #include "platform/error.h"
 
-#include <string.h>
-
-/* Wherever CUDA is refused, the library adds advice for hybrid laptops in brackets. The bench gives
- * that advice itself: once, and only on a machine that has an NVIDIA card. */
-static void add_without_hint(text *to, const char *words) {
-    for (const char *hint; (hint = strstr(words, " (a hybrid laptop")) && strchr(hint, ')');) {
-        text_add(to, "%.*s", (int)(hint - words), words);
-        words = strchr(hint, ')') + 1;
-    }
-    text_add(to, "%s", words);
-}
-
 static gltap_status checked(struct contender *contender, gltap_status status) {
     if (status < 0)
-        add_without_hint(&contender->error, gltap_last_error());
+        text_add(&contender->error, "%s", gltap_last_error());
     return status;
 }
 
@@ -41,7 +29,7 @@ static gltap_status open_tap(struct contender *contender) {
     contender->state = tap;
     const gltap_stats stats = stats_of(contender);
     row->method_used = method_named(gltap_method_name(stats.method));
-    add_without_hint(&row->reason, stats.reason);
+    text_add(&row->reason, "%s", stats.reason);
     return GLTAP_OK;
 }
 
