@@ -19,7 +19,7 @@ static void a_bad_config_is_refused_by_its_fields_name(void **state) {
     } cases[] = {
         {"method", {.method = GLTAP_METHOD_CUDA_SHARED + 1}},
         {"method", {.method = (gltap_method)-1}},
-        {"format", {.format = GLTAP_FORMAT_RAW + 1}},
+        {"format", {.format = GLTAP_FORMAT_JPEG444 + 1}},
         {"format", {.format = GLTAP_FORMAT_MAX_ENUM}},
         {"memory", {.memory = GLTAP_MEMORY_CUDA + 1}},
         {"when_full", {.when_full = GLTAP_FULL_BLOCK + 1}},
@@ -261,7 +261,7 @@ static void every_enum_value_has_its_name(void **state) {
     assert_names(gltap_method_name, 0, "auto", "readpixels", "pbo-copy", "persistent", "cuda-map",
                  "cuda-shared");
     assert_names(gltap_format_name, 0, "rgba8", "bgra8", "rgb8", "bgr8", "nv12", "i420", "i444",
-                 "p010", "rgba16f", "rgba32f", "depth32f", "raw");
+                 "p010", "rgba16f", "rgba32f", "depth32f", "raw", "jpeg", "jpeg444");
     assert_names(gltap_when_full_name, 0, "drop-newest", "drop-oldest", "block");
     assert_names(gltap_memory_name, 0, "host", "cuda");
     assert_names(gltap_matrix_name, 0, "bt709", "bt601", "bt2020");
