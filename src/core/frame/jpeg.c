@@ -179,8 +179,9 @@ static double bits_limit_at_price(const uint8_t divisors[64], const struct huffm
 static int block_bits_limit(enum jpeg_table table, int quality) {
     /* Every submit asks, so each answer is kept. Threads that race store the same number. */
     static _Atomic int known[JPEG_TABLE_COUNT][101];
-    if (known[table][quality])
-        return known[table][quality];
+    int bits = known[table][quality];
+    if (bits)
+        return bits;
 
     uint8_t divisors[64];
     struct huffman_code codes[256];
@@ -190,7 +191,9 @@ static int block_bits_limit(enum jpeg_table table, int quality) {
     for (int step = 1; step <= 4; step++)
         ac_bits = fmin(ac_bits, bits_limit_at_price(divisors, codes, step * 0.00005));
     gltap_jpeg_codes(table, false, codes);
-    return known[table][quality] = (int)ac_bits + codes[LARGEST_DC_SIZE].length + LARGEST_DC_SIZE;
+    bits = (int)ac_bits + codes[LARGEST_DC_SIZE].length + LARGEST_DC_SIZE;
+    known[table][quality] = bits;
+    return bits;
 }
 
 static size_t mcu_bits_limit(const struct recipe *recipe) {
