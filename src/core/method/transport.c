@@ -43,9 +43,13 @@ static gltap_status allocate(struct guard *guard, const struct transport *transp
     bool stays_mapped = guard->driver->has.buffer_storage && !transport->method->blocks;
     TRY(gltap_buffer_create(guard, stays_mapped ? BUFFER_MAPPED : BUFFER_STREAMED,
                             sizeof(struct trailer), &buffers->detached.buffer));
-    if (stays_mapped)
-        buffers->detached.mapping =
-            gltap_buffer_map_for_good(guard, BUFFER_MAPPED, sizeof(struct trailer));
+    if (!stays_mapped)
+        return GLTAP_OK;
+    buffers->detached.mapping =
+        gltap_buffer_map_for_good(guard, BUFFER_MAPPED, sizeof(struct trailer));
+    if (!buffers->detached.mapping)
+        return FAIL(GLTAP_ERR_MEMORY,
+                    "GL cannot map the buffer for a JPEG's length; lower slot_count");
     return GLTAP_OK;
 }
 
