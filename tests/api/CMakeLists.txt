@@ -1,6 +1,6 @@
 # What the tests of behaviour share, here and in context/, cuda/ and faults/.
 add_library(gltap-test-rig STATIC consumer.c process.c rig.c scene.c shim.c)
-target_link_libraries(gltap-test-rig PUBLIC gltap::test-support)
+target_link_libraries(gltap-test-rig PUBLIC gltap::test-support gltap-test-jfif)
 gltap_warnings(gltap-test-rig)
 
 # gltap_add_rig_test(NAME [EVERY_CONTEXT] [NO_THREAD] options of gltap_add_test)

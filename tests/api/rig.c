@@ -6,7 +6,7 @@
 #include <string.h>
 
 static struct rig the_rig;
-static bool no_thread;
+static bool no_thread, jpeg;
 
 struct rig *rig_start(void **state) {
     const struct test_fixture *fixture = *state;
@@ -37,6 +37,10 @@ gltap_status rig_try_open(struct rig *rig, const gltap_config *config) {
     if (!logging.on_log)
         logging.on_log = count_message;
     logging.no_thread |= no_thread;
+    if (jpeg) {
+        logging.format = GLTAP_FORMAT_JPEG;
+        logging.delta_transfer = false;
+    }
     rig->serial = 0;
     rig->detour = (struct test_detour){.no_thread = logging.no_thread};
     for (size_t level = 0; level < TEST_COUNT(rig->logged); level++)
@@ -156,8 +160,11 @@ struct test_context_options rig_options(int argc, char **argv) {
             options.api = TEST_GLES;
         } else if (!strcmp(word, "no-thread")) {
             no_thread = true;
+        } else if (!strcmp(word, "jpeg")) {
+            jpeg = true;
         } else if (strcmp(word, "egl") != 0 && strcmp(word, "core") != 0) {
-            fprintf(stderr, "usage: %s [egl|glx] [core|compatibility|gles] [no-thread]\n", argv[0]);
+            fprintf(stderr, "usage: %s [egl|glx] [core|compatibility|gles] [no-thread] [jpeg]\n",
+                    argv[0]);
             exit(2);
         }
     }
@@ -166,6 +173,10 @@ struct test_context_options rig_options(int argc, char **argv) {
 
 bool rig_has_no_thread(void) {
     return no_thread;
+}
+
+bool rig_has_jpeg(void) {
+    return jpeg;
 }
 
 static struct test_fixture shared_fixture;

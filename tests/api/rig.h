@@ -74,14 +74,18 @@ void rig_check_mention(const char *text, const char *word, const char *file, int
 #define assert_refused(call, status, word)                                                         \
     (assert_status(call, status), assert_mentions(gltap_last_error(), word))
 
-/* Reads the program's arguments: any of egl, glx, core, compatibility, gles and no-thread. Exits on
- * others. */
+/* Reads the program's arguments: any of egl, glx, core, compatibility, gles, no-thread and jpeg.
+ * Exits on others. */
 struct test_context_options rig_options(int argc, char **argv);
 /* Whether the arguments had no-thread. */
 bool rig_has_no_thread(void);
+/* Whether they had jpeg. Every tap that the rig opens then makes JPEGs, whatever its config says.
+ */
+bool rig_has_jpeg(void);
 /* Each test on every route, in a new context. These two return how many failed. */
 #define rig_run(tests, skip_limit, options)                                                        \
-    test_run_on_routes(tests, TEST_COUNT(tests), skip_limit, options)
+    (rig_has_jpeg() ? test_run_on_jpeg_routes : test_run_on_routes)(tests, TEST_COUNT(tests),      \
+                                                                    skip_limit, options)
 /* Each test once, all in one context, with the method left to the config. */
 #define rig_run_once(tests, options) rig_run_group(tests, TEST_COUNT(tests), options)
 int rig_run_group(const struct CMUnitTest *tests, size_t count,

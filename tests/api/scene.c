@@ -1,5 +1,6 @@
 #include "scene.h"
 
+#include "jpeg/jfif.h"
 #include "support/capture.h"
 #include "support/objects.h"
 
@@ -17,6 +18,17 @@ static void colour_at(uint8_t *pixel, int x, int y, uint64_t serial) {
     pixel[3] = 255;
 }
 
+static uint8_t *make_pixels(int width, int height, uint64_t serial, bool bottom_up) {
+    uint8_t *pixels = malloc((size_t)width * (size_t)height * 4);
+    if (!pixels)
+        abort();
+    uint8_t *pixel = pixels;
+    for (int row = 0; row < height; row++)
+        for (int x = 0; x < width; x++, pixel += 4)
+            colour_at(pixel, x, bottom_up ? row : height - 1 - row, serial);
+    return pixels;
+}
+
 void scene_create(struct scene *scene, int width, int height) {
     *scene = (struct scene){.width = width, .height = height};
     scene->texture = test_texture_rgba8(width, height, NULL);
@@ -31,13 +43,7 @@ void scene_resize(struct scene *scene, int width, int height) {
 }
 
 gltap_source scene_paint(const struct scene *scene, uint64_t serial) {
-    uint8_t *pixels = malloc((size_t)scene->width * (size_t)scene->height * 4);
-    if (!pixels)
-        abort();
-    uint8_t *pixel = pixels;
-    for (int y = 0; y < scene->height; y++)
-        for (int x = 0; x < scene->width; x++, pixel += 4)
-            colour_at(pixel, x, y, serial);
+    uint8_t *pixels = make_pixels(scene->width, scene->height, serial, true);
     glBindTexture(GL_TEXTURE_2D, scene->texture);
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, scene->width, scene->height, GL_RGBA, GL_UNSIGNED_BYTE,
                     pixels);
@@ -50,7 +56,21 @@ void scene_destroy(struct scene *scene) {
     glDeleteTextures(1, &scene->texture);
 }
 
+static bool file_matches(const gltap_frame *frame) {
+    uint8_t *pixels = make_pixels(frame->width, frame->height, frame->tag, frame->bottom_up);
+    const char *fault =
+        jfif_fault(frame, &(struct jfif_picture){frame->width, frame->height, pixels, false},
+                   JFIF_DEFAULT_QUALITY);
+    if (fault)
+        fprintf(stderr, "frame %" PRIu64 " (tag %" PRIu64 "): %s\n", frame->index, frame->tag,
+                fault);
+    free(pixels);
+    return !fault;
+}
+
 static bool host_frame_matches(const gltap_frame *frame) {
+    if (frame->format == GLTAP_FORMAT_JPEG || frame->format == GLTAP_FORMAT_JPEG444)
+        return file_matches(frame);
     for (int row = 0; row < frame->height; row++)
         for (int x = 0; x < frame->width; x++) {
             uint8_t expected[4];

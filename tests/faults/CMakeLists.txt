@@ -17,9 +17,15 @@ set(objects ${GLTAP_LIBRARY_OBJECTS})
 add_custom_command(OUTPUT gltap-wrapped.o DEPENDS gltap ${objects}
                    COMMAND ${CMAKE_LINKER} -r ${wrapped} ${objects} -o gltap-wrapped.o
                    COMMAND_EXPAND_LISTS VERBATIM)
-gltap_add_rig_test(faults-resources SOURCES resources.c wrapped.c gltap-wrapped.o
-                   LIBRARIES ${CMAKE_DL_LIBS} EVERY_CONTEXT NO_THREAD)
+add_custom_target(gltap-wrapped DEPENDS gltap-wrapped.o)
+gltap_add_rig_test(faults-resources SOURCES resources.c EVERY_CONTEXT NO_THREAD)
+gltap_add_rig_test(faults-libjpeg SOURCES libjpeg.c OLD_GL)
 if(GLTAP_HAVE_CUDA)
     find_package(CUDAToolkit REQUIRED)
-    target_link_libraries(test-faults-resources PRIVATE CUDA::cudart_static)
 endif()
+foreach(program test-faults-resources test-faults-libjpeg)
+    target_sources(${program} PRIVATE wrapped.c gltap-wrapped.o)
+    target_link_libraries(${program} PRIVATE ${CMAKE_DL_LIBS}
+                          $<$<BOOL:${GLTAP_HAVE_CUDA}>:CUDA::cudart_static>)
+    add_dependencies(${program} gltap-wrapped)
+endforeach()

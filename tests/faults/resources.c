@@ -92,7 +92,8 @@ static void each_allocation_fails_in_turn(void **state) {
     rig_close(rig);
     wrapped.heap_bytes = 0;
 
-    bool has_delta = rig->route->method == GLTAP_METHOD_PERSISTENT && rig->route->gpu;
+    bool has_delta =
+        rig->route->method == GLTAP_METHOD_PERSISTENT && rig->route->gpu && !rig_has_jpeg();
     for (int delta = 0; delta <= has_delta; delta++) {
         int turn = 0;
         do {
@@ -123,7 +124,15 @@ static void a_running_tap_allocates_nothing_and_keeps_only_its_slots(void **stat
     assert_int_equal(wrapped.allocations, allocations);
     /* The other methods hand out memory of GL's or CUDA's. */
     bool on_heap = rig->route->method <= GLTAP_METHOD_PBO_COPY;
-    assert_in_range(wrapped.heap_bytes, 0, on_heap * SLOTS * SIDE * SIDE * 4 + CONSTANT);
+    size_t slot_bytes = (size_t)on_heap * SIDE * SIDE * 4;
+    if (rig_has_jpeg()) {
+        /* The shader's file takes the pixels' place, and libjpeg's comes on top of them. */
+        gltap_frame file;
+        assert_ok(gltap_frame_layout(&(gltap_config){.format = GLTAP_FORMAT_JPEG}, SIDE, SIDE, NULL,
+                                     &file));
+        slot_bytes = rig->route->gpu ? on_heap * file.size : slot_bytes + file.size;
+    }
+    assert_in_range(wrapped.heap_bytes, 0, SLOTS * slot_bytes + CONSTANT);
     rig_close(rig);
 }
 

@@ -113,6 +113,8 @@ static procedure get_glx_proc(const GLubyte *name) {
 }
 
 void *__wrap_dlsym(void *library, const char *name) {
+    if (wrapped.hide_libjpeg && !strncmp(name, "jpeg_", strlen("jpeg_")))
+        return NULL;
     void *symbol = dlsym(library, name);
     procedure replacement = !strcmp(name, "eglCreateContext")       ? (procedure)create_egl_context
                             : !strcmp(name, "glXGetProcAddressARB") ? (procedure)get_glx_proc

@@ -8,6 +8,7 @@
 
 struct wrapped {
     atomic_bool refuse_contexts;                  /* EGL and GLX make none for the library */
+    atomic_bool hide_libjpeg;                     /* its functions are not found */
     atomic_long allocations;                      /* so far */
     atomic_long heap_bytes, cuda_blocks, threads; /* now */
 };

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const struct test_route test_routes[TEST_ALL_ROUTES] = {
+const struct test_route test_routes[TEST_JPEG_ROUTES] = {
     {"readpixels", GLTAP_METHOD_READPIXELS, false, GLTAP_MEMORY_HOST},
     {"pbo-copy/cpu", GLTAP_METHOD_PBO_COPY, false, GLTAP_MEMORY_HOST},
     {"pbo-copy/gpu", GLTAP_METHOD_PBO_COPY, true, GLTAP_MEMORY_HOST},
@@ -18,6 +18,7 @@ const struct test_route test_routes[TEST_ALL_ROUTES] = {
     {"cuda-shared", GLTAP_METHOD_CUDA_SHARED, true, GLTAP_MEMORY_HOST},
     {"cuda-map/device", GLTAP_METHOD_CUDA_MAP, true, GLTAP_MEMORY_CUDA},
     {"cuda-shared/device", GLTAP_METHOD_CUDA_SHARED, true, GLTAP_MEMORY_CUDA},
+    {"readpixels/gpu", GLTAP_METHOD_READPIXELS, true, GLTAP_MEMORY_HOST},
 };
 
 const char *test_route_obstacle(const struct test_route *route,
@@ -124,19 +125,20 @@ static int tear_down(void **state) {
 }
 
 /* With few routes to a test, cuda-shared is always one, and the others take turns. */
-static bool has_turn(size_t test, size_t route) {
-    enum { CUDA_SHARED = 6, OTHERS = TEST_ALL_ROUTES - 1 };
+static bool has_turn(size_t test, size_t route, size_t routes) {
+    enum { CUDA_SHARED = 6 };
+    size_t others = routes - 1;
     uint64_t each = test_setting("GLTAP_TEST_ROUTES", 0);
-    if (!each || each >= TEST_ALL_ROUTES || route == CUDA_SHARED)
+    if (!each || each >= routes || route == CUDA_SHARED)
         return true;
-    size_t first = (test * (each - 1) + test_setting("GLTAP_TEST_SEED", 1)) % OTHERS;
-    return (route - (route > CUDA_SHARED) + OTHERS - first) % OTHERS < each - 1;
+    size_t first = (test * (each - 1) + test_setting("GLTAP_TEST_SEED", 1)) % others;
+    return (route - (route > CUDA_SHARED) + others - first) % others < each - 1;
 }
 
 /* Counts the routes on which fewer tests ran to their end than had to. */
 static int count_shortfalls(const struct routed_test *tests, size_t count, const int *may_skip) {
     int shortfalls = 0;
-    for (size_t route = 0; route < TEST_ALL_ROUTES; route++) {
+    for (size_t route = 0; route < TEST_JPEG_ROUTES; route++) {
         int least = -may_skip[route];
         int completed = 0;
         for (const struct routed_test *test = tests; test < tests + count; test++) {
@@ -152,33 +154,32 @@ static int count_shortfalls(const struct routed_test *tests, size_t count, const
     return shortfalls;
 }
 
-int test_run_on_routes(const struct CMUnitTest *tests, size_t count, test_skip_limit *skip_limit,
-                       const struct test_context_options *options) {
+static int run_on_routes(size_t routes, const struct CMUnitTest *tests, size_t count,
+                         test_skip_limit *skip_limit, const struct test_context_options *options) {
     struct test_context *probe = test_context_create(options);
     if (!probe)
-        return (int)(count * TEST_ALL_ROUTES);
+        return (int)(count * routes);
     printf("%s\n", probe->name);
-    struct routed_test *routed = calloc(count * TEST_ALL_ROUTES, sizeof *routed);
-    struct CMUnitTest *units = calloc(count * TEST_ALL_ROUTES, sizeof *units);
+    struct routed_test *routed = calloc(count * routes, sizeof *routed);
+    struct CMUnitTest *units = calloc(count * routes, sizeof *units);
     if (!routed || !units)
         abort();
     const char *only = getenv("GLTAP_TEST_ONLY");
     size_t kept = 0;
-    for (size_t index = 0; index < count * TEST_ALL_ROUTES; index++) {
-        const struct CMUnitTest *unit = &tests[index / TEST_ALL_ROUTES];
-        const struct test_route *route = &test_routes[index % TEST_ALL_ROUTES];
+    for (size_t index = 0; index < count * routes; index++) {
+        const struct CMUnitTest *unit = &tests[index / routes];
+        const struct test_route *route = &test_routes[index % routes];
         struct routed_test *test = &routed[kept];
         *test = (struct routed_test){.fixture.route = route,
                                      .options = options,
                                      .function = unit->test_func,
                                      .obstacle = test_route_obstacle(route, probe)};
         snprintf(test->name, sizeof test->name, "%s [%s]", unit->name, route->name);
-        if ((!only || strstr(test->name, only)) &&
-            has_turn(index / TEST_ALL_ROUTES, index % TEST_ALL_ROUTES))
+        if ((!only || strstr(test->name, only)) && has_turn(index / routes, index % routes, routes))
             units[kept++] = (struct CMUnitTest){test->name, run, set_up, tear_down, test};
     }
-    int may_skip[TEST_ALL_ROUTES] = {0};
-    for (size_t route = 0; skip_limit && route < TEST_ALL_ROUTES; route++)
+    int may_skip[TEST_JPEG_ROUTES] = {0};
+    for (size_t route = 0; skip_limit && route < routes; route++)
         may_skip[route] = skip_limit(&(struct test_fixture){probe, &test_routes[route]});
     int failed = !test_has_enough_routes(probe);
     test_context_destroy(probe);
@@ -188,6 +189,17 @@ int test_run_on_routes(const struct CMUnitTest *tests, size_t count, test_skip_l
     free(units);
     free(routed);
     return failed;
+}
+
+int test_run_on_routes(const struct CMUnitTest *tests, size_t count, test_skip_limit *skip_limit,
+                       const struct test_context_options *options) {
+    return run_on_routes(TEST_ALL_ROUTES, tests, count, skip_limit, options);
+}
+
+int test_run_on_jpeg_routes(const struct CMUnitTest *tests, size_t count,
+                            test_skip_limit *skip_limit,
+                            const struct test_context_options *options) {
+    return run_on_routes(TEST_JPEG_ROUTES, tests, count, skip_limit, options);
 }
 
 int test_exit_status(int failed) {

@@ -14,8 +14,9 @@ struct test_route {
     gltap_memory memory;
 };
 
-enum { TEST_ALL_ROUTES = 9 };
-extern const struct test_route test_routes[TEST_ALL_ROUTES];
+/* Every format has the first nine. A JPEG has one more, since readpixels runs its shader too. */
+enum { TEST_ALL_ROUTES = 9, TEST_JPEG_ROUTES };
+extern const struct test_route test_routes[TEST_JPEG_ROUTES];
 
 /* Why the context cannot take the route. If this is NULL, gltap_create must succeed. */
 const char *test_route_obstacle(const struct test_route *route, const struct test_context *context);
@@ -60,6 +61,10 @@ typedef int test_skip_limit(const struct test_fixture *fixture);
  * Returns how many failed; all of them if there is no such context. */
 int test_run_on_routes(const struct CMUnitTest *tests, size_t count, test_skip_limit *skip_limit,
                        const struct test_context_options *options);
+/* The same for tests whose taps all make JPEGs. */
+int test_run_on_jpeg_routes(const struct CMUnitTest *tests, size_t count,
+                            test_skip_limit *skip_limit,
+                            const struct test_context_options *options);
 
 /* For main, after test_run_on_routes: a failure, a success, or a skip if no test ran. */
 int test_exit_status(int failed);
