@@ -96,6 +96,8 @@ static void the_worst_blocks_fit(void **state) {
                 .format = format, .quality = cases[index].quality, .slot_count = 1};
             rig_open(rig, &config);
             take_and_free(rig, &config, worst_picture(&found[index], chroma_step(format)));
+            take_and_free(rig, &config,
+                          picture_create(PICTURE_CONFETTI, 256, 32, &(struct test_random){index}));
             rig_close(rig);
         }
     }

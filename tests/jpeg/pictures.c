@@ -41,6 +41,8 @@ static int channel_at(const struct style *style, int x, int y, int channel, int 
                                                                                              : 0;
     case PICTURE_NOISE:
         return noise >> 8 * channel & 255;
+    case PICTURE_CONFETTI:
+        return noise >> channel & 1 ? 255 : 0;
     default:
         return noise & 1 ? 255 : 0;
     }

@@ -11,7 +11,8 @@ enum picture_kind {
     PICTURE_TEXT,      /* thin strokes on a plain ground */
     PICTURE_SATURATED, /* patches of the colour cube's corners */
     PICTURE_NOISE,
-    PICTURE_STATIC, /* black and white noise */
+    PICTURE_STATIC,   /* black and white noise */
+    PICTURE_CONFETTI, /* noise of the cube's corners: Y, Cb and Cr are all hard at once */
     PICTURE_KINDS
 };
 
