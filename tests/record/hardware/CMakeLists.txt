@@ -33,6 +33,11 @@ endforeach()
 # FFmpeg refuses a libcuda that lacks any function on its list, even one that it never calls.
 file(READ ${GLTAP_NVCODEC_LOADER} loader)
 string(REGEX MATCHALL "\"cu[A-Z][A-Za-z0-9_]*" functions "${loader}")
+# These are on the list of FFmpeg 9.0, which may be built from newer headers than the system's.
+foreach(function ArrayCreate_v2 CtxGetCurrent DeviceGetByPCIBusId DeviceGetPCIBusId
+        DriverGetVersion StreamWaitEvent)
+    list(APPEND functions "\"cu${function}")
+endforeach()
 list(REMOVE_DUPLICATES functions)
 list(TRANSFORM functions REPLACE "\"(.+)" "UNEXPECTED(\\1)\n")
 string(JOIN "" functions ${functions})

@@ -39,7 +39,7 @@ static void reset(enum fault nvenc, enum fault vaapi) {
 static void need_vaapi(void) {
     reset(FAULT_NO_GPU, FAULT_NONE);
     if (!avcodec_find_encoder_by_name("h264_vaapi"))
-        skip();
+        skip_because("this FFmpeg has no h264_vaapi");
 }
 
 /* The stand-in knows only the version of NVENC's API whose header it was built with. */
@@ -49,7 +49,7 @@ static void need_nvenc(void) {
     open_in_silence("probe.mp4", hardware, &writer);
     gltap_writer_close(writer, NULL);
     if (stand_in.nvenc.other_version || !avcodec_find_encoder_by_name("h264_nvenc"))
-        skip();
+        skip_because("this FFmpeg has no h264_nvenc, or one for other headers than the system's");
     reset(FAULT_NONE, FAULT_NONE);
 }
 
@@ -335,7 +335,7 @@ static void hardware_is_not_the_default(void **state) {
     (void)state;
     reset(FAULT_NONE, FAULT_NONE);
     if (!avcodec_find_encoder_by_name("libx264"))
-        skip();
+        skip_because("this FFmpeg has no libx264");
     expect_encoder("a.mp4", (gltap_record_config){0}, "libx264");
 }
 
