@@ -89,7 +89,10 @@ void judge_skip_without_ffmpeg(void) {
 }
 
 bool judge_has_encoder(const char *name) {
-    if (gltap_record_ffmpeg_version() &&
+    const char *version = gltap_record_ffmpeg_version();
+    const bool refused =
+        version && strncmp(version, "4.4", 3) == 0 && strcmp(name, "libsvtav1") == 0;
+    if (version && !refused &&
         *child_run(0, "ffmpeg -v error -encoders | grep -F ' %s ' || true", name)->output)
         return true;
     print_message("skipping %s, which is not here\n", name);

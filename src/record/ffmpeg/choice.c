@@ -164,8 +164,10 @@ static bool takes(const struct choice *choice, enum AVPixelFormat format) {
 static const enum AVPixelFormat *suitable_formats(const gltap_record_config *config,
                                                   const AVCodec *codec) {
     typedef const enum AVPixelFormat list[];
-    static list plain = {AV_PIX_FMT_YUV420P, AV_PIX_FMT_NV12,  AV_PIX_FMT_YUV444P, AV_PIX_FMT_BGR0,
-                         AV_PIX_FMT_RGB24,   AV_PIX_FMT_BGR24, AV_PIX_FMT_NONE};
+    /* Before FFmpeg 5, the JPEG encoder takes only the formats that have a J. */
+    static list plain = {AV_PIX_FMT_YUV420P, AV_PIX_FMT_NV12, AV_PIX_FMT_YUVJ420P,
+                         AV_PIX_FMT_YUV444P, AV_PIX_FMT_BGR0, AV_PIX_FMT_RGB24,
+                         AV_PIX_FMT_BGR24,   AV_PIX_FMT_NONE};
     static list deep = {AV_PIX_FMT_P010, AV_PIX_FMT_YUV420P10, AV_PIX_FMT_YUV422P10,
                         AV_PIX_FMT_YUV444P10, AV_PIX_FMT_NONE};
     static list rgb = {AV_PIX_FMT_BGR0, AV_PIX_FMT_RGB24, AV_PIX_FMT_BGR24, AV_PIX_FMT_GBRP,
@@ -235,6 +237,10 @@ static gltap_status check_abilities(const struct settings *settings, const struc
     if (config->ten_bit && depth < 10)
         return FAIL(GLTAP_ERR_UNSUPPORTED, "%s cannot encode 10 bits like this; try libx265",
                     codec->name);
+    if (LIBAVCODEC_VERSION_MAJOR < 59 && strcmp(codec->name, "libsvtav1") == 0)
+        return FAIL(GLTAP_ERR_UNSUPPORTED,
+                    "libsvtav1 in FFmpeg 4.4 writes no colour tags, so players "
+                    "would show wrong colours; use libaom-av1, or FFmpeg 5.1");
     if (!pixels || flags & (AV_PIX_FMT_FLAG_HWACCEL | AV_PIX_FMT_FLAG_PAL))
         return FAIL(GLTAP_ERR_UNSUPPORTED,
                     "%s wants a palette, or a kind of frame that gltap cannot make; choose "
@@ -251,6 +257,7 @@ static void choose_passage(const gltap_record_config *config, struct choice *cho
         enum passage passage;
     } pairs[] = {
         {AV_PIX_FMT_YUV420P, GLTAP_FORMAT_I420, PASS_DIRECT},
+        {AV_PIX_FMT_YUVJ420P, GLTAP_FORMAT_I420, PASS_DIRECT},
         {AV_PIX_FMT_NV12, GLTAP_FORMAT_NV12, PASS_DIRECT},
         {AV_PIX_FMT_YUV444P, GLTAP_FORMAT_I444, PASS_DIRECT},
         {AV_PIX_FMT_P010, GLTAP_FORMAT_P010, PASS_DIRECT},

@@ -40,9 +40,7 @@ static const struct profile {
      .offline = "cpu-used=2 lag-in-frames=0 auto-alt-ref=0", .quality = "crf", .scale = {40, 4}},
     {"libaom-av1", .live = "usage=realtime cpu-used=8 lag-in-frames=0 row-mt=1",
      .offline = "cpu-used=6 lag-in-frames=16 row-mt=1", .quality = "crf", .scale = {63, 4}},
-    /* FFmpeg 4.4 has only qp here. Later ones ignore it beside crf. */
-    {"libsvtav1", .live = "preset=12", .offline = "preset=8", .quality = "crf qp",
-     .scale = {63, 4}},
+    {"libsvtav1", .live = "preset=12", .offline = "preset=8", .quality = "crf", .scale = {63, 4}},
     /* FFmpeg works out the hardware's mode from the amount that is set, so these name none. */
     {"nvenc", .live = "preset=p4 bf=0 delay=0", .offline = "preset=p6", .quality = "cq",
      .scale = {48, 8}, .in_mode = "qp"},

@@ -41,7 +41,7 @@ VISIBLE int avcodec_open2(AVCodecContext *encoder, const AVCodec *codec, AVDicti
 
 static void need(const char *encoder) {
     if (!avcodec_find_encoder_by_name(encoder))
-        skip();
+        skip_because("this FFmpeg lacks the encoder");
 }
 
 /* 640x360 at 60 a second, so the default quality's 0.14 bits a pixel are these. */
@@ -144,7 +144,8 @@ static void a_wrong_option_does_not_bring_the_next_default(void **state) {
     (void)state;
     need("libx264");
     broken = "";
-    expect_refusal("a.mp4", (gltap_record_config){.encoder_options = OPTIONS("mpeg_quant=1")},
+    expect_refusal("a.mp4",
+                   (gltap_record_config){.encoder_options = OPTIONS("data_partitioning=1")},
                    GLTAP_ERR_ARGUMENT, "libx264");
 }
 
@@ -159,10 +160,20 @@ static void what_hardware_cannot_do_is_refused(void **state) {
     expect_refusal("a.mkv",
                    (gltap_record_config){.encoder = "ffv1", .encoder_options = OPTIONS("device=0")},
                    unable, "takes no 'device'");
-    need("h264_nvenc");
+    if (LIBAVCODEC_VERSION_MAJOR < 59 || !avcodec_find_encoder_by_name("h264_nvenc"))
+        return; /* NVENC has taken BGRA only since FFmpeg 5 */
     const gltap_record_config rgba = {
         .encoder = "h264_nvenc", .alpha = true, .encoder_options = OPTIONS("pix_fmt=bgra")};
     expect_refusal("a.mkv", rgba, unable, "cannot keep alpha");
+}
+
+static void an_encoder_that_loses_the_colour_tags_is_refused(void **state) {
+    (void)state;
+    need("libsvtav1");
+    if (LIBAVCODEC_VERSION_MAJOR >= 59)
+        skip_because("only FFmpeg 4.4's libsvtav1 loses them");
+    expect_refusal("a.mkv", (gltap_record_config){.encoder = "libsvtav1"}, GLTAP_ERR_UNSUPPORTED,
+                   "no colour tags");
 }
 
 /* With this machine's real drivers, or the lack of them. */
@@ -198,6 +209,7 @@ int main(void) {
         cmocka_unit_test(a_default_encoder_that_will_not_open_gives_way),
         cmocka_unit_test(a_wrong_option_does_not_bring_the_next_default),
         cmocka_unit_test(what_hardware_cannot_do_is_refused),
+        cmocka_unit_test(an_encoder_that_loses_the_colour_tags_is_refused),
         cmocka_unit_test(hardware_records_here_or_says_why_not),
     };
     return judge_run(tests);
