@@ -243,7 +243,7 @@ VAStatus vaUnmapBuffer(VADisplay display, VABufferID id) {
 VAStatus vaBeginPicture(VADisplay display, VAContextID context, VASurfaceID surface) {
     current.surface = objects[surface];
     current.headers_size = 0;
-    return stand_in.vaapi.fault == FAULT_FIRST_FRAME ? VA_STATUS_ERROR_UNKNOWN : VA_STATUS_SUCCESS;
+    return VA_STATUS_SUCCESS;
 }
 
 static void read_buffer(const struct object *buffer, bool h264) {
@@ -289,6 +289,8 @@ static uint8_t *code_hevc(uint8_t *to, const struct object *surface) {
 }
 
 VAStatus vaEndPicture(VADisplay display, VAContextID id) {
+    if (stand_in.vaapi.fault == FAULT_FIRST_FRAME)
+        return VA_STATUS_ERROR_UNKNOWN;
     struct object *context = objects[id];
     uint8_t *start = current.output->bytes;
     const uint8_t *end = context->profile == VAProfileH264High
