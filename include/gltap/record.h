@@ -37,11 +37,13 @@ typedef enum gltap_clock {
 
 typedef struct gltap_record_config {
     /* An extension, to use in place of the path's own: "mp4", "mov", "mkv" or "webm" (these need
-     * FFmpeg); "y4m"; "png"; or, for bare frames, "rgba" (or "raw"), "bgra", "rgb", "bgr", "nv12",
-     * "i420" (or "yuv"), "i444" or "p010". For the path "-" the default is "y4m". */
+     * FFmpeg); "y4m"; "png"; "jpg" (or "jpeg"); "mjpeg" (or "mjpg"); or, for bare frames, "rgba"
+     * (or "raw"), "bgra", "rgb", "bgr", "nv12", "i420" (or "yuv"), "i444" or "p010". For the path
+     * "-" the default is "y4m", or "mjpeg" with that encoder. */
     const char *container;
     /* FFmpeg's name, such as "libx265", or "hardware" for the first H.264 encoder of a GPU that
-     * works here. Default: the container's usual one. */
+     * works here. "mjpeg" stores the tap's own JPEG frames, and the option "pix_fmt=yuvj444p" gives
+     * those full chroma. Default: the container's usual one. */
     const char *encoder;
     /* "name=value" strings, then NULL. They win over what the other fields imply. */
     const char *const *encoder_options;
@@ -77,14 +79,20 @@ typedef struct gltap_record_stats {
     int64_t duration_ns;
     int width, height;                                 /* the file's; 0 until they are fixed */
     char container[16], encoder[48], pixel_format[32]; /* such as "mp4", "libx264", "yuv420p" */
-    uint64_t reserved[16];
+    /* The drops that came while the encoder, or else the disk or pipe, was holding frames up. Any
+     * other drops are due to the GPU, the transfer, conversion on the CPU, or on_frame. */
+    uint64_t dropped_by_encoder, dropped_by_output;
+    /* How long writing the frames has waited for the encoder, and for the disk or pipe. */
+    int64_t encode_ns, output_ns;
+    uint64_t reserved[12];
 } gltap_record_stats;
 
 /* ---- The recorder. Call these with the application's context current. ---- */
 
 /* Starts a recording of the current context. The path's extension, in either case, picks the
- * container; "-" is standard output. A PNG path gets each frame's number, from 0, at its "%d" or
- * "%05d", or else before its extension. `config` may be NULL; nothing in it is needed afterwards.
+ * container; "-" is standard output. A PNG or JPEG path gets each frame's number, from 0, at its
+ * "%d" or "%05d", or else before its extension. `config` may be NULL; nothing in it is needed
+ * afterwards.
  * Errors: ARGUMENT (an unknown extension, encoder or option, or options that contradict each
  *   other); UNSUPPORTED (a build without FFmpeg, or an encoder that cannot do this here); IO (the
  *   file exists, or cannot be made); MEMORY; those of gltap_create. `*recorder` is then NULL, no
@@ -110,7 +118,7 @@ GLTAP_API gltap_status gltap_record_close(gltap_recorder *recorder, gltap_record
 /* From any thread, with no context. It never waits for the encoder. */
 GLTAP_API gltap_status gltap_record_get_stats(gltap_recorder *recorder, gltap_record_stats *stats);
 
-/* ---- The writer. It needs no context. Except for get_stats, use one thread at a time. ---- */
+/* ---- The writer. It needs no context. Use one thread at a time, unless a call says so. ---- */
 
 /* As gltap_record_open, with no tap.
  * Errors: after IO, errno holds the cause. It is EEXIST if `overwrite` would have let the file in.
@@ -122,7 +130,10 @@ GLTAP_API gltap_status gltap_writer_open(const char *path, const gltap_record_co
  * row_align, stretch, full_range, bottom_up and keep_alpha in `*tap`, sets slot_count if that is
  * 0, and leaves the rest. `*frames_held` (may be NULL) is the most frames that the writer holds
  * between calls to gltap_writer_write. A ring needs more slots than that.
- * The first call with a source's size, or else the first frame, fixes the frames' size for good.
+ * If you can supply JPEG, first set `tap->format` to GLTAP_FORMAT_JPEG or GLTAP_FORMAT_JPEG444. The
+ * encoder "mjpeg" then asks for that, and otherwise for pixels. For JPEG the call also sets quality
+ * and clears delta_transfer.
+ * The first call with a source's size, or else the first frame, fixes the format and size for good.
  * Give 0 and 0 while it is unknown; width and height are then the record config's own.
  * Errors: ARGUMENT for a size past gltap's limits, or a slot_count that would starve. Fixing the
  * size starts the encoder, which may fail as gltap_writer_write may. */
@@ -133,7 +144,10 @@ GLTAP_API gltap_status gltap_writer_configure(gltap_writer *writer, int source_w
 /* Encodes or writes one frame on this thread, reading the pixels where they lie. Of `frame` it
  * reads width, height, format, matrix, full_range, bottom_up, memory, each plane's data and stride,
  * and submit_ns or pts. FFmpeg's encoders need the rows aligned to row_align, or the frame is
- * copied, and may read up to 64 bytes past the last row.
+ * copied, and may read up to 64 bytes past the last row. Of a JPEG it reads data and size, in place
+ * of matrix, full_range and planes.
+ * A PNG is copied, and the writer's own threads then write it. Its file is complete once the writer
+ * is closed, and its failure may come from a later call.
  * Errors: ARGUMENT (not the frame that gltap_writer_configure asked for, or a time before the last
  *   one), after which the writer goes on; IO, UNSUPPORTED or MEMORY, which every later call gives.
  * Lifetime: `*frame` itself is not needed after the call. Its pixels are, until `release(user)`,
@@ -148,6 +162,10 @@ GLTAP_API gltap_status gltap_writer_close(gltap_writer *writer, gltap_record_sta
 
 /* From any thread. It never waits for the encoder. */
 GLTAP_API gltap_status gltap_writer_get_stats(gltap_writer *writer, gltap_record_stats *stats);
+
+/* Call this at the moment when you drop a frame because earlier ones are waiting for the writer. It
+ * notes what is holding them up, in dropped_by_encoder or dropped_by_output. From any thread. */
+GLTAP_API gltap_status gltap_writer_count_drop(gltap_writer *writer);
 
 /* The version of FFmpeg that is running, or NULL in a build without it. The string is static. */
 GLTAP_API const char *gltap_record_ffmpeg_version(void);

@@ -1,5 +1,5 @@
 # What every library and program may link.
-gltap_add_part(gltap_platform error.c file.c library.c median.c posix.c renderer.c)
+gltap_add_part(gltap_platform cpus.c error.c file.c library.c median.c posix.c renderer.c)
 set_source_files_properties(file.c PROPERTIES COMPILE_DEFINITIONS _FILE_OFFSET_BITS=64)
 
 # Headers only: the library links none of these.

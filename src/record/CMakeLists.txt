@@ -20,8 +20,8 @@ if(GLTAP_FFMPEG)
 endif()
 message(STATUS "gltap: recording through FFmpeg ${GLTAP_HAVE_FFMPEG}")
 
-add_library(gltap-record bare.c container.c output.c picture.c png.c recorder.c settings.c sink.c
-            stills.c writer.c)
+add_library(gltap-record bare.c container.c mjpeg.c output.c picture.c png.c png_pool.c recorder.c
+            settings.c sink.c stills.c writer.c)
 add_library(gltap::record ALIAS gltap-record)
 gltap_warnings(gltap-record STRICT)
 target_include_directories(gltap-record PRIVATE ..)
@@ -30,14 +30,33 @@ target_compile_definitions(gltap-record PRIVATE _FILE_OFFSET_BITS=64)
 target_link_libraries(gltap-record PUBLIC gltap PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
 set_target_properties(gltap-record PROPERTIES EXPORT_NAME record VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR})
-# stb shifts into the sign bit, so that check is off for its code.
-set_source_files_properties(png.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=shift")
+# stb's filter must be vectorised. It shifts into the sign bit, so that check is off for its code.
+set_source_files_properties(png.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=shift")
+
+set(GLTAP_HAVE_LIBDEFLATE OFF CACHE INTERNAL "")
+if(GLTAP_LIBDEFLATE)
+    find_package(PkgConfig QUIET)
+    if(PkgConfig_FOUND)
+        pkg_check_modules(gltap_libdeflate QUIET IMPORTED_TARGET GLOBAL libdeflate)
+    endif()
+    string(TOUPPER "${GLTAP_LIBDEFLATE}" libdeflate_choice)
+    if(TARGET PkgConfig::gltap_libdeflate)
+        set(GLTAP_HAVE_LIBDEFLATE ON CACHE INTERNAL "")
+        target_compile_definitions(gltap-record PRIVATE GLTAP_HAVE_LIBDEFLATE)
+        target_link_libraries(gltap-record PRIVATE PkgConfig::gltap_libdeflate)
+    elseif(NOT libdeflate_choice STREQUAL AUTO)
+        message(FATAL_ERROR "GLTAP_LIBDEFLATE needs libdeflate. Install pkg-config and "
+                            "libdeflate-dev, or your system's equivalents.")
+    endif()
+endif()
+message(STATUS "gltap: PNGs by libdeflate ${GLTAP_HAVE_LIBDEFLATE}")
 
 if(GLTAP_HAVE_FFMPEG)
     target_sources(gltap-record PRIVATE ffmpeg/choice.c ffmpeg/feed.c ffmpeg/mux_io.c
                    ffmpeg/muxer.c ffmpeg/tuning.c ffmpeg/video.c)
     target_sources(gltap-record PRIVATE ffmpeg/device.c ffmpeg/packets.c ffmpeg/search.c)
     target_link_libraries(gltap-record PRIVATE PkgConfig::gltap_ffmpeg)
+    target_sources(gltap-record PRIVATE ffmpeg/fragment.c ffmpeg/passthrough.c)
 else()
     target_sources(gltap-record PRIVATE ffmpeg/absent.c)
 endif()

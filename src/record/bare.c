@@ -1,5 +1,5 @@
-/* Y4M and bare frames. They have no timestamps, so each frame is put on the nearest step of the
- * rate. The bytes are written straight from the ring where they can be. */
+/* Y4M, bare frames and MJPEG streams. They have no timestamps, so each frame is put on the nearest
+ * step of the rate. The bytes are written straight from the ring where they can be. */
 #include "platform/error.h"
 #include "record/sink.h"
 
@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* How many steps late or early a frame may be and still take the next step. A slightly late frame
  * is followed by one that seems early, and such jitter should not leave that one out. */
@@ -35,7 +36,8 @@ static gltap_status open_bare(struct sink *sink, const char *path) {
         pixel_format = config->ten_bit ? "yuv420p10le" : "yuv420p";
     }
     sink->wants.frames_held = !has_fixed_step(config) && !bare->unpacks;
-    gltap_sink_describe(sink, "rawvideo", pixel_format);
+    if (!format_is_jpeg(container->format)) /* the writer describes JPEG */
+        gltap_sink_describe(sink, "rawvideo", pixel_format);
     return gltap_output_open(&sink->output, path, config->overwrite);
 }
 
@@ -108,11 +110,23 @@ static gltap_status copy_to_last(struct sink *sink, const struct picture *pictur
     return GLTAP_OK;
 }
 
+static gltap_status copy_jpeg_to_last(struct sink *sink, const gltap_frame *frame) {
+    struct bare *bare = sink->state;
+    uint8_t *copy = realloc(bare->spare, frame->size);
+    if (!copy)
+        return FAIL(GLTAP_ERR_MEMORY, "out of host memory for a frame");
+    bare->spare = memcpy(copy, frame->data, frame->size);
+    gltap_picture_set_jpeg(&bare->last, copy, frame->size);
+    sink->stats.copied++;
+    return GLTAP_OK;
+}
+
 static gltap_status replace_last(struct sink *sink, struct picture *picture) {
     struct bare *bare = sink->state;
     gltap_loan_end(&bare->last.loan);
     if (bare->unpacks || (sink->wants.frames_held && !picture->loan.release))
-        return copy_to_last(sink, picture);
+        return format_is_jpeg(sink->wants.format) ? copy_jpeg_to_last(sink, &picture->frame)
+                                                  : copy_to_last(sink, picture);
     bare->last = *picture;
     /* Only one of the two may end the loan. We keep it if the frame may be needed for a gap. */
     if (sink->wants.frames_held)

@@ -12,14 +12,18 @@
  *   a row that joins the two in writer.c.
  *
  * A new encoder needs no row here; its defaults go in ffmpeg/tuning.c. If the new output stores
- * its frames' times, also name it in has_timestamps in tools/record/recording.c. */
+ * its frames' times, or has a file for each, also name it in tools/record/recording.c. */
 static const struct container containers[] = {
     {"mp4", CONTAINER_FFMPEG, .muxer = "mp4"},
     {"mov", CONTAINER_FFMPEG, .muxer = "mov"},
     {"mkv", CONTAINER_FFMPEG, .muxer = "matroska", .matroska = true},
     {"webm", CONTAINER_FFMPEG, .muxer = "webm", .matroska = true},
     {"y4m", CONTAINER_Y4M, .format = GLTAP_FORMAT_P010},
-    {"png", CONTAINER_PNG, .format = GLTAP_FORMAT_RGBA8},
+    {"png", CONTAINER_STILLS, .format = GLTAP_FORMAT_RGBA8},
+    {"jpg", CONTAINER_STILLS, .format = GLTAP_FORMAT_JPEG},
+    {"jpeg", CONTAINER_STILLS, .format = GLTAP_FORMAT_JPEG},
+    {"mjpeg", CONTAINER_RAW, .format = GLTAP_FORMAT_JPEG},
+    {"mjpg", CONTAINER_RAW, .format = GLTAP_FORMAT_JPEG},
     {"rgba", CONTAINER_RAW, GLTAP_FORMAT_RGBA8, .pixel_format = "rgba"},
     {"raw", CONTAINER_RAW, GLTAP_FORMAT_RGBA8, .pixel_format = "rgba"},
     {"bgra", CONTAINER_RAW, GLTAP_FORMAT_BGRA8, .pixel_format = "bgra"},
@@ -32,7 +36,8 @@ static const struct container containers[] = {
     {"p010", CONTAINER_RAW, GLTAP_FORMAT_P010, .pixel_format = "p010le"},
 };
 
-#define CHOICES "mp4, mkv, webm, mov, y4m, png, rgba, bgra, rgb, bgr, nv12, i420, i444 or p010"
+#define CHOICES                                                                                    \
+    "mp4, mkv, webm, mov, y4m, png, jpg, mjpeg, rgba, bgra, rgb, bgr, nv12, i420, i444 or p010"
 
 const char *gltap_path_extension(const char *path) {
     const char *dot = strrchr(path, '.');

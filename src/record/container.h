@@ -5,7 +5,7 @@
 #include <gltap/gltap.h>
 
 /* Which sink writes the file. */
-enum container_kind { CONTAINER_FFMPEG, CONTAINER_Y4M, CONTAINER_RAW, CONTAINER_PNG };
+enum container_kind { CONTAINER_FFMPEG, CONTAINER_Y4M, CONTAINER_RAW, CONTAINER_STILLS };
 
 struct container {
     const char *name; /* the extension, in lower case */

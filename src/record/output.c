@@ -35,6 +35,16 @@ gltap_status gltap_output_fail(const char *path, int error) {
     return error == ENOMEM ? GLTAP_ERR_MEMORY : GLTAP_ERR_IO;
 }
 
+static int64_t enter_system(const struct output *output) {
+    output->meter->waiting++;
+    return gltap_now_ns();
+}
+
+static void leave_system(const struct output *output, int64_t entered_ns) {
+    output->meter->total_ns += gltap_now_ns() - entered_ns;
+    output->meter->waiting--;
+}
+
 gltap_status gltap_output_open(struct output *output, const char *path, bool overwrite) {
     if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO)) {
         gltap_set_error("standard output is a terminal; pipe the video into a program, or name a "
@@ -42,9 +52,10 @@ gltap_status gltap_output_open(struct output *output, const char *path, bool ove
         errno = EINVAL;
         return GLTAP_ERR_IO;
     }
-    if (!gltap_file_open(&output->file, path, overwrite))
-        return gltap_output_fail(path, errno);
-    return GLTAP_OK;
+    const int64_t entered_ns = enter_system(output);
+    const bool opened = gltap_file_open(&output->file, path, overwrite);
+    leave_system(output, entered_ns);
+    return opened ? GLTAP_OK : gltap_output_fail(path, errno);
 }
 
 gltap_status gltap_output_begin(struct output *output) {
@@ -56,12 +67,12 @@ gltap_status gltap_output_begin(struct output *output) {
 
 static gltap_status write_parts(struct output *output, int64_t offset, struct iovec *parts,
                                 int count) {
-    const gltap_status status = gltap_output_begin(output);
-    if (status != GLTAP_OK)
-        return status;
-    if (!gltap_file_write(&output->file, offset, parts, count))
-        return gltap_output_fail(output->file.path, errno);
-    return GLTAP_OK;
+    const int64_t entered_ns = enter_system(output);
+    gltap_status status = gltap_output_begin(output);
+    if (status == GLTAP_OK && !gltap_file_write(&output->file, offset, parts, count))
+        status = gltap_output_fail(output->file.path, errno);
+    leave_system(output, entered_ns);
+    return status;
 }
 
 gltap_status gltap_output_gather(struct output *output, struct iovec *parts, int count) {
@@ -79,8 +90,21 @@ gltap_status gltap_output_close(struct output *output, bool keep_empty) {
         return GLTAP_OK;
     if (file.size > output->whole_size)
         gltap_file_truncate(&file, output->whole_size);
-    *output = (struct output){.closed_bytes = output->closed_bytes + (uint64_t)file.size};
+    *output = (struct output){.meter = output->meter,
+                              .closed_bytes = output->closed_bytes + (uint64_t)file.size};
     char path[SHOWN_PATH + 1];
     snprintf(path, sizeof path, "%s", file.path);
-    return gltap_file_close(&file, keep_empty) ? GLTAP_OK : gltap_output_fail(path, errno);
+    const int64_t entered_ns = enter_system(output);
+    const bool closed = gltap_file_close(&file, keep_empty);
+    leave_system(output, entered_ns);
+    return closed ? GLTAP_OK : gltap_output_fail(path, errno);
+}
+
+gltap_status gltap_output_save(struct output *output, const char *path, bool overwrite,
+                               const void *bytes, size_t size) {
+    if (!output->file.path)
+        TRY(gltap_output_open(output, path, overwrite));
+    const gltap_status written = output_keep(output, gltap_output_write(output, 0, bytes, size));
+    const gltap_status closed = gltap_output_close(output, false);
+    return written != GLTAP_OK ? written : closed;
 }

@@ -7,9 +7,19 @@
 
 #include <gltap/gltap.h>
 
-/* A zeroed one is closed. It may be opened again, for the next of a series of files. */
+#include <stdatomic.h>
+
+/* The time that a recording's outputs take. Any thread may read it. */
+struct output_meter {
+    atomic_int waiting; /* how many threads are inside the system's calls now */
+    _Atomic int64_t total_ns;
+};
+
+/* With a meter and the rest zeroed, it is closed. It may be opened again, for the next of a series
+ * of files. */
 struct output {
     struct file file;
+    struct output_meter *meter;
     bool begun;
     int64_t whole_size;    /* where the last complete frame ends */
     uint64_t closed_bytes; /* of the earlier files in the series */
@@ -44,5 +54,9 @@ static inline uint64_t output_total(const struct output *output) {
 
 /* A file that we made and never wrote to is removed, unless `keep_empty`. */
 gltap_status gltap_output_close(struct output *output, bool keep_empty);
+
+/* Writes one whole file of a series, and closes it. It opens `path` unless `output` is open. */
+gltap_status gltap_output_save(struct output *output, const char *path, bool overwrite,
+                               const void *bytes, size_t size);
 
 #endif

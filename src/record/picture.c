@@ -9,6 +9,15 @@ void gltap_loan_end(struct loan *loan) {
         ending.release(ending.user);
 }
 
+void gltap_picture_set_jpeg(struct picture *picture, const uint8_t *bytes, size_t size) {
+    picture->frame = (gltap_frame){
+        .data = bytes,
+        .size = size,
+        .plane_count = 1,
+        .planes = {{.data = bytes, .stride = size, .row_bytes = size, .rows = 1}},
+    };
+}
+
 void gltap_picture_copy(const struct picture *from, uint8_t *const *to, const int *strides) {
     for (int index = 0; index < from->frame.plane_count; index++) {
         const gltap_plane *plane = &from->frame.planes[index];

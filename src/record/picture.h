@@ -11,12 +11,21 @@ struct loan {
 };
 
 struct picture {
-    gltap_frame frame; /* cropped to the file's size; only its planes point to the pixels */
-    int64_t time_ns;   /* from the first frame; not set on a fixed step */
-    struct loan loan;  /* without one, the pixels are valid only during the call */
+    /* Cropped to the file's size, so only its planes point to the pixels. A JPEG is in `data` and
+     * `size`, and is also the one row of one plane. */
+    gltap_frame frame;
+    int64_t time_ns;  /* from the first frame; not set on a fixed step */
+    struct loan loan; /* without one, the pixels are valid only during the call */
 };
 
 void gltap_loan_end(struct loan *loan);
+
+static inline bool format_is_jpeg(gltap_format format) {
+    return format == GLTAP_FORMAT_JPEG || format == GLTAP_FORMAT_JPEG444;
+}
+
+/* Makes these bytes the JPEG of the picture. */
+void gltap_picture_set_jpeg(struct picture *picture, const uint8_t *bytes, size_t size);
 
 /* The planes of a frame of this format and size, with tight rows and no memory. */
 static inline gltap_status tight_layout(gltap_format format, int width, int height,

@@ -2,6 +2,7 @@
  * because a tap that has no second context would then run the encoder inside submit. */
 #include "platform/error.h"
 #include "platform/system.h"
+#include "record/picture.h"
 #include "record/writer.h"
 
 #include <stdatomic.h>
@@ -18,7 +19,7 @@ struct lent_frame {
 
 struct gltap_recorder {
     gltap_writer *writer;
-    gltap_config config;
+    gltap_config asked, config; /* the application's, and that with the writer's wishes */
     void (*on_frame)(const gltap_frame *frame, void *user);
     bool use_pts, stamped;
     int64_t last_pts;
@@ -32,6 +33,8 @@ struct gltap_recorder {
 
     struct thread thread;
     atomic_bool writing;
+    /* From this time on, the frame in hand has been with us longer than it took to capture. */
+    _Atomic int64_t behind_ns;
     struct lent_frame lent[MAX_SLOTS];
     gltap_status tap_failure; /* as the thread saw it */
     char tap_message[ERROR_SIZE];
@@ -63,11 +66,12 @@ static void carry_frames(void *user) {
     const gltap_frame *frame;
     gltap_status status;
     while ((status = gltap_acquire(recorder->tap, GLTAP_FOREVER, &frame)) == GLTAP_OK) {
+        recorder->behind_ns = frame->ready_ns + (frame->ready_ns - frame->submit_ns);
         recorder->writing = true;
         gltap_frame counted = *frame;
         counted.index -= recorder->origin.submitted;
         if (recorder->on_frame)
-            recorder->on_frame(&counted, recorder->config.user);
+            recorder->on_frame(&counted, recorder->asked.user);
         gltap_writer_write(recorder->writer, &counted, give_back, lend(recorder, frame));
         recorder->writing = false;
     }
@@ -77,17 +81,33 @@ static void carry_frames(void *user) {
     }
 }
 
-static gltap_status open_measuring_tap(gltap_recorder *recorder) {
-    const gltap_status status =
-        gltap_writer_configure(recorder->writer, 0, 0, &recorder->config, NULL);
-    if (status != GLTAP_OK)
-        return status;
-    gltap_config config = recorder->config;
-    config.width = config.height = 0;
-    config.on_log = NULL;
-    if (config.slot_count > 0 && config.slot_count <= MAX_SLOTS) /* gltap_create refuses the rest */
-        config.slot_count = 1;
-    return gltap_create(&config, &recorder->tap);
+/* Offers the writer a format, and makes a tap for the one that it chooses. That tap replaces the
+ * present one, if there is one. */
+static gltap_status open_measuring_tap(gltap_recorder *recorder, gltap_format offered) {
+    gltap_config wanted = recorder->asked;
+    wanted.format = offered;
+    TRY(gltap_writer_configure(recorder->writer, 0, 0, &wanted, NULL));
+    recorder->config = wanted;
+    wanted.width = wanted.height = 0;
+    wanted.on_log = NULL;
+    if (wanted.slot_count > 0 && wanted.slot_count <= MAX_SLOTS) /* gltap_create refuses the rest */
+        wanted.slot_count = 1;
+    gltap *tap;
+    TRY(gltap_create(&wanted, &tap));
+    gltap_lock(&recorder->mutex);
+    gltap *old = recorder->tap;
+    recorder->tap = tap;
+    gltap_unlock(&recorder->mutex);
+    return gltap_destroy(old);
+}
+
+/* If `*status` says that no JPEG can be made here, this tries again with pixels, for FFmpeg's
+ * encoder. It then replaces `*status` and returns true. */
+static bool falls_back_to_pixels(gltap_recorder *recorder, gltap_status *status) {
+    if (*status != GLTAP_ERR_UNSUPPORTED || !format_is_jpeg(recorder->config.format))
+        return false;
+    *status = open_measuring_tap(recorder, GLTAP_FORMAT_RGBA8);
+    return true;
 }
 
 gltap_status gltap_record_open(const char *path, const gltap_record_config *config,
@@ -99,24 +119,26 @@ gltap_status gltap_record_open(const char *path, const gltap_record_config *conf
     if (!made)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
     if (config && config->tap)
-        made->config = *config->tap;
+        made->asked = *config->tap;
+    gltap_mutex_init(&made->mutex);
     made->use_pts = config && config->use_pts;
-    made->on_frame = made->config.on_frame;
-    made->config.on_frame = NULL;
+    made->on_frame = made->asked.on_frame;
+    made->asked.on_frame = NULL;
 
     gltap_status status = gltap_writer_open(path, config, &made->writer);
     if (status != GLTAP_OK)
         goto fail;
-    status = open_measuring_tap(made);
+    status = open_measuring_tap(made, GLTAP_FORMAT_JPEG);
+    falls_back_to_pixels(made, &status);
     if (status != GLTAP_OK)
         goto fail;
-    gltap_mutex_init(&made->mutex);
     *recorder = made;
     return GLTAP_OK;
 
 fail:
     if (made->writer)
         gltap_writer_abandon(made->writer);
+    gltap_mutex_destroy(&made->mutex);
     free(made);
     return status;
 }
@@ -170,6 +192,8 @@ static gltap_status switch_taps(gltap_recorder *recorder, gltap **tap) {
 static gltap_status begin_recording(gltap_recorder *recorder, const gltap_source *source) {
     int width = 0, height = 0;
     gltap_status status = rehearse(recorder->tap, source, &width, &height);
+    if (falls_back_to_pixels(recorder, &status) && status == GLTAP_OK)
+        status = rehearse(recorder->tap, source, &width, &height);
     if (status != GLTAP_OK)
         return status;
     status = gltap_writer_configure(recorder->writer, width, height, &recorder->config, NULL);
@@ -200,6 +224,9 @@ gltap_status gltap_record_submit(gltap_recorder *recorder, const gltap_source *s
     if (status != GLTAP_OK)
         return status;
     status = gltap_submit(recorder->tap, source);
+    /* The slots may also be full of frames that the GPU is slow to deliver. */
+    if (status == GLTAP_DROPPED && recorder->writing && gltap_now_ns() > recorder->behind_ns)
+        gltap_writer_count_drop(recorder->writer);
     if (status != GLTAP_OK)
         return status;
     recorder->stamped = true;

@@ -3,6 +3,8 @@
 #include "platform/error.h"
 #include "record/picture.h"
 
+#include <string.h>
+
 enum { DEFAULT_RATE = 60, DEFAULT_QUALITY = 70, MAX_RATE = 1000, MAX_STEP_SECONDS = 3600 };
 
 static gltap_status check_range(const char *name, int value, int most) {
@@ -52,6 +54,25 @@ static gltap_status read_rate(gltap_record_config *config) {
     return GLTAP_OK;
 }
 
+static gltap_status check_jpeg_files(const struct settings *settings) {
+    const gltap_record_config *config = &settings->config;
+    const struct mjpeg *mjpeg = &settings->mjpeg;
+    const char *name = settings->container->name;
+    if (config->encoder && !gltap_mjpeg_is_named(config->encoder))
+        return FAIL(GLTAP_ERR_ARGUMENT,
+                    "%s has no encoder but mjpeg; for another, use mp4, mkv, webm or mov", name);
+    if (!mjpeg->possible || *mjpeg->primaries || *mjpeg->transfer)
+        return FAIL(GLTAP_ERR_ARGUMENT,
+                    "%s takes no option but pix_fmt=yuvj420p or pix_fmt=yuvj444p; for others, use "
+                    "the encoder mjpeg in mov, mkv or mp4",
+                    name);
+    if (config->lossless || config->alpha || config->ten_bit)
+        return FAIL(GLTAP_ERR_ARGUMENT,
+                    "%s holds JPEG, which is lossy and 8-bit and has no alpha; use png or mkv",
+                    name);
+    return GLTAP_OK;
+}
+
 /* Refuses what a container that gltap writes itself cannot do. FFmpeg's are checked later. */
 static gltap_status check_built_in(const gltap_record_config *config,
                                    const struct container *container) {
@@ -80,12 +101,18 @@ gltap_status gltap_settings_read(const char *path, const gltap_record_config *co
     *settings = (struct settings){.config = config ? *config : (gltap_record_config){0}};
     if (!path || !*path)
         return FAIL(GLTAP_ERR_ARGUMENT, "a recording needs a path, or \"-\" for standard output");
-    if (check_fields(&settings->config) || read_rate(&settings->config) ||
-        gltap_container_find(path, settings->config.container, &settings->container))
+    config = &settings->config;
+    const bool names_mjpeg = gltap_mjpeg_is_named(config->encoder);
+    const bool streams_mjpeg = names_mjpeg && !config->container && strcmp(path, "-") == 0;
+    if (check_fields(config) || read_rate(&settings->config) ||
+        gltap_container_find(path, streams_mjpeg ? "mjpeg" : config->container,
+                             &settings->container))
         return GLTAP_ERR_ARGUMENT;
-    if (settings->container->kind != CONTAINER_FFMPEG &&
-        check_built_in(&settings->config, settings->container))
-        return GLTAP_ERR_ARGUMENT;
+    const bool jpeg_files = format_is_jpeg(settings->container->format);
+    if (names_mjpeg || jpeg_files)
+        settings->mjpeg = gltap_mjpeg_read(config);
+    if (settings->container->kind != CONTAINER_FFMPEG)
+        TRY(jpeg_files ? check_jpeg_files(settings) : check_built_in(config, settings->container));
     if (!settings->config.quality)
         settings->config.quality = DEFAULT_QUALITY;
     return GLTAP_OK;

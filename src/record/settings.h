@@ -3,6 +3,7 @@
 #define GLTAP_RECORD_SETTINGS_H
 
 #include "record/container.h"
+#include "record/mjpeg.h"
 
 #include <gltap/record.h>
 
@@ -11,6 +12,7 @@ enum { MAX_SIDE = 32768 };
 struct settings {
     gltap_record_config config; /* its pointers are the caller's, good until open returns */
     const struct container *container;
+    struct mjpeg mjpeg;
 };
 
 gltap_status gltap_settings_read(const char *path, const gltap_record_config *config,

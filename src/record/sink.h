@@ -19,7 +19,7 @@ struct sink {
     struct settings settings;
     struct wants wants;
     struct output output;
-    gltap_record_stats stats; /* the sink fills in all but `bytes` */
+    gltap_record_stats stats; /* the sink fills in the counts of frames, the size and the names */
     void *state;
 };
 
@@ -39,6 +39,8 @@ struct sink_type {
 };
 
 extern const struct sink_type gltap_sink_bare, gltap_sink_stills, gltap_sink_ffmpeg;
+/* It has no `open`. It replaces gltap_sink_ffmpeg before `start`, if the frames are JPEG. */
+extern const struct sink_type gltap_sink_passthrough;
 
 /* The size of a file that must state one although it has no frame. */
 enum { NOMINAL_WIDTH = 1280, NOMINAL_HEIGHT = 720 };

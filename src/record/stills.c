@@ -1,6 +1,6 @@
-/* Numbered PNGs: one file for each frame, and no time. */
+/* Numbered PNGs and JPEGs: one file for each frame, and no time. */
 #include "platform/error.h"
-#include "record/png.h"
+#include "record/png_pool.h"
 #include "record/sink.h"
 
 #include <dirent.h>
@@ -18,8 +18,8 @@ enum { MAX_SIDE_IF_SQUARE = 16384, DEFAULT_DIGITS = 6, NAME_SIZE = 2 * PATH_MAX 
 struct stills {
     char before[PATH_MAX], after[PATH_MAX]; /* the path on each side of the number */
     int digits;
-    bool streams; /* to standard output, one after another */
-    gltap_status status;
+    bool streams;          /* to standard output, one after another */
+    struct png_pool *pool; /* NULL for JPEG, and until the size is known */
 };
 
 static bool is_digit(char letter) {
@@ -61,8 +61,11 @@ static gltap_status split_path(struct stills *stills, const char *path) {
 }
 
 static void name_frame(const struct stills *stills, uint64_t number, char path[NAME_SIZE]) {
-    snprintf(path, NAME_SIZE, "%s%0*" PRIu64 "%s", stills->before, stills->digits, number,
-             stills->after);
+    if (stills->streams)
+        snprintf(path, NAME_SIZE, "-");
+    else
+        snprintf(path, NAME_SIZE, "%s%0*" PRIu64 "%s", stills->before, stills->digits, number,
+                 stills->after);
 }
 
 /* Looks for a file with any frame's name, which would otherwise end the recording half way.
@@ -87,22 +90,24 @@ static gltap_status refuse_existing(const struct stills *stills) {
     return found ? gltap_output_fail(path, EEXIST) : GLTAP_OK;
 }
 
-static gltap_status open_next(struct sink *sink) {
+static gltap_status open_first(struct sink *sink) {
     const struct stills *stills = sink->state;
     char path[NAME_SIZE];
-    name_frame(stills, sink->stats.written, path);
-    return gltap_output_open(&sink->output, stills->streams ? "-" : path,
-                             sink->settings.config.overwrite);
+    name_frame(stills, 0, path);
+    return gltap_output_open(&sink->output, path, sink->settings.config.overwrite);
 }
 
 static gltap_status open_stills(struct sink *sink, const char *path) {
     struct stills *stills = sink->state;
     const bool alpha = sink->settings.config.alpha;
-    sink->wants.format = alpha ? GLTAP_FORMAT_RGBA8 : GLTAP_FORMAT_RGB8;
-    gltap_sink_describe(sink, "png", alpha ? "rgba" : "rgb24");
+    sink->wants.format = sink->settings.container->format;
+    if (!format_is_jpeg(sink->wants.format)) { /* the writer describes JPEG */
+        sink->wants.format = alpha ? GLTAP_FORMAT_RGBA8 : GLTAP_FORMAT_RGB8;
+        gltap_sink_describe(sink, "png", alpha ? "rgba" : "rgb24");
+    }
     stills->streams = strcmp(path, "-") == 0;
     if (stills->streams)
-        return open_next(sink);
+        return open_first(sink);
     /* The files stay together if the application changes its folder. */
     char folder[PATH_MAX] = "", whole[NAME_SIZE];
     if (*path != '/' && !getcwd(folder, sizeof folder))
@@ -112,43 +117,66 @@ static gltap_status open_stills(struct sink *sink, const char *path) {
         return GLTAP_ERR_ARGUMENT;
     if (!sink->settings.config.overwrite && refuse_existing(stills) != GLTAP_OK)
         return GLTAP_ERR_IO;
-    return open_next(sink);
+    return open_first(sink);
 }
 
 static gltap_status start_stills(struct sink *sink) {
-    if ((int64_t)sink->stats.width * sink->stats.height <= MAX_SIDE_IF_SQUARE * MAX_SIDE_IF_SQUARE)
+    struct stills *stills = sink->state;
+    const gltap_record_config *config = &sink->settings.config;
+    const int width = sink->stats.width, height = sink->stats.height;
+    if (format_is_jpeg(sink->wants.format) || !width)
         return GLTAP_OK;
-    return FAIL(GLTAP_ERR_ARGUMENT, "%dx%d is too large: a PNG may have as many pixels as %dx%d",
-                sink->stats.width, sink->stats.height, MAX_SIDE_IF_SQUARE, MAX_SIDE_IF_SQUARE);
+    if ((int64_t)width * height > MAX_SIDE_IF_SQUARE * MAX_SIDE_IF_SQUARE)
+        return FAIL(GLTAP_ERR_ARGUMENT,
+                    "%dx%d is too large: a PNG may have as many pixels as %dx%d", width, height,
+                    MAX_SIDE_IF_SQUARE, MAX_SIDE_IF_SQUARE);
+    gltap_frame layout;
+    TRY(tight_layout(sink->wants.format, width, height, &layout));
+    return gltap_png_pool_open(&layout, config->clock == GLTAP_CLOCK_LIVE, config->overwrite,
+                               &stills->pool);
 }
 
-static void take_file(void *user, void *bytes, int size) {
-    struct sink *sink = user;
-    struct stills *stills = sink->state;
-    stills->status = gltap_output_write(&sink->output, 0, bytes, (size_t)size);
+/* A name that is taken is opened now, so that a refusal comes from this frame's own call. The pool
+ * makes a new file only when it has the bytes, so that a kill leaves no row of empty ones. */
+static gltap_status add_png(struct sink *sink, const struct picture *picture, const char *path) {
+    const struct stills *stills = sink->state;
+    if (!sink->output.file.path && !stills->streams && access(path, F_OK) == 0)
+        TRY(gltap_output_open(&sink->output, path, sink->settings.config.overwrite));
+    TRY(gltap_png_pool_add(stills->pool, picture, path, &sink->output));
+    sink->output.closed_bytes = gltap_png_pool_totals(stills->pool).bytes;
+    sink->stats.copied++;
+    return GLTAP_OK;
 }
 
 static gltap_status write_stills(struct sink *sink, struct picture *picture) {
     const struct stills *stills = sink->state;
-    const gltap_plane *plane = &picture->frame.planes[0];
-    if (plane->stride > (size_t)(INT_MAX / plane->rows))
-        return FAIL(GLTAP_ERR_UNSUPPORTED, "rows %zu bytes apart are too far for a PNG; pack them",
-                    plane->stride);
-    gltap_status status = sink->output.file.path ? GLTAP_OK : open_next(sink);
-    if (status != GLTAP_OK)
-        return status;
-    if (!gltap_png_encode(take_file, sink, sink->stats.width, sink->stats.height, plane->channels,
-                          plane->data, (int)plane->stride))
-        return FAIL(GLTAP_ERR_MEMORY, "out of host memory for a PNG");
-    if (output_keep(&sink->output, stills->status) != GLTAP_OK)
-        return stills->status;
+    char path[NAME_SIZE];
+    name_frame(stills, sink->stats.written, path);
+    TRY(stills->pool ? add_png(sink, picture, path)
+                     : gltap_output_save(&sink->output, path, sink->settings.config.overwrite,
+                                         picture->frame.data, picture->frame.size));
     gltap_sink_reach(sink, 0, ++sink->stats.written);
-    return gltap_output_close(&sink->output, false);
+    return GLTAP_OK;
 }
 
-/* If no frame came, the first file was opened only to test the path. */
+static gltap_status finish_stills(struct sink *sink) {
+    const struct stills *stills = sink->state;
+    return stills->pool ? gltap_png_pool_drain(stills->pool) : GLTAP_OK;
+}
+
 static void close_stills(struct sink *sink) {
+    const struct stills *stills = sink->state;
+    /* If no frame came, the first file was opened only to test the path. */
     gltap_output_close(&sink->output, false);
+    if (!stills->pool)
+        return;
+    /* After a failure, the frames before it are still written, and only those count. */
+    gltap_png_pool_drain(stills->pool);
+    const struct png_totals totals = gltap_png_pool_totals(stills->pool);
+    gltap_png_pool_close(stills->pool);
+    sink->output.closed_bytes = totals.bytes;
+    sink->stats.written = totals.files;
+    gltap_sink_reach(sink, 0, totals.files);
 }
 
 const struct sink_type gltap_sink_stills = {
@@ -156,5 +184,6 @@ const struct sink_type gltap_sink_stills = {
     .open = open_stills,
     .start = start_stills,
     .write = write_stills,
+    .finish = finish_stills,
     .close = close_stills,
 };

@@ -14,6 +14,8 @@
 /* Slots beyond those that the sink holds: one frame being written, one being transferred, and a
  * twentieth of a second's worth for the encoder's slow moments. */
 enum { SPARE_SLOTS = 6 };
+/* A JPEG is transferred and written in a moment, but its slot has room for the worst case. */
+enum { SPARE_JPEG_SLOTS = 4 };
 
 #define LONGEST_GAP (3600 * SECOND)
 
@@ -22,7 +24,7 @@ static const struct sink_type *const sink_types[] = {
     [CONTAINER_FFMPEG] = &gltap_sink_ffmpeg,
     [CONTAINER_Y4M] = &gltap_sink_bare,
     [CONTAINER_RAW] = &gltap_sink_bare,
-    [CONTAINER_PNG] = &gltap_sink_stills,
+    [CONTAINER_STILLS] = &gltap_sink_stills,
 };
 
 struct gltap_writer {
@@ -33,6 +35,11 @@ struct gltap_writer {
     int frame_width, frame_height; /* 0 until they are fixed */
     bool timed;
     int64_t last_stamp, time_ns;
+
+    /* Where the time goes. Other threads read these, and count the drops. */
+    struct output_meter meter;
+    atomic_bool encoding; /* true during a frame's output too */
+    _Atomic uint64_t dropped_by_encoder, dropped_by_output;
 
     struct mutex mutex; /* for the rest, which other threads read */
     gltap_record_stats published;
@@ -79,11 +86,21 @@ static gltap_status publish(gltap_writer *writer, gltap_status status) {
     return keep_failure(writer, status);
 }
 
+static gltap_record_stats read_stats(gltap_writer *writer) {
+    gltap_lock(&writer->mutex);
+    gltap_record_stats stats = writer->published;
+    gltap_unlock(&writer->mutex);
+    stats.output_ns = writer->meter.total_ns;
+    stats.dropped_by_encoder = writer->dropped_by_encoder;
+    stats.dropped_by_output = writer->dropped_by_output;
+    return stats;
+}
+
 static gltap_status free_writer(gltap_writer *writer, bool keep_empty, gltap_record_stats *stats) {
     writer->type->close(&writer->sink);
     publish(writer, gltap_output_close(&writer->sink.output, keep_empty));
     if (stats)
-        *stats = writer->published;
+        *stats = read_stats(writer);
     gltap_status status = gltap_writer_check(writer);
     gltap_mutex_destroy(&writer->mutex);
     free(writer->sink.state);
@@ -94,6 +111,28 @@ static gltap_status free_writer(gltap_writer *writer, bool keep_empty, gltap_rec
 void gltap_writer_abandon(gltap_writer *writer) {
     keep_failure(writer, GLTAP_ERR_STATE);
     free_writer(writer, false, NULL);
+}
+
+/* The frames that the file takes from a caller who has this format to offer. The encoder mjpeg
+ * takes JPEG only from one who offers it, because its other callers may have nothing but pixels. */
+static struct wants wants_from(const gltap_writer *writer, gltap_format offered) {
+    const struct settings *settings = &writer->sink.settings;
+    struct wants wants = writer->sink.wants;
+    if (writer->started || !settings->mjpeg.possible ||
+        !(format_is_jpeg(offered) || format_is_jpeg(wants.format)))
+        return wants;
+    /* An MP4 fragment states how long its frame lasts, which the next frame tells. */
+    if (settings->container->kind == CONTAINER_FFMPEG)
+        wants.frames_held = !settings->container->matroska && !has_fixed_step(&settings->config);
+    const bool free_choice = format_is_jpeg(offered) && !settings->mjpeg.has_format;
+    return (struct wants){.format = free_choice ? offered : settings->mjpeg.format,
+                          .matrix = GLTAP_MATRIX_BT601,
+                          .full_range = true,
+                          .frames_held = wants.frames_held};
+}
+
+static void describe_jpeg(struct sink *sink, gltap_format format) {
+    gltap_sink_describe(sink, "mjpeg", gltap_mjpeg_pixel_format(format));
 }
 
 gltap_status gltap_writer_open(const char *path, const gltap_record_config *config,
@@ -115,12 +154,14 @@ gltap_status gltap_writer_open(const char *path, const gltap_record_config *conf
     }
     made->type = type;
     made->process = gltap_process_id();
-    made->sink = (struct sink){settings, .state = state};
+    made->sink = (struct sink){settings, .output.meter = &made->meter, .state = state};
     made->sink.wants.matrix = settings.config.matrix;
     made->sink.wants.full_range = settings.config.full_range;
     gltap_mutex_init(&made->mutex);
     status = type->open(&made->sink, path);
     const int error = errno;
+    if (format_is_jpeg(settings.container->format))
+        describe_jpeg(&made->sink, settings.mjpeg.format);
     if (publish(made, status) != GLTAP_OK) {
         gltap_writer_abandon(made);
         errno = error;
@@ -141,7 +182,27 @@ static void follow_aspect(int64_t side, int64_t to, int64_t from, bool stretch, 
         *file = *frame = 1;
 }
 
-static gltap_status start(gltap_writer *writer, int source_width, int source_height) {
+/* Commits the file to JPEG frames, for which FFmpeg's encoder is not needed. */
+static gltap_status take_jpeg(gltap_writer *writer) {
+    struct sink *sink = &writer->sink;
+    describe_jpeg(sink, sink->wants.format);
+    /* A JPEG cannot be cropped. */
+    writer->frame_width = sink->stats.width;
+    writer->frame_height = sink->stats.height;
+    if (writer->type != &gltap_sink_ffmpeg)
+        return GLTAP_OK;
+    void *state = calloc(1, gltap_sink_passthrough.state_size);
+    if (!state)
+        return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
+    writer->type->close(sink);
+    free(sink->state);
+    writer->type = &gltap_sink_passthrough;
+    sink->state = state;
+    return GLTAP_OK;
+}
+
+static gltap_status start(gltap_writer *writer, gltap_format offered, int source_width,
+                          int source_height) {
     const gltap_record_config *config = &writer->sink.settings.config;
     int64_t width = config->width ? config->width : source_width, frame_width = width;
     int64_t height = config->height ? config->height : source_height, frame_height = height;
@@ -154,12 +215,18 @@ static gltap_status start(gltap_writer *writer, int source_width, int source_hei
                     "the file would be %" PRId64 "x%" PRId64 ", past the limit of %d a side; give "
                     "a smaller size",
                     width, height, MAX_SIDE);
+    writer->sink.wants = wants_from(writer, offered);
     writer->started = true;
     writer->frame_width = (int)frame_width;
     writer->frame_height = (int)frame_height;
     writer->sink.stats.width = height ? (int)width : 0;
     writer->sink.stats.height = width ? (int)height : 0;
-    return publish(writer, writer->type->start(&writer->sink));
+    if (format_is_jpeg(writer->sink.wants.format))
+        TRY(keep_failure(writer, take_jpeg(writer)));
+    writer->encoding = true;
+    const gltap_status status = writer->type->start(&writer->sink);
+    writer->encoding = false;
+    return publish(writer, status);
 }
 
 gltap_status gltap_writer_configure(gltap_writer *writer, int source_width, int source_height,
@@ -168,49 +235,53 @@ gltap_status gltap_writer_configure(gltap_writer *writer, int source_width, int 
     if (status != GLTAP_OK)
         return status;
     const gltap_record_config *config = &writer->sink.settings.config;
-    const struct wants *wants = &writer->sink.wants;
     if (!tap)
         return FAIL(GLTAP_ERR_ARGUMENT, "gltap_writer_configure needs a gltap_config to fill in");
+    struct wants wants = wants_from(writer, tap->format);
     if ((source_width || source_height) && (source_width < 1 || source_height < 1 ||
                                             source_width > MAX_SIDE || source_height > MAX_SIDE))
         return FAIL(GLTAP_ERR_ARGUMENT, "the source is %dx%d; use 1 to %d a side, or 0 for both",
                     source_width, source_height, MAX_SIDE);
-    if (tap->slot_count > 0 && tap->slot_count <= wants->frames_held)
+    if (tap->slot_count > 0 && tap->slot_count <= wants.frames_held)
         return FAIL(GLTAP_ERR_ARGUMENT,
                     "the slot count is %d, but this recording may hold %d frames itself; use more, "
                     "or the default",
-                    tap->slot_count, wants->frames_held);
+                    tap->slot_count, wants.frames_held);
     if (source_width && !writer->started)
-        status = start(writer, source_width, source_height);
-    if (status != GLTAP_OK)
-        return status;
+        TRY(start(writer, tap->format, source_width, source_height));
 
-    tap->format = wants->format;
+    wants = wants_from(writer, tap->format); /* starting the encoder may have changed them */
+    tap->format = wants.format;
     tap->memory = GLTAP_MEMORY_HOST;
     tap->when_full = config->clock == GLTAP_CLOCK_LIVE ? GLTAP_FULL_DROP_NEWEST : GLTAP_FULL_BLOCK;
-    tap->matrix = wants->matrix;
+    tap->matrix = wants.matrix;
     tap->width = writer->started ? writer->frame_width : config->width;
     tap->height = writer->started ? writer->frame_height : config->height;
-    tap->row_align = wants->row_align;
+    tap->row_align = wants.row_align;
     tap->stretch = config->stretch;
-    tap->full_range = wants->full_range;
+    tap->full_range = wants.full_range;
     tap->bottom_up = false;
     tap->keep_alpha = config->alpha;
+    if (format_is_jpeg(wants.format)) {
+        tap->quality = gltap_mjpeg_quality(config->quality);
+        tap->delta_transfer = false;
+    }
     if (!tap->slot_count)
-        tap->slot_count = wants->frames_held + SPARE_SLOTS;
+        tap->slot_count =
+            wants.frames_held + (format_is_jpeg(wants.format) ? SPARE_JPEG_SLOTS : SPARE_SLOTS);
     if (frames_held)
-        *frames_held = wants->frames_held;
+        *frames_held = wants.frames_held;
     return GLTAP_OK;
 }
 
 static gltap_status check_kind(const gltap_writer *writer, const gltap_frame *frame) {
-    const struct wants *wants = &writer->sink.wants;
     if (!frame)
         return FAIL(GLTAP_ERR_ARGUMENT, "gltap_writer_write needs a frame");
-    if (frame->format != wants->format)
+    const gltap_format wanted = wants_from(writer, frame->format).format;
+    if (frame->format != wanted)
         return FAIL(GLTAP_ERR_ARGUMENT,
                     "the frame is %s, but this file takes %s; see gltap_writer_configure",
-                    gltap_format_name(frame->format), gltap_format_name(wants->format));
+                    gltap_format_name(frame->format), gltap_format_name(wanted));
     if (frame->bottom_up || frame->memory != GLTAP_MEMORY_HOST)
         return FAIL(GLTAP_ERR_ARGUMENT, "a file takes frames in host memory, top row first; see "
                                         "gltap_writer_configure");
@@ -231,6 +302,8 @@ static gltap_status check_layout(const gltap_writer *writer, const gltap_frame *
         return FAIL(GLTAP_ERR_ARGUMENT,
                     "the frame is %dx%d, but this file takes %dx%d; give the tap that size",
                     frame->width, frame->height, width, height);
+    if (format_is_jpeg(frame->format))
+        return gltap_mjpeg_check(frame);
     gltap_frame tight;
     if (tight_layout(frame->format, width, height, &tight) != GLTAP_OK)
         return GLTAP_ERR_ARGUMENT;
@@ -275,27 +348,45 @@ static gltap_status advance_time(gltap_writer *writer, const gltap_frame *frame)
     return GLTAP_OK;
 }
 
-static gltap_status write_frame(gltap_writer *writer, const gltap_frame *frame,
+static gltap_status lay_picture(const struct sink *sink, const gltap_frame *frame,
                                 struct picture *picture) {
-    gltap_status status = gltap_writer_check(writer);
-    if (status != GLTAP_OK)
-        return status;
-    if (check_kind(writer, frame) || check_layout(writer, frame))
-        return GLTAP_ERR_ARGUMENT;
-    status = writer->started ? GLTAP_OK : start(writer, frame->width, frame->height);
-    if (status != GLTAP_OK)
-        return status;
-
-    struct sink *sink = &writer->sink;
-    if (advance_time(writer, frame) ||
-        tight_layout(frame->format, sink->stats.width, sink->stats.height, &picture->frame))
-        return GLTAP_ERR_ARGUMENT;
+    if (format_is_jpeg(frame->format)) {
+        gltap_picture_set_jpeg(picture, frame->data, frame->size);
+        return GLTAP_OK;
+    }
+    TRY(tight_layout(frame->format, sink->stats.width, sink->stats.height, &picture->frame));
     for (int index = 0; index < picture->frame.plane_count; index++) {
         picture->frame.planes[index].data = frame->planes[index].data;
         picture->frame.planes[index].stride = frame->planes[index].stride;
     }
+    return GLTAP_OK;
+}
+
+/* Whatever time the sink does not spend on its output counts as the encoder's, if it has one. */
+static gltap_status write_timed(gltap_writer *writer, struct picture *picture) {
+    struct sink *sink = &writer->sink;
+    if (format_is_jpeg(sink->wants.format))
+        return writer->type->write(sink, picture);
+    const int64_t start_ns = gltap_now_ns(), output_ns = writer->meter.total_ns;
+    writer->encoding = true;
+    const gltap_status status = writer->type->write(sink, picture);
+    writer->encoding = false;
+    const int64_t spent_ns = gltap_now_ns() - start_ns - (writer->meter.total_ns - output_ns);
+    sink->stats.encode_ns += spent_ns > 0 ? spent_ns : 0;
+    return status;
+}
+
+static gltap_status write_frame(gltap_writer *writer, const gltap_frame *frame,
+                                struct picture *picture) {
+    TRY(gltap_writer_check(writer));
+    TRY(check_kind(writer, frame));
+    TRY(check_layout(writer, frame));
+    if (!writer->started)
+        TRY(start(writer, frame->format, frame->width, frame->height));
+    TRY(advance_time(writer, frame));
+    TRY(lay_picture(&writer->sink, frame, picture));
     picture->time_ns = writer->time_ns;
-    return publish(writer, writer->type->write(sink, picture));
+    return publish(writer, write_timed(writer, picture));
 }
 
 gltap_status gltap_writer_write(gltap_writer *writer, const gltap_frame *frame,
@@ -314,7 +405,7 @@ gltap_status gltap_writer_close(gltap_writer *writer, gltap_record_stats *stats)
     if (gltap_writer_enter(writer) != GLTAP_OK)
         return GLTAP_ERR_STATE;
     if (writer->failure == GLTAP_OK && !writer->started)
-        start(writer, 0, 0);
+        start(writer, writer->sink.wants.format, 0, 0);
     if (writer->failure == GLTAP_OK && writer->type->finish)
         publish(writer, writer->type->finish(&writer->sink));
     return free_writer(writer, writer->failure == GLTAP_OK, stats);
@@ -326,8 +417,16 @@ gltap_status gltap_writer_get_stats(gltap_writer *writer, gltap_record_stats *st
         return status;
     if (!stats)
         return FAIL(GLTAP_ERR_ARGUMENT, "there is no gltap_record_stats to fill in");
-    gltap_lock(&writer->mutex);
-    *stats = writer->published;
-    gltap_unlock(&writer->mutex);
+    *stats = read_stats(writer);
+    return GLTAP_OK;
+}
+
+/* Drops come at the caller's pace, not ours, so they sample fairly where our time goes. */
+gltap_status gltap_writer_count_drop(gltap_writer *writer) {
+    TRY(gltap_writer_enter(writer));
+    if (writer->meter.waiting)
+        writer->dropped_by_output++;
+    else if (writer->encoding)
+        writer->dropped_by_encoder++;
     return GLTAP_OK;
 }

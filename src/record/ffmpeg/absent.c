@@ -10,8 +10,8 @@ static gltap_status refuse(struct sink *sink, const char *path) {
     (void)path;
     return FAIL(
         GLTAP_ERR_UNSUPPORTED,
-        "%s needs FFmpeg, and this gltap was built without it; write y4m or png, pipe \"-\" "
-        "into ffmpeg, or rebuild with -DGLTAP_FFMPEG=ON",
+        "%s needs FFmpeg, and this gltap was built without it; write y4m, mjpeg, jpg or png, pipe "
+        "\"-\" into ffmpeg, or rebuild with -DGLTAP_FFMPEG=ON",
         sink->settings.container->name);
 }
 
@@ -21,3 +21,5 @@ static void close_nothing(struct sink *sink) {
 
 const struct sink_type gltap_sink_ffmpeg = {
     .state_size = 1, .open = refuse, .close = close_nothing};
+/* Never reached, since the sink that it replaces does not open. */
+const struct sink_type gltap_sink_passthrough = {.state_size = 1, .close = close_nothing};

@@ -112,7 +112,9 @@ gltap_status gltap_mux_io_write(struct mux_io *mux_io, const AVPacket *packet, i
         return settle(mux_io, AVERROR(ENOMEM));
     copy->duration = duration;
     av_packet_rescale_ts(copy, mux_io->time_base, mux_io->format->streams[0]->time_base);
+    mux_io->format->pb->direct = mux_io->direct;
     const int error = av_write_frame(mux_io->format, copy);
+    mux_io->format->pb->direct = false;
     av_packet_free(&copy);
     return settle(mux_io, error);
 }

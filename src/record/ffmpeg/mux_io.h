@@ -13,6 +13,7 @@ struct mux_io {
     gltap_status (*take)(void *user, int64_t offset, const uint8_t *bytes, size_t size);
     void *user;
     bool seekable;
+    bool direct; /* the packets are large, so they go to `take` without passing through a buffer */
 
     AVFormatContext *format;
     AVRational time_base; /* the encoder's */

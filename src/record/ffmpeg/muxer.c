@@ -10,6 +10,8 @@
 #include "record/ffmpeg/muxer.h"
 
 #include "platform/error.h"
+#include "platform/system.h"
+#include "record/ffmpeg/fragment.h"
 
 #include <libavutil/intreadwrite.h>
 
@@ -18,6 +20,23 @@
 
 #define FRAGMENT_MS 250
 enum { FRAGMENT_BYTES = 64 << 20, BOX_HEADER = 8, LARGE_BOX_HEADER = 16 };
+
+/* A step of any usual rate is a whole number of these ticks. MPEG-4 allows no more than 65535. */
+enum { TICKS_A_SECOND = 60000 };
+
+void gltap_muxer_set_timing(AVCodecContext *encoder, const gltap_record_config *config) {
+    encoder->sample_aspect_ratio = (AVRational){1, 1};
+    encoder->framerate = (AVRational){config->rate_numerator, config->rate_denominator};
+    encoder->time_base =
+        has_fixed_step(config) ? av_inv_q(encoder->framerate) : (AVRational){1, TICKS_A_SECOND};
+}
+
+int64_t gltap_muxer_next_pts(int64_t time_ns, int64_t *earliest) {
+    const int64_t ticks = av_rescale(time_ns, TICKS_A_SECOND, SECOND);
+    const int64_t pts = FFMAX(ticks, *earliest);
+    *earliest = pts + 1;
+    return pts;
+}
 
 static gltap_status take_file(void *user, int64_t offset, const uint8_t *bytes, size_t size) {
     struct muxer *muxer = user;
@@ -42,19 +61,28 @@ static gltap_status keep(struct muxer *muxer, gltap_status status) {
     return muxer->output ? output_keep(muxer->output, status) : status;
 }
 
+static const char *file_options(const struct muxer *muxer) {
+    if (!muxer->container->matroska)
+        return "movflags=+frag_custom+empty_moov+default_base_moof+skip_trailer";
+    /* Matroska's checksums are optional, and would take longer than all the rest. */
+    return muxer->one_by_one ? "cluster_size_limit=0 write_crc32=0"
+                             : "cluster_time_limit=" AV_STRINGIFY(FRAGMENT_MS);
+}
+
 static gltap_status write_header(struct muxer *muxer, const AVPacket *first) {
     const bool matroska = muxer->container->matroska;
     const bool seekable = muxer->output && muxer->output->file.seekable;
-    muxer->file = (struct mux_io){
-        .take = muxer->output ? take_file : NULL, .user = muxer, .seekable = seekable && matroska};
-    gltap_status status = gltap_mux_io_open(
-        &muxer->file, muxer->container, muxer->encoder, first,
-        matroska ? "cluster_time_limit=" AV_STRINGIFY(FRAGMENT_MS)
-                 : "movflags=+frag_custom+empty_moov+default_base_moof+skip_trailer");
+    muxer->file = (struct mux_io){.take = muxer->output ? take_file : NULL,
+                                  .user = muxer,
+                                  .seekable = seekable && matroska,
+                                  .direct = muxer->one_by_one};
+    gltap_status status = gltap_mux_io_open(&muxer->file, muxer->container, muxer->encoder, first,
+                                            file_options(muxer));
     /* With no packet, an ordinary muxer would leave the video's track out. */
     if (status != GLTAP_OK || !seekable || matroska || !first)
         return keep(muxer, status);
-    muxer->index = (struct mux_io){.take = take_index, .user = muxer, .seekable = true};
+    muxer->index = (struct mux_io){
+        .take = take_index, .user = muxer, .seekable = true, .direct = muxer->one_by_one};
     return keep(muxer,
                 gltap_mux_io_open(&muxer->index, muxer->container, muxer->encoder, first, ""));
 }
@@ -84,22 +112,48 @@ static void free_waiting(struct muxer *muxer) {
 }
 
 /* A fragment states how long its last packet lasts, so it needs the `next` packet, if any. */
-static gltap_status write_fragment(struct muxer *muxer, const AVPacket *next) {
+static int64_t duration_of(const struct muxer *muxer, int index, const AVPacket *next) {
+    const AVPacket *after = index + 1 < muxer->waiting_count ? muxer->waiting[index + 1] : next;
+    return after ? after->dts - muxer->waiting[index]->dts : one_step(muxer);
+}
+
+static gltap_status put_several(struct muxer *muxer, const AVPacket *next) {
     muxer->fragment_start = muxer->file.size;
-    for (int i = 0; i < muxer->waiting_count; i++) {
-        const AVPacket *packet = muxer->waiting[i];
-        const AVPacket *after = i + 1 < muxer->waiting_count ? muxer->waiting[i + 1] : next;
-        const int64_t duration = after ? after->dts - packet->dts : one_step(muxer);
-        const gltap_status status = gltap_mux_io_write(&muxer->file, packet, duration);
-        if (status != GLTAP_OK)
-            return status;
-    }
-    const gltap_status status = keep(muxer, gltap_mux_io_write(&muxer->file, NULL, 0));
-    return status == GLTAP_OK && muxer->index.format ? index_fragment(muxer) : status;
+    for (int i = 0; i < muxer->waiting_count; i++)
+        TRY(gltap_mux_io_write(&muxer->file, muxer->waiting[i], duration_of(muxer, i, next)));
+    return gltap_mux_io_write(&muxer->file, NULL, 0);
+}
+
+static gltap_status put_one(struct muxer *muxer, const AVPacket *next) {
+    const AVPacket *packet = muxer->waiting[0];
+    const AVRational from = muxer->encoder->time_base;
+    const AVRational to = muxer->file.format->streams[0]->time_base;
+    const struct fragment fragment = {
+        .number = ++muxer->fragment_count,
+        .time = (uint64_t)av_rescale_q(packet->dts, from, to),
+        .duration = (uint32_t)av_rescale_q(duration_of(muxer, 0, next), from, to),
+        .size = (uint32_t)packet->size,
+    };
+    uint8_t header[FRAGMENT_HEADER_SIZE];
+    gltap_fragment_header(&fragment, header);
+    struct iovec parts[] = {{header, sizeof header}, {packet->data, fragment.size}};
+    muxer->payload_start = muxer->file.size + FRAGMENT_HEADER_SIZE;
+    muxer->file.offset = muxer->file.size = muxer->payload_start + packet->size;
+    return gltap_output_gather(muxer->output, parts, 2);
+}
+
+static gltap_status write_fragment(struct muxer *muxer, const AVPacket *next) {
+    gltap_status status =
+        keep(muxer, muxer->one_by_one ? put_one(muxer, next) : put_several(muxer, next));
+    if (status == GLTAP_OK && muxer->index.format)
+        status = index_fragment(muxer);
+    free_waiting(muxer);
+    return status;
 }
 
 static bool ends_fragment(const struct muxer *muxer, const AVPacket *packet) {
-    return muxer->waiting_count == FRAGMENT_PACKETS || muxer->waiting_bytes >= FRAGMENT_BYTES ||
+    const int most = muxer->one_by_one ? 1 : FRAGMENT_PACKETS;
+    return muxer->waiting_count == most || muxer->waiting_bytes >= FRAGMENT_BYTES ||
            (muxer->waiting_count > 0 &&
             av_compare_ts(packet->dts - muxer->waiting[0]->dts, muxer->encoder->time_base,
                           FRAGMENT_MS, (AVRational){1, 1000}) >= 0);
@@ -111,18 +165,14 @@ gltap_status gltap_muxer_write(struct muxer *muxer, const AVPacket *packet) {
         return status;
     if (muxer->container->matroska)
         return keep(muxer, gltap_mux_io_write(&muxer->file, packet, one_step(muxer)));
-    if (ends_fragment(muxer, packet)) {
-        status = write_fragment(muxer, packet);
-        free_waiting(muxer);
-        if (status != GLTAP_OK)
-            return status;
-    }
+    if (ends_fragment(muxer, packet))
+        TRY(write_fragment(muxer, packet));
     AVPacket *kept = av_packet_clone(packet);
     if (!kept)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory for a packet");
     muxer->waiting[muxer->waiting_count++] = kept;
     muxer->waiting_bytes += kept->size;
-    return GLTAP_OK;
+    return muxer->one_by_one && packet->duration ? write_fragment(muxer, NULL) : GLTAP_OK;
 }
 
 /* The header is written last, in one small write, so that a kill at any point leaves a good file.

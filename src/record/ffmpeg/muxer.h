@@ -5,14 +5,18 @@
 
 #include "record/ffmpeg/mux_io.h"
 #include "record/output.h"
+#include "record/settings.h"
 
 enum { FRAGMENT_PACKETS = 256 };
 
-/* Set the first three members and zero the rest. After a failure it may only be closed. */
+/* Set the first four members and zero the rest. After a failure it may only be closed. */
 struct muxer {
     const struct container *container;
     const AVCodecContext *encoder;
     struct output *output; /* NULL: a trial, which writes nothing */
+    /* For large key frames. Each is written from where it lies: at once if it has a duration, and
+     * otherwise when the next one comes. Only Matroska's muxer still copies it. */
+    bool one_by_one;
 
     struct mux_io file;
 
@@ -21,11 +25,17 @@ struct muxer {
     int waiting_count;
     int64_t waiting_bytes;
     int64_t fragment_start, payload_start; /* of the last one */
+    uint32_t fragment_count;
     struct mux_io index;
     uint8_t head[128]; /* what the index wrote before any packet */
     size_t head_size;
     int64_t index_start; /* 0 until the last fragment is written */
 };
+
+/* Sets the rate, the time base and the shape of the pixels. */
+void gltap_muxer_set_timing(AVCodecContext *encoder, const gltap_record_config *config);
+/* A picture's time in that time base. It is at least `*earliest`, which then moves past it. */
+int64_t gltap_muxer_next_pts(int64_t time_ns, int64_t *earliest);
 
 /* Leaves the packet as it was. */
 gltap_status gltap_muxer_write(struct muxer *muxer, const AVPacket *packet);

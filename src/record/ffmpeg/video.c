@@ -14,9 +14,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A step of any usual rate is a whole number of these ticks. MPEG-4 allows no more than 65535. */
-enum { TICKS_A_SECOND = 60000 };
-
 struct video {
     struct choice choice;
     AVCodecContext *encoder;
@@ -120,10 +117,7 @@ static gltap_status open_encoder(struct sink *sink, int width, int height, bool 
         return FAIL(GLTAP_ERR_ARGUMENT, "%dx%d is too small for %s; give the recording a size",
                     width, height, pixels->name);
     encoder->pix_fmt = video->choice.pixel_format;
-    encoder->sample_aspect_ratio = (AVRational){1, 1};
-    encoder->framerate = (AVRational){config->rate_numerator, config->rate_denominator};
-    encoder->time_base =
-        has_fixed_step(config) ? av_inv_q(encoder->framerate) : (AVRational){1, TICKS_A_SECOND};
+    gltap_muxer_set_timing(encoder, config);
     encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     /* FFmpeg's log level and callback are the application's. This leaves only errors to show, or
      * nothing. */
@@ -276,9 +270,7 @@ static gltap_status write_video(struct sink *sink, struct picture *picture) {
     gltap_status status = gltap_feed_frame(&video->feed, picture, video->frame, &copied);
     if (status != GLTAP_OK)
         return status;
-    const int64_t ticks = av_rescale(picture->time_ns, TICKS_A_SECOND, SECOND);
-    video->frame->pts = FFMAX(ticks, video->next_pts);
-    video->next_pts = video->frame->pts + 1;
+    video->frame->pts = gltap_muxer_next_pts(picture->time_ns, &video->next_pts);
     TRY(encode(video, video->frame, &video->muxer));
     sink->stats.written++;
     sink->stats.copied += copied;

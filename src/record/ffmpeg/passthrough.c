@@ -1,0 +1,123 @@
+/* JPEG frames into MP4, MOV and Matroska: each frame is a packet already, so there is only a muxer.
+ * It takes over from FFmpeg's mjpeg encoder, which has checked the settings and opened the file. */
+#include "platform/error.h"
+#include "platform/system.h"
+#include "record/ffmpeg/muxer.h"
+#include "record/ffmpeg/versions.h"
+#include "record/sink.h"
+
+#include <libavutil/opt.h>
+#include <libavutil/pixdesc.h>
+
+#include <stdlib.h>
+
+struct passthrough {
+    AVCodecContext *stream; /* describes the packets to the muxer, and is never opened */
+    struct muxer muxer;
+    AVPacket *packet;
+    int64_t next_pts; /* the earliest that the next frame may have */
+};
+
+static gltap_status no_memory(void) {
+    return FAIL(GLTAP_ERR_MEMORY, "out of host memory for a packet");
+}
+
+/* JFIF fixes the matrix, the range and the chroma's place. The rest is sRGB, as in every file. */
+static void tag_colour(AVCodecContext *stream, const struct mjpeg *mjpeg) {
+    stream->colorspace = AVCOL_SPC_SMPTE170M;
+    stream->color_range = AVCOL_RANGE_JPEG;
+    stream->chroma_sample_location = AVCHROMA_LOC_CENTER;
+    stream->color_primaries = AVCOL_PRI_BT709;
+    stream->color_trc = AVCOL_TRC_IEC61966_2_1;
+    if (*mjpeg->primaries)
+        av_opt_set(stream, "color_primaries", mjpeg->primaries, 0);
+    if (*mjpeg->transfer)
+        av_opt_set(stream, "color_trc", mjpeg->transfer, 0);
+}
+
+static gltap_status start_passthrough(struct sink *sink) {
+    struct passthrough *passthrough = sink->state;
+    const gltap_record_config *config = &sink->settings.config;
+    AVCodecContext *stream = passthrough->stream =
+        avcodec_alloc_context3(avcodec_find_encoder_by_name("mjpeg"));
+    passthrough->packet = av_packet_alloc();
+    if (!stream || !passthrough->packet)
+        return no_memory();
+    stream->width = sink->stats.width;
+    stream->height = sink->stats.height;
+    stream->pix_fmt = av_get_pix_fmt(gltap_mjpeg_pixel_format(sink->wants.format));
+    stream->bit_rate = 0;
+    stream->field_order = AV_FIELD_PROGRESSIVE;
+    gltap_muxer_set_timing(stream, config);
+    tag_colour(stream, &sink->settings.mjpeg);
+    passthrough->muxer = (struct muxer){.container = sink->settings.container,
+                                        .encoder = stream,
+                                        .output = &sink->output,
+                                        .one_by_one = true};
+    return gltap_output_begin(&sink->output);
+}
+
+static void end_loan(void *user, uint8_t *data) {
+    (void)data;
+    gltap_loan_end(user);
+    free(user);
+}
+
+/* The packet takes the picture's loan, and ends it with its last reference. */
+static gltap_status lend(struct picture *picture, AVPacket *packet) {
+    struct loan *loan = malloc(sizeof *loan);
+    if (!loan)
+        return no_memory();
+    packet->buf = av_buffer_create(packet->data, (buffer_size)packet->size, end_loan, loan,
+                                   AV_BUFFER_FLAG_READONLY);
+    if (!packet->buf) {
+        free(loan);
+        return no_memory();
+    }
+    *loan = picture->loan;
+    picture->loan = (struct loan){0};
+    return GLTAP_OK;
+}
+
+static gltap_status write_passthrough(struct sink *sink, struct picture *picture) {
+    struct passthrough *passthrough = sink->state;
+    const bool fixed_step = has_fixed_step(&sink->settings.config);
+    AVPacket *packet = passthrough->packet;
+    packet->data = (uint8_t *)picture->frame.data;
+    packet->size = (int)picture->frame.size;
+    packet->flags = AV_PKT_FLAG_KEY;
+    packet->pts = packet->dts = gltap_muxer_next_pts(picture->time_ns, &passthrough->next_pts);
+    packet->duration = fixed_step;
+    /* A muxer copies a packet that has no buffer, so it may keep that. */
+    const bool copied = sink->wants.frames_held && !picture->loan.release;
+    if (!copied)
+        TRY(lend(picture, packet));
+    const gltap_status status = gltap_muxer_write(&passthrough->muxer, packet);
+    av_packet_unref(packet);
+    if (status != GLTAP_OK)
+        return status;
+    sink->stats.written++;
+    sink->stats.copied += copied;
+    gltap_sink_reach(sink, picture->time_ns, fixed_step ? sink->stats.written : 1);
+    return GLTAP_OK;
+}
+
+static gltap_status finish_passthrough(struct sink *sink) {
+    struct passthrough *passthrough = sink->state;
+    return gltap_muxer_finish(&passthrough->muxer);
+}
+
+static void close_passthrough(struct sink *sink) {
+    struct passthrough *passthrough = sink->state;
+    gltap_muxer_close(&passthrough->muxer);
+    av_packet_free(&passthrough->packet);
+    avcodec_free_context(&passthrough->stream);
+}
+
+const struct sink_type gltap_sink_passthrough = {
+    .state_size = sizeof(struct passthrough),
+    .start = start_passthrough,
+    .write = write_passthrough,
+    .finish = finish_passthrough,
+    .close = close_passthrough,
+};
