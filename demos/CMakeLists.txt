@@ -9,7 +9,7 @@ add_library(gltap_demo STATIC demo/arguments.c demo/consumer.c demo/display.c de
             demo/recording.c demo/stb.c)
 target_include_directories(gltap_demo PUBLIC demo)
 target_include_directories(gltap_demo SYSTEM PUBLIC ${GLTAP_STB_DIR})
-target_link_libraries(gltap_demo PUBLIC gltap_scene gltap::record)
+target_link_libraries(gltap_demo PUBLIC gltap_drops gltap_scene)
 gltap_warnings(gltap_demo STRICT)
 # stb shifts into the sign bit, which is not ours to mend.
 set_source_files_properties(demo/stb.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=shift")

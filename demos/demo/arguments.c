@@ -8,6 +8,7 @@
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
 static const char help[] =
     "Usage: gltap-demo [OPTION]...\n"
@@ -22,14 +23,17 @@ static const char help[] =
     "                   (default 720p)\n"
     "  --method NAME    auto (default), cuda-shared, cuda-map, persistent, pbo-copy, readpixels\n"
     "  --format NAME    rgba8 (default), bgra8, rgb8, bgr8, nv12, i420, i444, p010, rgba16f,\n"
-    "                   rgba32f\n"
+    "                   rgba32f, jpeg, jpeg444. With --out only the last two, which mean mjpeg\n"
+    "  --quality N      1 to 100: of --out (default 70), or else of JPEG frames (default 90)\n"
     "  --slot-count N   frames in gltap's ring, 1 to 64 (default 4, and more with --out)\n"
-    "  --out FILE       record to .mp4, .mkv, .webm, .mov, .y4m, .png (numbered) or raw frames;\n"
-    "                   - is Y4M on standard output\n"
+    "  --out FILE       record to .mp4, .mkv, .webm, .mov, .y4m, .mjpeg, numbered .png or .jpg,\n"
+    "                   or raw frames; - is Y4M on standard output\n"
     "  --encoder NAME   for --out: hardware, or one of FFmpeg's, such as libx265\n"
+    "                   mjpeg: the GPU's own JPEGs, for almost no CPU but large files\n"
     "  --lossless       for --out: keep every bit\n"
     "  --overwrite      for --out: replace a file that exists\n"
-    "  --png FILE       save the last frame, as gltap delivers it\n"
+    "  --png FILE       save the last frame, as gltap delivers it; a JPEG is decoded, unless FILE\n"
+    "                   ends in .jpg\n"
     "  --verify         draw a test pattern instead, and check every pixel of every frame\n"
     "  --device best|N  run headless on this GPU: the one with the most memory bandwidth, or a\n"
     "                   number from `gltap devices`\n"
@@ -39,7 +43,7 @@ static const char help[] =
     "Exit status: 0 for success, 1 for a wrong pixel or a failure, 2 for a bad command line.\n";
 
 enum { SIZE = 256, FPS, FRAMES, SOURCE, METHOD, FORMAT, SLOT_COUNT, PNG, VERIFY, HEADLESS };
-enum { OUT = 512, ENCODER, LOSSLESS, OVERWRITE, DEVICE };
+enum { OUT = 512, ENCODER, LOSSLESS, OVERWRITE, DEVICE, QUALITY };
 
 static const struct option options[] = {
     {"size", required_argument, NULL, SIZE},
@@ -48,6 +52,7 @@ static const struct option options[] = {
     {"source", required_argument, NULL, SOURCE},
     {"method", required_argument, NULL, METHOD},
     {"format", required_argument, NULL, FORMAT},
+    {"quality", required_argument, NULL, QUALITY},
     {"slot-count", required_argument, NULL, SLOT_COUNT},
     {"out", required_argument, NULL, OUT},
     {"encoder", required_argument, NULL, ENCODER},
@@ -64,7 +69,7 @@ static const struct option options[] = {
 static bool read_colour_format(const char *text, gltap_format *format) {
     if (!option_format("--format", text, format))
         return false;
-    if (samples_are_colour(*format))
+    if (samples_are_colour(*format) || option_format_is_jpeg(*format))
         return true;
     warnx("--format: %s is for depth and data, and the demo draws colour; try rgba8 or nv12",
           gltap_format_name(*format));
@@ -91,6 +96,8 @@ static bool apply(struct arguments *arguments, int option, const char *text) {
     case FORMAT:
         arguments->format_given = true;
         return read_colour_format(text, &arguments->format);
+    case QUALITY:
+        return option_positive("--quality", text, 100, &arguments->quality);
     case SLOT_COUNT:
         return option_positive("--slot-count", text, 64, &arguments->slot_count);
     case OUT:
@@ -125,8 +132,24 @@ static bool apply(struct arguments *arguments, int option, const char *text) {
     }
 }
 
+static void check_jpeg(struct arguments *arguments) {
+    const bool jpeg = option_format_is_jpeg(arguments->format);
+    if (arguments->quality && !jpeg && !arguments->out)
+        errx(EXIT_USAGE, "--quality is for JPEG or a recording; add --format jpeg or --out");
+    if (!jpeg)
+        return;
+    if (arguments->verify)
+        errx(EXIT_USAGE,
+             "--verify checks the exact value of every pixel, and JPEG is lossy; verify "
+             "another format, or look at a JPEG frame with --png");
+    if (arguments->out && arguments->encoder && strcasecmp(arguments->encoder, "mjpeg") != 0)
+        errx(EXIT_USAGE, "JPEG frames are for the encoder mjpeg; leave out --format or --encoder");
+    if (arguments->out)
+        arguments->encoder = "mjpeg";
+}
+
 static void check_recording(struct arguments *arguments) {
-    if (arguments->out && arguments->format_given)
+    if (arguments->out && arguments->format_given && !option_format_is_jpeg(arguments->format))
         errx(EXIT_USAGE, "with --out the file picks the format; leave out --format, or name a raw "
                          "file such as frames.nv12");
     if (arguments->out && (arguments->verify || arguments->png))
@@ -157,6 +180,7 @@ struct arguments arguments_parse(int argc, char **argv) {
         arguments.width = 1280;
         arguments.height = 720;
     }
+    check_jpeg(&arguments);
     check_recording(&arguments);
     return arguments;
 }

@@ -15,6 +15,7 @@ struct arguments {
     gltap_method method;
     gltap_format format;
     bool format_given;
+    int quality;     /* the recording's, or else libjpeg's; 0: the default */
     int slot_count;  /* 0: the recorder's choice */
     const char *png; /* or NULL */
     bool verify, headless;

@@ -71,6 +71,7 @@ static bool create_tap(struct demo *demo) {
     const gltap_config config = {
         .method = arguments->method,
         .format = arguments->format,
+        .quality = arguments->out ? 0 : arguments->quality,
         .slot_count = arguments->slot_count,
         .when_full = arguments->fps > 0 ? GLTAP_FULL_DROP_NEWEST : GLTAP_FULL_BLOCK,
         .on_frame = consumer_take,

@@ -1,4 +1,5 @@
-/* Saves a frame as a PNG file. Both calls say why on standard error if they fail. */
+/* Saves a frame as a PNG file, or a JPEG frame as it is if the path ends in .jpg or .jpeg. Both
+ * calls say why on standard error if they fail. */
 #ifndef GLTAP_DEMO_PICTURE_H
 #define GLTAP_DEMO_PICTURE_H
 

@@ -1,5 +1,8 @@
 #include "recording.h"
 
+#include "tools/common/drops.h"
+#include "tools/common/graphics.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -10,6 +13,11 @@ static void on_frame(const gltap_frame *frame, void *user) {
     numbered.pts = (int64_t)frame->tag;
     numbered.tag = FRAME_COUNTED;
     recording->format = frame->format;
+    if (!recording->first_ns)
+        recording->first_ns = frame->submit_ns;
+    else
+        recording->frames_a_second =
+            (double)frame->index * 1e9 / (double)(frame->submit_ns - recording->first_ns);
     consumer_take(&numbered, recording->consumer);
 }
 
@@ -19,8 +27,11 @@ gltap_status recording_open(struct recording *recording, const struct arguments 
     tap.on_frame = on_frame;
     tap.user = recording;
     const bool paced = arguments->fps > 0;
+    static const char *const full_chroma[] = {"pix_fmt=yuvj444p", NULL};
     const gltap_record_config config = {
         .encoder = arguments->encoder,
+        .encoder_options = arguments->format == GLTAP_FORMAT_JPEG444 ? full_chroma : NULL,
+        .quality = arguments->quality,
         .clock = paced ? GLTAP_CLOCK_LIVE : GLTAP_CLOCK_OFFLINE,
         .rate_numerator = paced ? arguments->rate.numerator : 0,
         .rate_denominator = paced ? arguments->rate.denominator : 0,
@@ -62,4 +73,15 @@ void recording_summarise(const struct recording *recording, FILE *report) {
         fprintf(report, " and %" PRIu64 " repeats", stats->repeated);
     fprintf(report, ", %.2f s, %.1f MB\n", (double)stats->duration_ns / 1e9,
             (double)stats->bytes / 1e6);
+    const struct drop_evidence evidence = {
+        .stats = stats,
+        .dropped = stats->tap.dropped,
+        .frames_a_second = recording->frames_a_second,
+        .format = recording->format,
+        .converted_on_cpu = stats->tap.converted_on_cpu > 0,
+        .software = graphics_is_software(),
+        .beyond_jpeg = recording->arguments->lossless,
+        .has_context = true,
+    };
+    drops_explain(report, (int)strlen("file      "), &evidence);
 }

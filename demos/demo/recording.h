@@ -16,6 +16,8 @@ struct recording {
     struct consumer *consumer;
     /* These are for after it is closed. */
     gltap_format format;
+    int64_t first_ns;
+    double frames_a_second; /* that were drawn, up to the last one that was delivered */
     gltap_record_stats stats;
     char reason[1024];
 };

@@ -12,3 +12,8 @@ target_link_libraries(gltap_common PUBLIC gltap::gltap gltap_programs_glad PkgCo
 gltap_warnings(gltap_common STRICT)
 # The speed of reading a frame must not depend on the build type.
 set_source_files_properties(memory.c PROPERTIES COMPILE_OPTIONS "-O3;-funroll-loops")
+
+# Apart, since only the programs that record link the recorder.
+add_library(gltap_drops STATIC drops.c)
+target_link_libraries(gltap_drops PUBLIC gltap_common gltap::record)
+gltap_warnings(gltap_drops STRICT)

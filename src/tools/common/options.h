@@ -37,4 +37,8 @@ bool option_format(const char *option, const char *text, gltap_format *format);
 /* "texture" or "window". */
 bool option_source(const char *option, const char *text, bool *window);
 
+static inline bool option_format_is_jpeg(gltap_format format) {
+    return format == GLTAP_FORMAT_JPEG || format == GLTAP_FORMAT_JPEG444;
+}
+
 #endif

@@ -31,16 +31,22 @@ static struct state {
     _Atomic bool over;
 } state;
 static _Atomic gltap_method method;
+static _Atomic int tap_place; /* in the order */
 
 static void on_frame(const gltap_frame *frame, void *user) {
     (void)user;
-    sender_send_frame(frame, method);
+    sender_send_frame(frame, method, tap_place);
 }
 
 static void on_log(gltap_log_level level, const char *message, void *user) {
     (void)user;
     if (level != GLTAP_LOG_INFO)
         sender_complain(message);
+}
+
+/* On the offline clock the encoder may take any time. The wait ends if the recorder dies. */
+static int64_t patience_ns(void) {
+    return order.taps[0].when_full == GLTAP_FULL_BLOCK ? GLTAP_FOREVER : PATIENCE;
 }
 
 /* Lets the frames that are on their way arrive, whichever context is current. */
@@ -51,7 +57,7 @@ static void settle(void) {
         gltap_flush(state.tap);
         return;
     }
-    const int64_t deadline = gltap_deadline(order.tap.timeout_ns);
+    const int64_t deadline = gltap_deadline(patience_ns());
     gltap_stats stats;
     while (gltap_get_stats(state.tap, &stats) == GLTAP_OK && stats.pending && sender_wanted() &&
            gltap_now_ns() < deadline)
@@ -132,19 +138,38 @@ static void refuse(uintptr_t context) {
     window_owner_give_up();
 }
 
-static bool start_tap(const struct swap *swap, uintptr_t context) {
-    gltap_config config = order.tap;
+/* Returns GLTAP_SKIPPED if the window has no area. */
+static gltap_status create_tap(const struct swap *swap, int place) {
+    gltap_config config = order.taps[place];
     if (!choose_size(swap, &config))
-        return false;
+        return GLTAP_SKIPPED;
     config.slot_count = choose_slot_count();
     config.no_thread = swap->display_locked && !swap->egl;
+    config.timeout_ns = patience_ns();
     config.on_frame = on_frame;
     config.on_log = on_log;
     window_owner_renew(10 * SECOND);
-    if (gltap_create(&config, &state.tap) != GLTAP_OK) {
+    tap_place = place;
+    return gltap_create(&config, &state.tap);
+}
+
+/* A file cannot change its format, so the first tap that works settles that. */
+static gltap_status choose_tap(const struct swap *swap) {
+    const int chosen = channel->tap_chosen;
+    gltap_status status = create_tap(swap, chosen == 2 ? 1 : 0);
+    if (status == GLTAP_ERR_UNSUPPORTED && !chosen && order.tap_count == 2)
+        status = create_tap(swap, 1);
+    if (status == GLTAP_OK)
+        channel->tap_chosen = tap_place + 1;
+    return status;
+}
+
+static bool start_tap(const struct swap *swap, uintptr_t context) {
+    const gltap_status status = choose_tap(swap);
+    if (status < GLTAP_OK)
         refuse(context);
+    if (status != GLTAP_OK)
         return false;
-    }
     gltap_stats stats;
     gltap_get_stats(state.tap, &stats);
     method = stats.method;
@@ -171,7 +196,12 @@ static bool submit(void) {
     if (status == GLTAP_SKIPPED)
         return true;
     channel->submitted++;
-    state.has_worked |= status == GLTAP_OK;
+    if (status == GLTAP_OK && !state.has_worked) {
+        gltap_stats stats;
+        gltap_get_stats(state.tap, &stats);
+        channel->converts_on_cpu = stats.converted_on_cpu > 0;
+        state.has_worked = true;
+    }
     if (status < GLTAP_OK)
         sender_complain(gltap_last_error());
     if (status != GLTAP_OK)
@@ -181,6 +211,7 @@ static bool submit(void) {
                                                     .width = state.width,
                                                     .height = state.height,
                                                     .method = (int32_t)method,
+                                                    .tap = tap_place,
                                                     .slot = CHANNEL_NO_SLOT,
                                                     .dropped = true});
     return true;
@@ -295,8 +326,6 @@ const struct capture *gltap_capture_open(const char *address) {
     if (!channel)
         return NULL;
     order = channel->order;
-    /* On the offline clock the encoder may take any time. The wait ends if the recorder dies. */
-    order.tap.timeout_ns = order.tap.when_full == GLTAP_FULL_BLOCK ? GLTAP_FOREVER : PATIENCE;
     window_owner_begin(channel);
     return pthread_atfork(NULL, NULL, on_fork_child) == 0 ? &capture : NULL;
 }

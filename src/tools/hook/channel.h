@@ -13,7 +13,7 @@
 /* Holds "DEVICE:INODE:PATH". The numbers tell the channel from whatever has that path later. */
 #define CHANNEL_VARIABLE "GLTAP_RECORD_CHANNEL"
 /* Change it whenever a struct below changes. */
-#define CHANNEL_MAGIC UINT64_C(0x676c746170000001)
+#define CHANNEL_MAGIC UINT64_C(0x676c746170000002)
 
 enum {
     CHANNEL_REPORTS = 4096,
@@ -25,7 +25,9 @@ enum {
 
 /* What the recorder wants. It is written before the program starts. */
 struct channel_order {
-    gltap_config tap;     /* with no pointers */
+    /* With no pointers. The second is for a program in which the first is unsupported. */
+    gltap_config taps[2];
+    int32_t tap_count;
     int64_t period_ns;    /* the least time from one frame to the next, on average; or 0 */
     uint64_t slots_bytes; /* room for all slots; 0 asks for the times alone */
     int32_t least_slots;
@@ -37,6 +39,7 @@ struct channel_report {
     int64_t submit_ns, call_ns, ready_ns;
     uint64_t size;
     int32_t width, height, method;
+    int32_t tap; /* its place in the order */
     int32_t slot;
     int32_t dropped;
 };
@@ -58,6 +61,8 @@ struct channel {
     _Atomic int64_t rival_since_ns;
 
     _Atomic uint64_t frame_sides; /* width in the high half; the first window sets it */
+    _Atomic int32_t tap_chosen;   /* its place in the order, plus 1; the first window sets it */
+    _Atomic uint32_t converts_on_cpu;
     _Atomic uint64_t submitted;
     struct channel_text renderer, complaint;
 
@@ -78,8 +83,20 @@ struct channel_slots {
     int count; /* 0 if the frames are too large */
 };
 
-/* Every frame of a recording has one size, so both sides can work this out. There are enough slots
- * to cover an encoder's start; the lowest free one is used, so the rest seldom take memory. */
+/* The frame that a report describes, laid over `memory`. For a JPEG, the size is the most that it
+ * can have. */
+static inline bool channel_lay_out(const struct channel_order *order,
+                                   const struct channel_report *report, const uint8_t *memory,
+                                   gltap_frame *frame) {
+    gltap_config config = order->taps[report->tap];
+    config.width = config.height = 0; /* the report's size is already the scaled one */
+    return gltap_frame_layout(&config, report->width, report->height, (void *)memory, frame) ==
+           GLTAP_OK;
+}
+
+/* Every frame of a recording has one layout, so both sides can work this out. There are enough
+ * slots to cover an encoder's start; the lowest free one is used, so the rest seldom take memory.
+ * Nor does the part of a slot that no JPEG has reached. */
 static inline struct channel_slots channel_slots(const struct channel_order *order,
                                                  uint64_t frame_size) {
     /* Encoders read up to 64 bytes past a frame. */

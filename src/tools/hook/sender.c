@@ -60,14 +60,17 @@ struct channel *sender_open(const char *address) {
     return channel;
 }
 
+static bool may_wait(void) {
+    return order.taps[0].when_full == GLTAP_FULL_BLOCK;
+}
+
 /* A running recorder reads its reports at once, so we look for it only when they pile up or when
  * we may be waiting for it. */
 bool sender_wanted(void) {
     enum { SUSPICIOUS = 2 };
     if (recorder_gone || channel->stopped)
         return false;
-    const bool waiting = order.tap.when_full == GLTAP_FULL_BLOCK;
-    if (waiting || channel->next_ticket - channel->next_to_read > SUSPICIOUS) {
+    if (may_wait() || channel->next_ticket - channel->next_to_read > SUSPICIOUS) {
         const int64_t now = gltap_now_ns();
         if (now >= next_check_ns) {
             next_check_ns = now + SECOND / 4;
@@ -120,13 +123,13 @@ static int take_slot(int count) {
             if (!channel->slot_taken[slot] && !atomic_exchange(&channel->slot_taken[slot], 1))
                 return slot;
         }
-        if (order.tap.when_full != GLTAP_FULL_BLOCK || !sender_wanted())
+        if (!may_wait() || !sender_wanted())
             return CHANNEL_NO_SLOT;
         gltap_sleep(MILLISECOND);
     }
 }
 
-void sender_send_frame(const gltap_frame *frame, gltap_method method) {
+void sender_send_frame(const gltap_frame *frame, gltap_method method, int tap) {
     if (!sender_wanted())
         return;
     struct channel_report report = {.number = frame->tag,
@@ -137,9 +140,11 @@ void sender_send_frame(const gltap_frame *frame, gltap_method method) {
                                     .width = frame->width,
                                     .height = frame->height,
                                     .method = (int32_t)method,
+                                    .tap = tap,
                                     .slot = CHANNEL_NO_SLOT};
-    if (order.slots_bytes) {
-        const struct channel_slots layout = channel_slots(&order, frame->size);
+    gltap_frame fullest;
+    if (order.slots_bytes && channel_lay_out(&order, &report, NULL, &fullest)) {
+        const struct channel_slots layout = channel_slots(&order, fullest.size);
         if (map_slots(layout))
             report.slot = take_slot(layout.count);
         report.dropped = report.slot == CHANNEL_NO_SLOT;

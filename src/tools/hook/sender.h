@@ -10,8 +10,8 @@ struct channel *sender_open(const char *address);
 /* False for good, once the recorder has had enough or has died. */
 bool sender_wanted(void);
 
-/* Waits for a slot only on the offline clock. */
-void sender_send_frame(const gltap_frame *frame, gltap_method method);
+/* Waits for a slot only on the offline clock. `tap` is a place in the order. */
+void sender_send_frame(const gltap_frame *frame, gltap_method method, int tap);
 void sender_send_report(const struct channel_report *report);
 
 void sender_set_renderer(const char *renderer);

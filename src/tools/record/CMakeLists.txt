@@ -2,7 +2,7 @@
 add_library(gltap_cli_record OBJECT encoder.c frame_log.c launch.c process_tree.c receiver.c
             record.c recording.c request.c)
 gltap_warnings(gltap_cli_record STRICT)
-target_link_libraries(gltap_cli_record PRIVATE gltap_common gltap::record)
+target_link_libraries(gltap_cli_record PRIVATE gltap_drops)
 
 # The program finds the hook from where it is itself, in the build tree and in any prefix.
 file(RELATIVE_PATH installed ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/gltap)
@@ -19,5 +19,5 @@ target_compile_definitions(gltap_cli_record PRIVATE
     HOOK_FILE="$<TARGET_FILE_NAME:gltap-hook>" CAPTURE_FILE="$<TARGET_FILE_NAME:gltap-capture>")
 
 find_package(Threads REQUIRED)
-target_link_libraries(gltap-program PRIVATE gltap_cli_record gltap::record Threads::Threads)
+target_link_libraries(gltap-program PRIVATE gltap_cli_record gltap_drops Threads::Threads)
 add_dependencies(gltap-program gltap-hook gltap-capture)

@@ -68,7 +68,7 @@ void frame_log_add(struct frame_log *frame_log, const struct channel_report *rep
 }
 
 static void print_times(const char *name, const timings *times) {
-    fprintf(stderr, "%-9smedian %.3f ms, p99 %.3f ms, worst %.3f ms\n", name,
+    fprintf(stderr, "%-*smedian %.3f ms, p99 %.3f ms, worst %.3f ms\n", FRAME_LOG_LABEL_WIDTH, name,
             (double)timings_percentile(times, 50) / 1e6,
             (double)timings_percentile(times, 99) / 1e6, (double)times->worst_ns / 1e6);
 }

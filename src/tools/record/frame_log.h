@@ -7,6 +7,7 @@
 #include "tools/text.h"
 
 enum { FRAME_LOG_WAITING = 1024 };
+enum { FRAME_LOG_LABEL_WIDTH = 9 }; /* of each line of the summary */
 
 struct frame_log {
     FILE *csv; /* may be NULL */

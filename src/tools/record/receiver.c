@@ -86,19 +86,16 @@ void receiver_wake(struct receiver *receiver) {
     syscall(SYS_futex, &receiver->channel->bell, FUTEX_WAKE, 1, NULL, NULL, 0);
 }
 
-/* The frame that a report describes, laid over `memory`. */
-static bool lay_out(const struct receiver *receiver, const struct channel_report *report,
-                    const uint8_t *memory, gltap_frame *frame) {
-    gltap_config config = receiver->order.tap;
-    config.width = config.height = 0; /* the report's size is already the scaled one */
-    return gltap_frame_layout(&config, report->width, report->height, (void *)memory, frame) ==
-           GLTAP_OK;
+static bool fits(const struct channel_report *report, const gltap_frame *layout) {
+    return option_format_is_jpeg(layout->format) ? report->size <= layout->size
+                                                 : report->size == layout->size;
 }
 
 static bool map_slots(struct receiver *receiver, const struct channel_report *report) {
     gltap_frame frame;
-    if (!lay_out(receiver, report, NULL, &frame) || frame.size != report->size)
+    if (!channel_lay_out(&receiver->order, report, NULL, &frame) || !fits(report, &frame))
         return false;
+    receiver->tap = report->tap;
     receiver->width = frame.width;
     receiver->height = frame.height;
     receiver->layout = channel_slots(&receiver->order, frame.size);
@@ -114,12 +111,14 @@ static struct parcel *unpack(struct receiver *receiver, const struct channel_rep
     if (!receiver->slots && !map_slots(receiver, report))
         return NULL;
     if (report->width != receiver->width || report->height != receiver->height ||
-        report->slot < 0 || report->slot >= receiver->layout.count)
+        report->tap != receiver->tap || report->slot < 0 || report->slot >= receiver->layout.count)
         return NULL;
     struct parcel *parcel = &receiver->parcels[report->slot];
     const uint8_t *memory = receiver->slots + receiver->layout.stride * (size_t)report->slot;
-    if (parcel->held || !lay_out(receiver, report, memory, &parcel->frame))
+    if (parcel->held || !channel_lay_out(&receiver->order, report, memory, &parcel->frame) ||
+        !fits(report, &parcel->frame))
         return NULL;
+    parcel->frame.size = (size_t)report->size;
     parcel->held = 1;
     parcel->taken = &receiver->channel->slot_taken[report->slot];
     return parcel;
@@ -141,7 +140,8 @@ static bool makes_sense(const struct receiver *receiver, const struct channel_re
            (report->dropped ||
             (report->ready_ns >= report->submit_ns && report->ready_ns <= now)) &&
            report->width >= 1 && report->width <= OPTION_MAX_SIDE && report->height >= 1 &&
-           report->height <= OPTION_MAX_SIDE && report->number < INT64_MAX;
+           report->height <= OPTION_MAX_SIDE && report->number < INT64_MAX && report->tap >= 0 &&
+           report->tap < receiver->order.tap_count;
 }
 
 /* A sender that died between taking its ticket and stamping must not hold up the next one. */

@@ -20,7 +20,7 @@ struct receiver {
     struct channel_order order;
     struct channel_slots layout;
     const uint8_t *slots;
-    int width, height; /* of every frame, once one has come */
+    int width, height, tap; /* of every frame, once one has come */
     struct parcel parcels[CHANNEL_MOST_SLOTS];
     uint64_t next_ticket;
     int64_t opened_ns, stuck_since_ns;

@@ -1,6 +1,9 @@
 #include "tools/record/recording.h"
 
+#include "platform/error.h"
+#include "platform/renderer.h"
 #include "platform/system.h"
+#include "tools/common/drops.h"
 #include "tools/frame_csv.h"
 
 #include <err.h>
@@ -56,13 +59,13 @@ static int open_csv(struct recording *recording) {
     return EXIT_SUCCESS;
 }
 
-static bool has_timestamps(const char *container) {
-    static const char *const names[] = {"mp4", "mov", "mkv", "webm", "png"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        if (strcmp(container, names[i]) == 0)
-            return true;
-    }
-    return false;
+static const char *const timestamped[] = {"mp4", "mov", "mkv", "webm", NULL};
+static const char *const numbered[] = {"png", "jpg", "jpeg", NULL};
+
+static bool is_among(const char *container, const char *const *names) {
+    while (*names && strcmp(container, *names) != 0)
+        names++;
+    return *names != NULL;
 }
 
 /* Prints why a call to the writer has just failed, and returns the exit status for that. */
@@ -70,6 +73,18 @@ static int writer_failure(gltap_status status) {
     const bool exists = status == GLTAP_ERR_IO && errno == EEXIST;
     warnx("%s%s", gltap_last_error(), exists ? " (--overwrite)" : "");
     return status == GLTAP_ERR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+/* JPEG is best, if the writer takes it. But only the program can find out whether it can be made
+ * there, so the order also says what the writer takes otherwise. */
+static gltap_status order_taps(gltap_writer *writer, struct channel_order *order, int *held) {
+    order->taps[1] = order->taps[0];
+    order->taps[0].format = GLTAP_FORMAT_JPEG;
+    order->taps[1].format = GLTAP_FORMAT_RGBA8;
+    TRY(gltap_writer_configure(writer, 0, 0, &order->taps[0], NULL));
+    TRY(gltap_writer_configure(writer, 0, 0, &order->taps[1], held));
+    order->tap_count = order->taps[0].format == order->taps[1].format ? 1 : 2;
+    return GLTAP_OK;
 }
 
 static int open_writer(struct recording *recording, struct channel_order *order) {
@@ -83,15 +98,16 @@ static int open_writer(struct recording *recording, struct channel_order *order)
     recording->has_file = true;
     recording->file_is_new = !exists;
     int held = 0;
-    status = gltap_writer_configure(*writer, 0, 0, &order->tap, &held);
+    status = order_taps(*writer, order, &held);
     if (status != GLTAP_OK)
         return writer_failure(status);
     gltap_record_stats stats = {0};
     gltap_writer_get_stats(*writer, &stats);
-    recording->numbered = strcmp(stats.container, "png") == 0;
+    recording->numbered = is_among(stats.container, numbered);
     recording->encoder.may_repeat =
         is_live(recording) && recording->request->duration_ns && !recording->numbered;
-    recording->by_steps = is_live(recording) && !has_timestamps(stats.container);
+    recording->by_steps =
+        is_live(recording) && !recording->numbered && !is_among(stats.container, timestamped);
     order->slots_bytes = UINT64_C(4) << 30;
     order->least_slots = held + 4;
     return EXIT_SUCCESS;
@@ -100,15 +116,17 @@ static int open_writer(struct recording *recording, struct channel_order *order)
 static struct channel_order plain_order(const struct recording *recording) {
     const struct request *request = recording->request;
     return (struct channel_order){
-        .tap = {.method = request->method,
-                .format = request->format,
-                .when_full = is_live(recording) ? GLTAP_FULL_DROP_NEWEST : GLTAP_FULL_BLOCK,
-                .matrix = request->video.matrix,
-                .width = request->video.width,
-                .height = request->video.height,
-                .stretch = request->video.stretch,
-                .full_range = request->video.full_range,
-                .keep_alpha = request->video.alpha},
+        .taps[0] = {.method = request->method,
+                    .format = request->format,
+                    .when_full = is_live(recording) ? GLTAP_FULL_DROP_NEWEST : GLTAP_FULL_BLOCK,
+                    .matrix = request->video.matrix,
+                    .width = request->video.width,
+                    .height = request->video.height,
+                    .stretch = request->video.stretch,
+                    .full_range = request->video.full_range,
+                    .keep_alpha = request->video.alpha,
+                    .quality = request->video_path ? 0 : request->video.quality},
+        .tap_count = 1,
         .period_ns =
             is_live(recording) && request->rate.numerator ? llround(step_ns(recording)) : 0};
 }
@@ -125,7 +143,7 @@ static void set_frame_limit(struct recording *recording) {
 }
 
 /* An empty file would make the next attempt fail. If it is not empty, the program wrote it. Only
- * the writer knows the first PNG's name, and closing the writer removes that file. */
+ * the writer knows the first numbered file's name, and closing the writer removes that file. */
 static void remove_new_file(const struct recording *recording) {
     const char *path = recording->request->video_path;
     struct stat status;
@@ -166,7 +184,6 @@ int recording_open(struct recording *recording, const struct request *request) {
     }
     const char *slash = strrchr(request->command[0], '/');
     recording->frame_log.program = slash ? slash + 1 : request->command[0];
-    recording->frame_log.format = order.tap.format;
     recording->frame_log.start_ns = recording->receiver.opened_ns;
     recording->progress = progress_start();
     return EXIT_SUCCESS;
@@ -243,6 +260,10 @@ static void take_reports(struct recording *recording, bool last_call) {
         if (!receiver_take(&recording->receiver, last_call, &report, &parcel))
             break;
         receiver_renderer(&recording->receiver, &recording->frame_log.renderer);
+        recording->frame_log.format = recording->receiver.order.taps[report.tap].format;
+        /* A frame that reached host memory, and was dropped even so, found no shared slot free. */
+        if (recording->has_file && report.dropped && report.ready_ns)
+            gltap_writer_count_drop(recording->encoder.writer);
         take(recording, &report, parcel);
     }
 }
@@ -336,14 +357,32 @@ static void describe_file(const struct recording *recording) {
     fputc('\n', stderr);
 }
 
+static void explain_drops(const struct recording *recording) {
+    const struct frame_log *frame_log = &recording->frame_log;
+    const gltap_record_config *video = &recording->request->video;
+    const double seconds = (double)(frame_log->last.submit_ns - recording->first_ns) / 1e9;
+    const struct drop_evidence evidence = {
+        .stats = &recording->encoder.stats,
+        .dropped = frame_log->dropped,
+        .frames_a_second = (double)frame_log->last.number / fmax(seconds, 1e-3),
+        .format = frame_log->format,
+        .converted_on_cpu = recording->receiver.channel->converts_on_cpu,
+        .software = gltap_renderer_is_software(frame_log->renderer.bytes),
+        .beyond_jpeg = video->lossless || video->ten_bit || video->alpha,
+    };
+    drops_explain(stderr, FRAME_LOG_LABEL_WIDTH, &evidence);
+}
+
 static void summarise(const struct recording *recording) {
     if (recording->receiver.refused)
         warnx("%" PRIu64 " reports made no sense: the program has written over the shared memory",
               recording->receiver.refused);
     if (recording->frame_log.frames) {
         frame_log_summarise(&recording->frame_log, recording->lost);
-        if (recording->has_file && !recording->encoder.failed)
+        if (recording->has_file && !recording->encoder.failed) {
             describe_file(recording);
+            explain_drops(recording);
+        }
     } else if (recording->complaints || recording->receiver.refused) {
         warnx("nothing was captured");
     } else {

@@ -13,8 +13,8 @@ static const char help[] =
     "Usage: gltap record [OPTION]... -- PROGRAM [ARGUMENT]...\n"
     "Runs a GLX or EGL program as it is, and records its window.\n"
     "\n"
-    "  -o, --output FILE   .mp4, .mkv, .webm, .mov, .y4m, numbered .png, or bare frames (.rgba,\n"
-    "                      .nv12 and so on); - is Y4M on standard output\n"
+    "  -o, --output FILE   .mp4, .mkv, .webm, .mov, .y4m, .mjpeg, numbered .png or .jpg, or bare\n"
+    "                      frames (.rgba, .nv12 and so on); - is Y4M on standard output\n"
     "  --csv FILE          write each frame's times; without -o, only measure\n"
     "  --overwrite         replace files that exist\n"
     "  --frames N          stop after N frames, and end the program\n"
@@ -27,12 +27,14 @@ static const char help[] =
     "  --stretch           fill that size; by default the picture keeps its aspect\n"
     "  --method NAME       auto (default), cuda-shared, cuda-map, persistent, pbo-copy, "
     "readpixels\n"
-    "  --format NAME       what to read back without -o: rgba8 (default), nv12 and so on\n"
+    "  --format NAME       what to read back without -o: rgba8 (default), nv12, jpeg and so on\n"
     "\n"
     "  --container NAME    in place of FILE's extension\n"
     "  --encoder NAME      hardware (the GPU's H.264), or FFmpeg's name, such as libx265\n"
+    "                      mjpeg: the GPU's own JPEGs, for almost no CPU but large files;\n"
+    "                      --encoder-option pix_fmt=yuvj444p gives them full chroma\n"
     "  --encoder-option NAME=VALUE   may be repeated\n"
-    "  --quality N         1 to 100 (default 70)\n"
+    "  --quality N         1 to 100 (default 70); with --format jpeg, libjpeg's (default 90)\n"
     "  --lossless          the very RGB that was drawn\n"
     "  --ten-bit           10 bits a sample\n"
     "  --alpha             keep the window's alpha\n"
@@ -237,7 +239,7 @@ void request_parse(struct request *request, int argc, char **argv) {
     for (int option, index; (option = getopt_long(argc, argv, "+ho:", options, &index)) != -1;) {
         if (!apply(request, option, optarg))
             exit(EXIT_USAGE);
-        if (option >= CONTAINER)
+        if (option >= CONTAINER && option != QUALITY)
             for_video = options[index].name;
         format_given |= option == FORMAT;
     }
@@ -246,8 +248,17 @@ void request_parse(struct request *request, int argc, char **argv) {
         errx(EXIT_USAGE, "name the program to run, as in `gltap record -o out.mp4 -- glxgears`");
     if (!request->video_path && !request->csv_path)
         errx(EXIT_USAGE, "give -o FILE, --csv FILE or both, before the program's name");
+    if (request->video.quality && !option_format_is_jpeg(request->format))
+        for_video = "quality";
     if (for_video && !request->video_path)
         errx(EXIT_USAGE, "--%s is for the video file; add -o FILE", for_video);
+    if (request->video_path && option_format_is_jpeg(request->format))
+        errx(EXIT_USAGE,
+             "--format is for measuring without -o; to record JPEG, use --encoder mjpeg, "
+             "and for full chroma add --encoder-option pix_fmt=yuvj444p");
+    if (!request->video_path && option_format_is_jpeg(request->format) &&
+        (request->video.alpha || request->video.matrix == GLTAP_MATRIX_BT2020))
+        errx(EXIT_USAGE, "JPEG is always opaque and BT.601; leave out --alpha and --matrix");
     if (format_given && request->video_path)
         errx(EXIT_USAGE, "--format is for measuring without -o; a file's extension picks its own");
     if (request->rate.numerator) {
