@@ -77,7 +77,7 @@ endif()
 add_library(hook-video STATIC video.c)
 target_link_libraries(hook-video PUBLIC hook-picture gltap-test-child)
 gltap_warnings(hook-video)
-foreach(suite swaps command programs)
+foreach(suite swaps command jpeg programs)
     gltap_add_test(hook-${suite} SOURCES ${suite}.c LIBRARIES hook-video WINDOW
                    ENVIRONMENT ${settings})
     add_dependencies(test-hook-${suite} gltap-program gltap-demo ${subjects})

@@ -309,7 +309,7 @@ static void a_failed_file_leaves_the_program_running(void **state) {
 static void the_recorder_trusts_nothing_in_the_memory(void **state) {
     (void)state;
     const child *run = child_run(0, "gltap record -o wild.rgba --csv wild.csv hook-vandal 1");
-    child_said(run, "10 reports made no sense");
+    child_said(run, "13 reports made no sense");
     assert_null(strchr(run->output, '\033'));
     child_run(0, "head -c 12288 /dev/zero | tr '\\0' c | cmp - wild.rgba");
 }

@@ -43,6 +43,9 @@ static void send_reports(void) {
     POST_WITH(submit_ns, INT64_MIN);
     POST_WITH(ready_ns, INT64_MIN);
     POST_WITH(call_ns, -1);
+    POST_WITH(tap, 1);
+    POST_WITH(tap, -1);
+    POST_WITH(size, FRAME_SIZE + 1);
     while (channel->next_to_read != channel->next_ticket)
         usleep(10000);
 }

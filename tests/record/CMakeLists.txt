@@ -7,7 +7,7 @@ target_include_directories(gltap-test-judge PUBLIC ..)
 target_link_libraries(gltap-test-judge PUBLIC gltap::record gltap-test-child m)
 gltap_warnings(gltap-test-judge)
 
-foreach(part time pixels refusals failures)
+foreach(part time pixels refusals failures mjpeg)
     gltap_add_test(record-${part} SOURCES ${part}.c LIBRARIES gltap-test-judge)
 endforeach()
 
@@ -16,6 +16,18 @@ gltap_add_test(record-file SOURCES file.c LIBRARIES gltap-test-judge gltap_commo
 gltap_add_test(record-recorder SOURCES recorder.c LIBRARIES gltap-test-judge gltap::test-support
                LABELS tsan)
 gltap_add_run(record-recorder-gpu COMMAND test-record-recorder ENVIRONMENT GLTAP_CONVERT=gpu)
+
+gltap_add_test(record-png SOURCES png.c LIBRARIES gltap-test-judge gltap_common LABELS tsan)
+
+if(GLTAP_HAVE_LIBJPEG)
+    gltap_add_test(record-jpeg-tap SOURCES jpeg_tap.c
+                   LIBRARIES gltap-test-judge gltap::test-support ${CMAKE_DL_LIBS})
+    gltap_add_run(record-jpeg-tap-gpu COMMAND test-record-jpeg-tap ENVIRONMENT GLTAP_CONVERT=gpu)
+    gltap_add_test(record-drops SOURCES drops.c LIBRARIES gltap-test-judge gltap_drops LABELS tsan)
+    if(GLTAP_SANITIZE)
+        target_link_libraries(test-record-drops PRIVATE gltap-test-sanitized)
+    endif()
+endif()
 
 gltap_add_test(record-demo SOURCES demo.c LIBRARIES gltap-test-judge)
 add_dependencies(test-record-demo gltap-demo)
