@@ -34,7 +34,7 @@ gltap_status gltap_device_link(const gltap_device *device, void (*load)(void *us
 
     const bool use_nvml = (from_nvml.generation && from_nvml.width) || !has_figures(&from_sysfs);
     *link = use_nvml ? from_nvml : from_sysfs;
-    /* NVML reports no more than the slot offers. Alone, it would hide a narrow slot. */
+    /* NVML caps the card's maximum at what the slot offers, which would hide a narrow slot. */
     link->max_generation = greater(link->max_generation, from_sysfs.max_generation);
     link->max_width = greater(link->max_width, from_sysfs.max_width);
     link->external = from_sysfs.external;

@@ -114,11 +114,9 @@ gltap_status gltap_device_list(gltap_device *devices, int capacity, int *count) 
 
 gltap_status gltap_device_measure(gltap_device *device) {
     gltap_meter *meter;
-    gltap_status status = gltap_meter_open(device, &meter);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_meter_open(device, &meter));
     gltap_timing timing;
-    status = gltap_meter_copy(meter, GLTAP_COPIER_MEMCPY, &timing);
+    const gltap_status status = gltap_meter_copy(meter, GLTAP_COPIER_MEMCPY, &timing);
     gltap_meter_close(meter);
     device->measured_rate = timing.rate;
     return status;
@@ -140,11 +138,10 @@ static gltap_status measure_all(struct list *list, bool needs_egl) {
 static gltap_status pick_best(struct list *list, const gltap_criteria *criteria,
                               gltap_device *best) {
     const bool measured = criteria && criteria->measured;
-    gltap_status status = measured ? measure_all(list, criteria->needs_egl) : GLTAP_OK;
-    if (status != GLTAP_OK)
-        return status;
+    if (measured)
+        TRY(measure_all(list, criteria->needs_egl));
     int position;
-    status = gltap_device_rank(list->devices, list->count, criteria, &position);
+    const gltap_status status = gltap_device_rank(list->devices, list->count, criteria, &position);
     if (status == GLTAP_OK)
         *best = list->devices[position];
     else if (!measured && !gltap_egl_is_loaded())

@@ -35,7 +35,8 @@ struct trial {
     CUfunction kernel;
 };
 
-/* Zeroes `*timing`, and checks a measurement's arguments. `needs` says what `valid` stands for. */
+/* Zeroes `*timing`, and checks a measurement's arguments.
+ * `valid` says whether the caller's other arguments are good, and `needs` describes good ones. */
 static inline gltap_status check_arguments(const gltap_meter *meter, gltap_timing *timing,
                                            bool valid, const char *needs) {
     if (timing)

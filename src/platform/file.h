@@ -22,8 +22,8 @@ struct file {
 };
 
 /* "-" is standard output. Without `overwrite`, an existing file is EEXIST; pipes and character
- * devices have no contents to lose, so they are always let in. Child processes do not inherit the
- * file, and a terminal does not become the controlling one. */
+ * devices have no contents to lose, so they always open. Child processes do not inherit the file,
+ * and a terminal does not become the controlling one. */
 bool gltap_file_open(struct file *file, const char *path, bool overwrite);
 
 /* Whether opening the path with `overwrite` would work. It leaves nothing behind, and does not open

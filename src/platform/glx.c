@@ -32,8 +32,7 @@ struct glx {
     GLX_FUNCTIONS(DECLARE)
 };
 
-/* Xlib has one error handler for the process, and gives neither that nor a close hook any user
- * pointer. Hence the library's only globals. */
+/* Xlib passes no user pointer to its error handler or to a close hook, so they use globals. */
 static struct mutex trap_mutex = MUTEX_INITIALIZER;
 static XErrorHandler application_handler;
 static _Thread_local Display *trapped_display;
@@ -191,8 +190,8 @@ static struct hooked_display **find_hooked(const Display *display) {
     return link;
 }
 
-/* Xlib runs close hooks newest first, so GLX still works in here. After it, GLX has freed the
- * second context from under the thread on which it is current. */
+/* Xlib runs close hooks newest first, so this runs while GLX still works. GLX's own hook then frees
+ * the second context, even if it is current on the tap's thread. So we close it first. */
 static int on_close_display(Display *display, XExtCodes *codes) {
     (void)codes;
     gltap_lock(&hook_mutex);

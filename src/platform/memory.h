@@ -12,7 +12,8 @@ static inline uint8_t *align_pointer(void *pointer, size_t alignment) {
     return (uint8_t *)pointer + (round_up((uintptr_t)pointer, alignment) - (uintptr_t)pointer);
 }
 
-/* Whether memory of `capacity` bytes should go on serving for `size`. */
+/* Whether to keep memory of `capacity` bytes for `size`. It must be large enough, and no more than
+ * twice the size plus 512 KiB, so that a small change of size does not allocate again. */
 static inline bool capacity_suits(size_t capacity, size_t size) {
     return size <= capacity && capacity / 2 <= size + (1 << 18);
 }
@@ -23,7 +24,7 @@ struct host_buffer {
     size_t capacity;
 };
 
-/* Gives the buffer room for `size` bytes, unless it has it. Its contents are then lost. */
+/* Allocates again unless the capacity suits `size`. The contents are lost if it does. */
 gltap_status gltap_host_fit(struct host_buffer *buffer, size_t size, size_t alignment);
 void gltap_host_free(struct host_buffer *buffer);
 

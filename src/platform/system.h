@@ -1,4 +1,4 @@
-/* Threads, time and libraries: all that the rest of gltap knows of the operating system. */
+/* Threads, time and libraries, in terms that do not depend on the operating system. */
 #ifndef GLTAP_PLATFORM_SYSTEM_H
 #define GLTAP_PLATFORM_SYSTEM_H
 
