@@ -7,8 +7,9 @@ pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson>=2.13)
 # An archive, so that the tests can link the same code.
 add_library(gltap_cli STATIC frame_csv.c output.c text.c
     bench/advice.c bench/bench.c bench/blocks.c bench/checker.c bench/contender_bare.c
-    bench/contender_gltap.c bench/contender_memcpy.c bench/contender_placebo.c bench/machine.c
-    bench/methods.c
+    bench/contender_cuda.c bench/contender_gltap.c bench/contender_libjpeg.c
+    bench/contender_memcpy.c bench/contender_nvjpeg.c bench/contender_placebo.c
+    bench/jpeg_checker.c bench/machine.c bench/methods.c bench/pictures.c
     bench/plots.c bench/report_data.c bench/report_html.c bench/report_terminal.c bench/results.c
     bench/runner.c bench/session.c bench/settings.c bench/stage.c bench/statistics.c bench/svg.c
     bench/tables.c)
@@ -23,6 +24,15 @@ if(GLTAP_HAVE_CUDA)
     target_compile_definitions(gltap_cli PRIVATE HAVE_CUDA)
     target_link_libraries(gltap_cli PRIVATE CUDA::cudart_static)
 endif()
+
+if(GLTAP_HAVE_LIBJPEG)
+    target_sources(gltap_cli PRIVATE bench/libjpeg.c)
+    target_link_libraries(gltap_cli PRIVATE PkgConfig::gltap_libjpeg)
+else()
+    target_sources(gltap_cli PRIVATE bench/libjpeg_absent.c)
+endif()
+# A check of 4K takes long unless its loops are vectorised, whatever the build type.
+set_source_files_properties(bench/jpeg_checker.c PROPERTIES COMPILE_OPTIONS -O3)
 
 string(TOUPPER "${GLTAP_LIBPLACEBO}" placebo_choice)
 if(placebo_choice STREQUAL AUTO)

@@ -5,9 +5,7 @@
 #include <inttypes.h>
 
 void frame_csv_write_header(FILE *out) {
-    fputs("stream,method,format,width,height,pacing,frame,submit_ms,call_ms,latency_ms,dropped,"
-          "renderer\n",
-          out);
+    fputs(FRAME_CSV_COLUMNS "\n", out);
 }
 
 static void write_word(FILE *out, const char *word) {
@@ -33,5 +31,5 @@ void frame_csv_write(FILE *out, const frame_stream *stream, const frame_time *fr
     write_time(out, frame->latency_ns);
     fprintf(out, "%d,", frame->dropped);
     text_write_csv(out, stream->renderer);
-    fputc('\n', out);
+    fprintf(out, "%s\n", stream->more_fields ? stream->more_fields : "");
 }

@@ -6,11 +6,15 @@
 
 #include <stdio.h>
 
+#define FRAME_CSV_COLUMNS                                                                          \
+    "stream,method,format,width,height,pacing,frame,submit_ms,call_ms,latency_ms,dropped,renderer"
+
 /* What the frames of one stream have in common. */
 typedef struct frame_stream {
     const char *name, *method, *pacing, *renderer;
     gltap_format format;
     int width, height;
+    const char *more_fields; /* ends each line, unless it is NULL; a comma goes before each field */
 } frame_stream;
 
 typedef struct frame_time {

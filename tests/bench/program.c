@@ -1,48 +1,10 @@
 /* gltap bench, as a user runs it. */
-#include "demo/child.h"
-
-#include <jansson.h>
+#include "saved.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define BRIEFLY " --size 65x37 --frames 3 --load-ms 0.5 --json out.json"
-
-static json_t *report;
-
-static void load_report(const char *path) {
-    json_decref(report);
-    report = json_load_file(path, 0, NULL);
-    assert_non_null(report);
-}
-
-/* Follows names with dots between them. A row of the report goes by its name. */
-static json_t *find(const char *path) {
-    char names[128], *rest;
-    snprintf(names, sizeof names, "%s", path);
-    json_t *at = report;
-    for (char *name = strtok_r(names, ".", &rest); name; name = strtok_r(NULL, ".", &rest)) {
-        json_t *next = json_object_get(at, name);
-        for (size_t i = 0; i < json_array_size(at); i++) {
-            json_t *row = json_array_get(at, i);
-            if (strcmp(json_string_value(json_object_get(row, "name")), name) == 0)
-                next = row;
-        }
-        if (!next)
-            fail_msg("the report has no %s", path);
-        at = next;
-    }
-    return at;
-}
-
-static double number(const char *path) {
-    assert_true(json_is_number(find(path)));
-    return json_number_value(find(path));
-}
-
-#define assert_says(path, words) assert_string_equal(json_string_value(find(path)), words)
 
 static void the_program_names_its_commands(void **state) {
     (void)state;
@@ -100,6 +62,10 @@ static void bad_options_name_the_cause(void **state) {
         {"--method auto persistent", "a list takes commas"},
         {"--method bare-blit", "add --source window"},
         {"--format depth32f", "draws colour"},
+        {"--format jpeg --quality 101", "from 1 to 100"},
+        {"--quality 80", "add --format jpeg"},
+        {"--method auto,nvjpeg", "nvjpeg makes JPEG, so add --format jpeg"},
+        {"--format rgba8,jpeg444 --changed 10", "which JPEG cannot have"},
         {"--frames 0", "from 1 to 100000"},
         {"--slot-count 65", "from 1 to 64"},
         {"--changed 101", "from 0 to 100"},
@@ -257,6 +223,6 @@ int main(void) {
         cmocka_unit_test(ctrl_c_keeps_the_rounds_so_far),
     };
     const int failures = cmocka_run_group_tests(tests, child_enter_folder, child_leave_folder);
-    json_decref(report);
+    forget_report();
     return failures;
 }

@@ -78,6 +78,11 @@ static void add_warnings(struct results *results) {
                  "This machine has an NVIDIA card, but GL does not run on it. Choose it with "
                  "--device, or on a hybrid laptop set __NV_PRIME_RENDER_OFFLOAD=1 and "
                  "__GLX_VENDOR_LIBRARY_NAME=nvidia.");
+    if (results->jpeg_unchecked)
+        text_add(next_warning(results),
+                 "This program was built without libjpeg-turbo, so it cannot decode a JPEG. There "
+                 "is no PSNR, and a damaged or stale picture would go unnoticed. Install "
+                 "libjpeg-dev and rebuild.");
     warn_of_rows(results);
     if (results->settings.load_ms > 0 && results->rounds > 0 && results->scene_ms.count == 0)
         text_add(next_warning(results),
@@ -117,8 +122,8 @@ static const struct row *choose(const struct results *results) {
         if (row->state != ROW_MEASURED || row->method->reference || row->delta ||
             row->frames_per_second.count == 0)
             continue;
-        if (!best || (row->format == best->format && row->method_used != best->method_used &&
-                      clearly_beats(row, best)))
+        if (!best || (row->format == best->format && row->scene == best->scene &&
+                      row->method_used != best->method_used && clearly_beats(row, best)))
             best = row;
     }
     return best;
@@ -136,7 +141,9 @@ static void describe_cost(struct results *results, const struct row *best) {
     const figures *own = &best->figures;
     text_add(advice, " It delivers %.0f %s frames a second", own->frames_per_second.median,
              gltap_format_name(best->format));
-    if (!isnan(own->percent_of_limit))
+    if (!isnan(own->against_nvjpeg.speed_ratio))
+        text_add(advice, " (%.2f times as many as nvjpeg)", own->against_nvjpeg.speed_ratio);
+    else if (!isnan(own->percent_of_limit) && best->scene == SCENE_PATTERN)
         text_add(advice, " (%.0f%% of the link's limit)", own->percent_of_limit);
     if (!isnan(own->added_ms.median)) {
         text_add(advice, " and");
@@ -174,7 +181,8 @@ static void describe_alternatives(struct results *results, const struct row *bes
             continue;
         if (row->method->alternative && clearly_beats(row, best))
             text_add(&results->advice, " Here %s does better than gltap.", row->name);
-        else if (row->method == best->method && clearly_faster(row, best))
+        else if (row->method == best->method && row->scene != SCENE_GRAIN &&
+                 clearly_faster(row, best))
             describe_variant(&results->advice, row, best);
     }
 }

@@ -87,6 +87,15 @@ static int64_t bytes_moved(struct runner *runner, int64_t frames) {
                                          : frames * contender->row->frame_bytes;
 }
 
+/* Draws only what the contender cannot do without. */
+static void next_unpaced_frame(struct stage *stage, const struct contender *contender) {
+    const struct row *row = contender->row;
+    if (row->method->compresses || (row->scene != SCENE_PATTERN && !stage->window))
+        stage_turn_picture(stage);
+    else if (!contender->calls->load)
+        stage_draw(stage, false);
+}
+
 void block_unpaced(struct stage *stage, struct runner *runner, int64_t duration_ns) {
     enum { FEWEST_FRAMES = 4 };
     struct row *row = runner->contender.row;
@@ -97,8 +106,7 @@ void block_unpaced(struct stage *stage, struct runner *runner, int64_t duration_
     int64_t frames = 0;
     for (bool last = false; !last && runner_is_measuring(runner);) {
         last = ++frames >= FEWEST_FRAMES && gltap_now_ns() - start_ns >= duration_ns;
-        if (!runner->contender.calls->load)
-            stage_draw(stage, false);
+        next_unpaced_frame(stage, &runner->contender);
         runner_make_room(runner);
         runner_submit(runner, NULL, false, last);
     }

@@ -1,14 +1,19 @@
 #include "tools/bench/checker.h"
 
 #include "tools/common/memory.h"
+#include "tools/common/options.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { CHECKS_A_SECOND = 600 }; /* enough to have large frames checked on several threads */
 
-static bool add_format(struct checker *checker, gltap_format format) {
+static bool add_format(struct checker *checker, gltap_format format, int quality) {
     const struct stage *stage = checker->stage;
+    if (option_format_is_jpeg(format)) {
+        checker->jpeg[format] = jpeg_checker_create(&stage->pictures, format, quality);
+        return checker->jpeg[format] != NULL;
+    }
     if (checker->still[format])
         return true;
     checker->still[format] =
@@ -22,16 +27,17 @@ bool checker_open(struct checker *checker, const struct stage *stage,
                   const struct settings *settings) {
     *checker = (struct checker){.stage = stage, .upright = memory_allocate(stage_bytes(stage))};
     for (int i = 0; i < settings->format_count; i++) {
-        if (!add_format(checker, settings->formats[i]))
+        if (!add_format(checker, settings->formats[i], settings->quality))
             return false;
     }
-    return checker->upright && add_format(checker, GLTAP_FORMAT_RGBA8);
+    return checker->upright && add_format(checker, GLTAP_FORMAT_RGBA8, 0);
 }
 
 void checker_close(struct checker *checker) {
     for (int format = 0; format < SAMPLES_MAX_FORMATS; format++) {
         pattern_destroy(checker->still[format]);
         pattern_destroy(checker->changed[format]);
+        jpeg_checker_destroy(checker->jpeg[format]);
     }
     free(checker->upright);
 }
@@ -71,9 +77,21 @@ static bool check_rows(const pattern *expected, gltap_frame part, int top, int r
     return false;
 }
 
-bool checker_accepts(const struct checker *checker, gltap_format format,
-                     const struct arrival *arrival, text *fault) {
+static bool accepts_jpeg(const struct checker *checker, struct row *row,
+                         const struct arrival *arrival, text *fault) {
+    const int index = pictures_index(&checker->stage->pictures, arrival->number);
+    row->files[index].bytes = (double)arrival->size;
+    return jpeg_checker_accepts(checker->jpeg[row->format], row->scene, index,
+                                (jpeg_file){arrival->data, arrival->size},
+                                &row->files[index].squared_error, fault);
+}
+
+bool checker_accepts(const struct checker *checker, struct row *row, const struct arrival *arrival,
+                     text *fault) {
+    if (row->scene != SCENE_PATTERN)
+        return accepts_jpeg(checker, row, arrival, fault);
     const struct stage *stage = checker->stage;
+    const gltap_format format = row->format;
     const gltap_frame frame =
         arrival->frame ? *arrival->frame : turn_upright(checker, arrival->data);
     if (frame.format != format || frame.height != stage->height) {

@@ -14,7 +14,8 @@ struct arrival {
     int64_t ready_ns;
     const uint8_t *data;
     size_t size;
-    const gltap_frame *frame; /* NULL from a reference: `data` is RGBA8 as glReadPixels gives it */
+    /* NULL from a reference, whose `data` is a JPEG, or else RGBA8 as glReadPixels gives it. */
+    const gltap_frame *frame;
 };
 
 struct contender;
@@ -53,7 +54,7 @@ struct contender {
 };
 
 extern const contender_calls contender_gltap, contender_readpixels, contender_blit,
-    contender_placebo, contender_memcpy;
+    contender_placebo, contender_memcpy, contender_nvjpeg, contender_libjpeg;
 
 /* Puts a message in `error`, and gives `status`. */
 #define CONTENDER_FAIL(contender, status, ...)                                                     \
@@ -62,9 +63,5 @@ extern const contender_calls contender_gltap, contender_readpixels, contender_bl
 /* `receive` for a contender whose submit fills in `last`. */
 gltap_status contender_receive_last(struct contender *contender, int64_t timeout_ns,
                                     struct arrival *arrival);
-
-/* Starts CUDA on the GPU that GL runs on. Call it before opening the memcpy contender, which then
- * reports any failure. */
-bool contender_start_cuda(void);
 
 #endif

@@ -62,15 +62,8 @@ const contender_calls contender_readpixels = {
 static gltap_status open_blit(struct contender *contender) {
     TRY(open_memory(contender));
     bare *state = contender->state;
-    glGenTextures(1, &state->texture);
-    glBindTexture(GL_TEXTURE_2D, state->texture);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, contender->stage->width, contender->stage->height, 0,
-                 GL_RGBA, GL_UNSIGNED_BYTE, NULL);
-    glGenFramebuffers(1, &state->framebuffer);
-    glBindFramebuffer(GL_FRAMEBUFFER, state->framebuffer);
-    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, state->texture, 0);
-    if (glGetError() != GL_NO_ERROR ||
-        glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
+    if (!graphics_target(contender->stage->width, contender->stage->height, NULL, &state->texture,
+                         &state->framebuffer))
         return CONTENDER_FAIL(contender, GLTAP_ERR_MEMORY,
                               "the driver has no room for its texture");
     return GLTAP_OK;

@@ -23,6 +23,7 @@ static gltap_status open_tap(struct contender *contender) {
         .slot_count = contender->slot_count,
         .delta_transfer = row->delta,
         .timeout_ns = TIMEOUT_NS,
+        .quality = row->quality,
     };
     gltap *tap;
     TRY(checked(contender, gltap_create(&config, &tap)));
@@ -35,8 +36,7 @@ static gltap_status open_tap(struct contender *contender) {
 
 static gltap_status submit(struct contender *contender) {
     const struct stage *stage = contender->stage;
-    const gltap_source source = {.texture = stage->window ? 0 : stage->canvas.texture,
-                                 .tag = stage->number};
+    const gltap_source source = {.texture = stage_texture(stage), .tag = stage->number};
     return checked(contender, gltap_submit(contender->state, &source));
 }
 

@@ -1,11 +1,10 @@
 /* The link's limit: cudaMemcpy of one frame's bytes, from the GPU that GL runs on. */
-#include "tools/bench/contender.h"
+#include "tools/bench/contender_cuda.h"
 
 #ifdef HAVE_CUDA
 #include "platform/error.h"
 #include "tools/common/memory.h"
 
-#include <cuda_gl_interop.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,54 +12,25 @@ typedef struct copier {
     void *device, *host;
 } copier;
 
-static text why_not; /* empty once CUDA has started */
-
-bool contender_start_cuda(void) {
-    if (!graphics_is_nvidia()) {
-        text_add(&why_not, "it needs CUDA, and GL does not run on NVIDIA's driver");
-        return false;
-    }
-    unsigned count = 0;
-    int device = 0;
-    cudaError_t error = cudaGLGetDevices(&count, &device, 1, cudaGLDeviceListAll);
-    if (error == cudaSuccess)
-        error = count > 0 ? cudaSetDevice(device) : cudaErrorNoDevice;
-    if (error == cudaSuccess)
-        error = cudaFree(NULL); /* makes the context */
-    if (error != cudaSuccess)
-        text_add(&why_not, "CUDA does not start on the GPU that GL runs on: %s",
-                 cudaGetErrorString(error));
-    return error == cudaSuccess;
-}
-
-static gltap_status checked(struct contender *contender, cudaError_t error, const char *call) {
-    if (error == cudaSuccess)
-        return GLTAP_OK;
-    return CONTENDER_FAIL(contender,
-                          error == cudaErrorMemoryAllocation ? GLTAP_ERR_MEMORY : GLTAP_ERR_DEVICE,
-                          "%s failed: %s", call, cudaGetErrorString(error));
-}
-
 static bool is_pinned(const struct contender *contender) {
     return contender->row->method->link_limit;
 }
 
 static gltap_status open_copier(struct contender *contender) {
-    if (why_not.bytes[0])
-        return CONTENDER_FAIL(contender, GLTAP_ERR_UNSUPPORTED, "%s", why_not.bytes);
+    TRY(contender_require_cuda(contender));
     const size_t size = stage_bytes(contender->stage);
     copier *state = contender->state = calloc(1, sizeof *state);
     if (!state)
         return CONTENDER_FAIL(contender, GLTAP_ERR_MEMORY, "out of host memory");
     if (is_pinned(contender))
-        TRY(checked(contender, cudaMallocHost(&state->host, size), "cudaMallocHost"));
+        TRY(CONTENDER_CUDA(contender, cudaMallocHost, &state->host, size));
     else
         state->host = memory_allocate(size);
     if (!state->host)
         return CONTENDER_FAIL(contender, GLTAP_ERR_MEMORY, "out of host memory");
     contender->slot_count = 1;
     contender->last = (struct arrival){.data = state->host, .size = size};
-    return checked(contender, cudaMalloc(&state->device, size), "cudaMalloc");
+    return CONTENDER_CUDA(contender, cudaMalloc, &state->device, size);
 }
 
 static gltap_status load(struct contender *contender) {
@@ -72,7 +42,7 @@ static gltap_status load(struct contender *contender) {
     if (error == cudaSuccess)
         error = cudaDeviceSynchronize();
     memset(state->host, 0, contender->last.size); /* so that only a real copy passes the check */
-    return checked(contender, error, "cudaMemcpy to the device");
+    return contender_check_cuda(contender, error, "cudaMemcpy to the device");
 }
 
 static gltap_status submit(struct contender *contender) {
@@ -80,7 +50,7 @@ static gltap_status submit(struct contender *contender) {
     const cudaError_t error =
         cudaMemcpy(state->host, state->device, contender->last.size, cudaMemcpyDeviceToHost);
     contender->last.ready_ns = gltap_now_ns();
-    return checked(contender, error, "cudaMemcpy");
+    return contender_check_cuda(contender, error, "cudaMemcpy");
 }
 
 static void close_copier(struct contender *contender) {
@@ -105,14 +75,6 @@ const contender_calls contender_memcpy = {
 
 #else
 
-bool contender_start_cuda(void) {
-    return false;
-}
-
-static gltap_status open_copier(struct contender *contender) {
-    return CONTENDER_FAIL(contender, GLTAP_ERR_UNSUPPORTED, "this program was built without CUDA");
-}
-
-const contender_calls contender_memcpy = {.open = open_copier};
+const contender_calls contender_memcpy = {.open = contender_require_cuda};
 
 #endif

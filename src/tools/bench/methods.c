@@ -15,6 +15,8 @@ static const struct method references[] = {
     {"bare-blit", CONTENDER_BLIT, .needs_window = true},
     {"memcpy-pageable", CONTENDER_MEMCPY, .uses_cuda = true},
     {"memcpy-pinned", CONTENDER_MEMCPY, .uses_cuda = true, .link_limit = true},
+    {"nvjpeg", CONTENDER_NVJPEG, .compresses = true, .uses_cuda = true},
+    {"libjpeg-turbo", CONTENDER_LIBJPEG, .compresses = true},
 };
 enum { REFERENCE_COUNT = sizeof references / sizeof *references };
 

@@ -12,6 +12,8 @@ typedef enum contender_kind {
     CONTENDER_PLACEBO,
     CONTENDER_BLIT,
     CONTENDER_MEMCPY,
+    CONTENDER_NVJPEG,
+    CONTENDER_LIBJPEG,
 } contender_kind;
 
 struct method {
@@ -22,6 +24,7 @@ struct method {
     bool automatic;           /* gltap picks another method in its place */
     bool alternative;         /* an application could use this reference instead of gltap */
     bool link_limit;          /* its rate counts as the most that the link can carry */
+    bool compresses;          /* a reference for JPEG, which has the pixels already */
     bool uses_cuda, reads_into_pbo, needs_window;
 };
 

@@ -65,21 +65,42 @@ static json_t *of_unpaced(const struct row *row) {
                      number(own->percent_of_limit));
 }
 
+static json_t *of_comparison(comparison against) {
+    if (isnan(against.bytes_ratio))
+        return json_null();
+    return json_pack("{so so so}", "speed_ratio", number(against.speed_ratio), "bytes_ratio",
+                     number(against.bytes_ratio), "psnr_difference_db",
+                     number(against.psnr_difference_db));
+}
+
+static json_t *of_jpeg(const struct row *row) {
+    const figures *own = &row->figures;
+    if (row->scene == SCENE_PATTERN)
+        return json_null();
+    return json_pack("{si so so so so}", "quality", row->quality, "file_bytes",
+                     number(own->file_bytes), "psnr_db", number(own->psnr_db), "against_nvjpeg",
+                     of_comparison(own->against_nvjpeg), "against_libjpeg_turbo",
+                     of_comparison(own->against_libjpeg));
+}
+
 static json_t *of_row(const struct row *row) {
-    json_t *object = json_pack("{ss ss sb ss sb ss ss}", "name", row->name, "method",
-                               row->method->name, "reference", row->method->reference, "format",
-                               gltap_format_name(row->format), "delta", row->delta, "state",
-                               row_state_name(row->state), "reason", row->reason.bytes);
+    json_t *object =
+        json_pack("{ss ss sb ss ss sb ss ss}", "name", row->name, "method", row->method->name,
+                  "reference", row->method->reference, "format", gltap_format_name(row->format),
+                  "scene", scene_name(row->scene), "delta", row->delta, "state",
+                  row_state_name(row->state), "reason", row->reason.bytes);
     if (row->state != ROW_MEASURED)
         return object;
+    const json_int_t frame_bytes =
+        row->scene == SCENE_PATTERN ? row->frame_bytes : llround(row->figures.file_bytes);
     json_object_update_new(
-        object, json_pack("{ss sI so so so so so sI sI sb}", "method_used", row->method_used->name,
-                          "frame_bytes", (json_int_t)row->frame_bytes, "busy", of_busy(row),
-                          "paced", of_paced(row), "unpaced", of_unpaced(row), "start",
-                          of_footprint(row->figures.start), "read_gigabytes_per_second",
-                          number(row->figures.read_gigabytes_per_second), "dropped",
-                          (json_int_t)row->dropped, "checked", (json_int_t)row->checked, "blocks",
-                          row->blocks));
+        object,
+        json_pack("{ss sI so so so so so sI sI sb so}", "method_used", row->method_used->name,
+                  "frame_bytes", frame_bytes, "busy", of_busy(row), "paced", of_paced(row),
+                  "unpaced", of_unpaced(row), "start", of_footprint(row->figures.start),
+                  "read_gigabytes_per_second", number(row->figures.read_gigabytes_per_second),
+                  "dropped", (json_int_t)row->dropped, "checked", (json_int_t)row->checked,
+                  "blocks", row->blocks, "jpeg", of_jpeg(row)));
     return object;
 }
 
@@ -120,8 +141,24 @@ void report_json(FILE *out, const struct results *results) {
     json_decref(report);
 }
 
+/* A run with JPEG has four more columns, of which the other rows fill only the first. */
+static text jpeg_fields(const struct results *results, const struct row *row) {
+    text fields = {""};
+    if (!results->settings.quality)
+        return fields;
+    text_add(&fields, ",\"%s\",", scene_name(row->scene));
+    if (row->scene == SCENE_PATTERN)
+        text_add(&fields, ",,");
+    else
+        text_add(&fields, "%d,%.0f,", row->quality, row->figures.file_bytes);
+    if (isfinite(row->figures.psnr_db))
+        text_add(&fields, "%.3f", row->figures.psnr_db);
+    return fields;
+}
+
 static void write_log(FILE *out, const struct results *results, const struct row *row,
                       const frame_log *log, const char *pacing) {
+    const text more_fields = jpeg_fields(results, row);
     const frame_stream stream = {
         .name = row->name,
         .method = row->method_used->name,
@@ -130,13 +167,15 @@ static void write_log(FILE *out, const struct results *results, const struct row
         .format = row->format,
         .width = results->settings.width,
         .height = results->settings.height,
+        .more_fields = more_fields.bytes,
     };
     for (int i = 0; i < log->count; i++)
         frame_csv_write(out, &stream, &log->frames[i]);
 }
 
 void report_csv(FILE *out, const struct results *results) {
-    frame_csv_write_header(out);
+    fprintf(out, FRAME_CSV_COLUMNS "%s\n",
+            results->settings.quality ? ",scene,quality,file_bytes,psnr_db" : "");
     for (const struct row *row = results->rows; row < results->rows + results->row_count; row++) {
         if (row->state != ROW_MEASURED)
             continue;

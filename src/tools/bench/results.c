@@ -1,18 +1,24 @@
 #include "tools/bench/results.h"
 
+#include "tools/common/options.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool add_row(struct results *results, int method_index, gltap_format format, bool delta) {
+static bool add_row(struct results *results, int method_index, gltap_format format,
+                    bench_scene scene, bool delta) {
     const struct method *method = method_at(method_index);
     struct row *row = &results->rows[results->row_count++];
-    *row = (struct row){.method = method, .method_used = method, .format = format, .delta = delta};
+    *row = (struct row){
+        .method = method, .method_used = method, .format = format, .scene = scene, .delta = delta};
+    row->quality = scene == SCENE_PATTERN ? 0 : results->settings.quality;
     row->asked_for = results->settings.methods[method_index];
     row->start = (footprint){NAN, NAN, NAN};
     const bool plain = format == GLTAP_FORMAT_RGBA8;
-    snprintf(row->name, sizeof row->name, "%s%s%s%s", method->name, plain ? "" : " ",
-             plain ? "" : gltap_format_name(format), delta ? " delta" : "");
+    snprintf(row->name, sizeof row->name, "%s%s%s%s%s", method->name, plain ? "" : " ",
+             plain ? "" : gltap_format_name(format), scene == SCENE_GRAIN ? " grain" : "",
+             delta ? " delta" : "");
     const size_t frames = (size_t)results->settings.frames;
     row->paced.frames = calloc(frames, sizeof(frame_time));
     row->busy.frames = calloc(BUSY_FACTOR * frames, sizeof(frame_time));
@@ -24,8 +30,8 @@ static bool add_format(struct results *results, gltap_format format) {
     for (int i = 0; !method_at(i)->reference; i++) {
         if (!results->settings.methods[i])
             continue;
-        if (!add_row(results, i, format, false) ||
-            (wants_delta && !add_row(results, i, format, true)))
+        if (!add_row(results, i, format, SCENE_PATTERN, false) ||
+            (wants_delta && !add_row(results, i, format, SCENE_PATTERN, true)))
             return false;
         /* Auto finds the method that can send deltas, so the others need not try. */
         wants_delta &= !method_at(i)->automatic;
@@ -33,14 +39,29 @@ static bool add_format(struct results *results, gltap_format format) {
     return true;
 }
 
+/* Each scene has gltap's rows, and then the references that they are compared with. */
+static bool add_jpeg(struct results *results, gltap_format format) {
+    for (bench_scene scene = SCENE_DEMO; scene < SCENE_COUNT; scene++) {
+        for (int i = 0; method_at(i); i++) {
+            const bool makes_jpeg = !method_at(i)->reference || method_at(i)->compresses;
+            if (makes_jpeg && results->settings.methods[i] &&
+                !add_row(results, i, format, scene, false))
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool add_rows(struct results *results) {
     for (int i = 0; i < results->settings.format_count; i++) {
-        if (!add_format(results, results->settings.formats[i]))
+        const gltap_format format = results->settings.formats[i];
+        if (!(option_format_is_jpeg(format) ? add_jpeg : add_format)(results, format))
             return false;
     }
     for (int i = 0; method_at(i); i++) {
         const bool wanted = results->settings.methods[i] || method_at(i)->link_limit;
-        if (method_at(i)->reference && wanted && !add_row(results, i, GLTAP_FORMAT_RGBA8, false))
+        const bool reads_rgba8 = method_at(i)->reference && !method_at(i)->compresses;
+        if (reads_rgba8 && wanted && !add_row(results, i, GLTAP_FORMAT_RGBA8, SCENE_PATTERN, false))
             return false;
     }
     return true;
@@ -78,6 +99,34 @@ const struct row *results_link_limit(const struct results *results) {
     return results_reference(results, "memcpy-pinned");
 }
 
+/* The warm-up checks every picture, so all rows of a scene are judged on the same ones. */
+static void add_file_figures(figures *made, const struct row *row, int picture_count) {
+    made->file_bytes = made->psnr_db = NAN;
+    if (row->scene == SCENE_PATTERN)
+        return;
+    double bytes = 0, squared_error = 0;
+    for (int i = 0; i < picture_count; i++) {
+        bytes += row->files[i].bytes;
+        squared_error += row->files[i].squared_error;
+    }
+    made->file_bytes = bytes / picture_count;
+    made->psnr_db = psnr_db(squared_error / picture_count);
+}
+
+static comparison compare(const struct results *results, const struct row *row,
+                          contender_kind reference) {
+    for (const struct row *other = results->rows; other < results->rows + results->row_count;
+         other++) {
+        if (other == row || other->state != ROW_MEASURED || other->method->contender != reference ||
+            other->format != row->format || other->scene != row->scene)
+            continue;
+        const figures *ours = &row->figures, *theirs = &other->figures;
+        return (comparison){ours->frames_per_second.median / theirs->frames_per_second.median,
+                            ours->file_bytes / theirs->file_bytes, ours->psnr_db - theirs->psnr_db};
+    }
+    return (comparison){NAN, NAN, NAN};
+}
+
 static figures figures_of(const struct results *results, const struct row *row) {
     figures made = {
         .added_ms = series_spread(&row->added_ms),
@@ -96,6 +145,7 @@ static figures figures_of(const struct results *results, const struct row *row) 
         .start = row->start,
     };
     made.gigabytes_per_second = made.transferred_bytes * made.frames_per_second.median / 1e9;
+    add_file_figures(&made, row, results->picture_count);
     /* The bench starts CUDA once, but an application would pay for it with any of these. */
     if (row->method_used->uses_cuda && !isnan(results->cuda_start.create_ms)) {
         made.start.create_ms += results->cuda_start.create_ms;
@@ -109,10 +159,13 @@ void results_compute_figures(struct results *results) {
     for (struct row *row = results->rows; row < results->rows + results->row_count; row++)
         row->figures = figures_of(results, row);
     const struct row *limit = results_link_limit(results);
-    for (struct row *row = results->rows; row < results->rows + results->row_count; row++)
+    for (struct row *row = results->rows; row < results->rows + results->row_count; row++) {
         row->figures.percent_of_limit =
             limit ? 100 * row->figures.gigabytes_per_second / limit->figures.gigabytes_per_second
                   : NAN;
+        row->figures.against_nvjpeg = compare(results, row, CONTENDER_NVJPEG);
+        row->figures.against_libjpeg = compare(results, row, CONTENDER_LIBJPEG);
+    }
 }
 
 bool results_are_sound(const struct results *results) {
@@ -127,4 +180,8 @@ bool results_are_sound(const struct results *results) {
 
 const char *row_state_name(row_state state) {
     return (const char *[]){"measured", "unavailable", "failed", "wrong-pixels"}[state];
+}
+
+const char *scene_name(bench_scene scene) {
+    return (const char *[]){"pattern", "demo", "grain"}[scene];
 }

@@ -15,6 +15,11 @@ typedef struct footprint {
 
 typedef enum row_state { ROW_MEASURED, ROW_UNAVAILABLE, ROW_FAILED, ROW_WRONG } row_state;
 
+/* A JPEG row beside a reference's row of the same format and scene. */
+typedef struct comparison {
+    double speed_ratio, bytes_ratio, psnr_difference_db;
+} comparison;
+
 /* All doubles, counts too, so that one table of offsets can print any of them. */
 typedef struct figures {
     spread added_ms, frames_per_second;
@@ -24,12 +29,16 @@ typedef struct figures {
     double transferred_bytes, gigabytes_per_second, percent_of_limit;
     double read_gigabytes_per_second, checked;
     footprint start;
+    double file_bytes, psnr_db; /* of JPEG, over all the scene's pictures */
+    comparison against_nvjpeg, against_libjpeg;
 } figures;
 
 struct row {
     char name[48];
     const struct method *method, *method_used; /* they differ only for auto */
     gltap_format format;
+    bench_scene scene;
+    int quality; /* 0 unless it is JPEG */
     bool delta;
     bool asked_for; /* the link's limit is measured even if it was not */
     row_state state;
@@ -40,19 +49,24 @@ struct row {
     int64_t unpaced_frames, unpaced_bytes;
     int64_t frame_bytes, dropped, late, checked;
     footprint start;
+    struct {
+        double bytes, squared_error;
+    } files[MAX_PICTURES]; /* the JPEG of each picture that was checked last */
 
     figures figures;
     bool blocks;   /* a read that should have been asynchronous held the render thread */
     bool unsteady; /* its rounds disagree too much for its added frame time to be trusted */
 };
 
-enum { MAX_WARNINGS = 8 };
+enum { MAX_WARNINGS = 9 };
 
 struct results {
     struct settings settings;
     text renderer, vendor, version;
     bool software, interrupted;
-    bool nvidia_unused; /* the machine has an NVIDIA card, and GL runs on something else */
+    bool nvidia_unused;  /* the machine has an NVIDIA card, and GL runs on something else */
+    bool jpeg_unchecked; /* this build cannot decode JPEG */
+    int picture_count;   /* in each of JPEG's scenes */
     int changed_rows, rounds, rounds_planned;
     double seconds, cpu_clock_step_ms;
     footprint cuda_start;
@@ -82,6 +96,7 @@ const struct row *results_link_limit(const struct results *results);
 bool results_are_sound(const struct results *results);
 
 const char *row_state_name(row_state state);
+const char *scene_name(bench_scene scene);
 
 /* The busy scene runs this many frames for each one at 60 Hz. */
 enum { BUSY_FACTOR = 2 };

@@ -4,6 +4,7 @@
 #include "tools/common/memory.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 bool runner_is_measuring(const struct runner *runner) {
     return runner && runner->contender.row->state == ROW_MEASURED;
@@ -110,6 +111,7 @@ void runner_begin(struct runner *runner) {
     if (!runner_is_measuring(runner))
         return;
     runner->handovers_ms.count = 0;
+    runner->contender.stage->scene = runner->contender.row->scene;
     if (runner->contender.calls->load) {
         stage_draw(runner->contender.stage, false);
         runner->loaded = runner->contender.stage->number;
@@ -128,8 +130,7 @@ static void check_held(struct runner *runner, bool time_reading) {
         series_add(&row->read_gigabytes_per_second,
                    memory_read_gigabytes_per_second(arrival->data, arrival->size));
     text fault = {""};
-    if (runner_is_measuring(runner) &&
-        !checker_accepts(runner->checker, row->format, arrival, &fault))
+    if (runner_is_measuring(runner) && !checker_accepts(runner->checker, row, arrival, &fault))
         text_add(stop(runner, ROW_WRONG), "frame %" PRIu32 ": %s", arrival->number, fault.bytes);
     row->frame_bytes = (int64_t)arrival->size;
     row->checked++;
@@ -164,13 +165,21 @@ static void warm_up(struct runner *runner) {
     }
 }
 
+static double slot_bytes(const struct stage *stage, const struct row *row) {
+    if (row->scene == SCENE_PATTERN)
+        return (double)stage_bytes(stage) * (double)samples_layout(row->format).sample_bytes;
+    gltap_frame largest = {0};
+    gltap_frame_layout(&(gltap_config){.format = row->format, .quality = row->quality},
+                       stage->width, stage->height, NULL, &largest);
+    return fmax((double)largest.size, (double)stage_bytes(stage));
+}
+
 /* Running out of memory would end the process, and lose every row. */
 static gltap_status check_room(struct contender *contender) {
     const struct method *method = contender->row->method;
     /* Each slot of a ring may hold its frame twice. */
     const int copies = !method->reference || method->reads_into_pbo ? 2 * contender->slot_count : 1;
-    const size_t sample_bytes = samples_layout(contender->row->format).sample_bytes;
-    const double bytes = (double)stage_bytes(contender->stage) * (double)sample_bytes * copies;
+    const double bytes = slot_bytes(contender->stage, contender->row) * copies;
     if (memory_has_room(bytes))
         return GLTAP_OK;
     return CONTENDER_FAIL(contender, GLTAP_ERR_MEMORY,
@@ -184,13 +193,15 @@ void runner_open(struct runner *runner, struct row *row, struct stage *stage,
     static const contender_calls *const calls[] = {
         [CONTENDER_GLTAP] = &contender_gltap,     [CONTENDER_READPIXELS] = &contender_readpixels,
         [CONTENDER_PLACEBO] = &contender_placebo, [CONTENDER_BLIT] = &contender_blit,
-        [CONTENDER_MEMCPY] = &contender_memcpy,
+        [CONTENDER_MEMCPY] = &contender_memcpy,   [CONTENDER_NVJPEG] = &contender_nvjpeg,
+        [CONTENDER_LIBJPEG] = &contender_libjpeg,
     };
     runner->contender = (struct contender){.calls = calls[row->method->contender],
                                            .stage = stage,
                                            .row = row,
                                            .slot_count = slot_count};
     runner->checker = checker;
+    stage->scene = row->scene;
     stage_draw(stage, false);
     glFinish();
     const footprint before = machine_memory();

@@ -1,6 +1,7 @@
 #include "tools/bench/session.h"
 
 #include "tools/bench/blocks.h"
+#include "tools/bench/contender_cuda.h"
 #include "tools/bench/machine.h"
 #include "tools/common/choice.h"
 #include "tools/common/progress.h"
@@ -69,6 +70,8 @@ struct session *session_open(struct results *results) {
     results->settings.height = session->stage.height;
     results->changed_rows = session->stage.changed_rows;
     results->software = session->stage.software;
+    results->picture_count = session->stage.pictures.count;
+    results->jpeg_unchecked = results->picture_count > 0 && !libjpeg_version();
     describe(&results->renderer, GL_RENDERER);
     describe(&results->vendor, GL_VENDOR);
     describe(&results->version, GL_VERSION);
@@ -118,7 +121,8 @@ static struct runner *runner_at(struct session *session, int position, pacing_ki
     if (interrupted || !runner_is_measuring(runner))
         return NULL;
     const contender_calls *calls = runner->contender.calls;
-    if (pacing == PACING_BUSY ? calls->load != NULL : calls->fetch != NULL)
+    const bool reads_stage = !calls->load && !runner->contender.row->method->compresses;
+    if (pacing == PACING_BUSY ? !reads_stage : calls->fetch != NULL)
         return NULL;
     if (progress_due(&session->progress))
         progress_show(&session->progress, "round %d of %d: %s %s", results->rounds + 1,

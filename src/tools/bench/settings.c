@@ -18,11 +18,14 @@ static const char help[] =
     "  --size SIZE        3840x2160, 1080p, 8K and so on (default 4K; 720p on a software "
     "renderer)\n"
     "  --format LIST      rgba8 (default), bgra8, rgb8, bgr8, nv12, i420, i444, p010, rgba16f,\n"
-    "                     rgba32f; the references always read rgba8\n"
+    "                     rgba32f, jpeg, jpeg444. JPEG is measured on the demo's scene, and on\n"
+    "                     that scene with grain\n"
+    "  --quality N        of JPEG, 1 to 100 (default 90)\n"
     "  --method LIST      default: all of them. gltap's: auto, cuda-shared, cuda-map, persistent,\n"
-    "                     pbo-copy, readpixels. References: bare-readpixels, libplacebo,\n"
+    "                     pbo-copy, readpixels. References for rgba8: bare-readpixels, "
+    "libplacebo,\n"
     "                     bare-blit (of a window), memcpy-pageable, memcpy-pinned (the link's\n"
-    "                     limit, which is always measured)\n"
+    "                     limit, which is always measured). For JPEG: nvjpeg, libjpeg-turbo\n"
     "  --source NAME      texture (default), or window: the back buffer of an off-screen surface\n"
     "  --frames N         frames timed at 60 Hz for each row, 1 to 100000 (default 60); the other\n"
     "                     measurements grow with it\n"
@@ -43,6 +46,7 @@ static const char help[] =
 enum {
     SIZE = 256,
     FORMAT,
+    QUALITY,
     METHOD,
     SOURCE,
     FRAMES,
@@ -56,6 +60,7 @@ enum {
 static const struct option options[] = {
     {"size", required_argument, NULL, SIZE},
     {"format", required_argument, NULL, FORMAT},
+    {"quality", required_argument, NULL, QUALITY},
     {"method", required_argument, NULL, METHOD},
     {"source", required_argument, NULL, SOURCE},
     {"frames", required_argument, NULL, FRAMES},
@@ -80,7 +85,7 @@ static const char *method_or_all(int choice) {
 /* The command line so far. "all" is expanded last, since what it means depends on --source. */
 typedef struct parse {
     struct settings settings;
-    bool some_method, all_methods;
+    bool some_method, all_methods, some_jpeg;
 } parse;
 
 static bool add_method(parse *state, const char *word) {
@@ -100,11 +105,12 @@ static bool add_format(parse *state, const char *word) {
     gltap_format format;
     if (!option_format("--format", word, &format))
         return false;
-    if (!samples_are_colour(format)) {
+    if (!samples_are_colour(format) && !option_format_is_jpeg(format)) {
         warnx("--format: %s is for depth and data, and the bench draws colour; try rgba8 or nv12",
               gltap_format_name(format));
         return false;
     }
+    state->some_jpeg |= option_format_is_jpeg(format);
     for (int i = 0; i < settings->format_count; i++) {
         if (settings->formats[i] == format)
             return true;
@@ -146,6 +152,8 @@ static bool apply(parse *state, int option, char *word) {
         return option_size("--size", word, &settings->width, &settings->height);
     case FORMAT:
         return add_each(state, word, add_format);
+    case QUALITY:
+        return option_positive("--quality", word, 100, &settings->quality);
     case METHOD:
         return add_each(state, word, add_method);
     case SOURCE:
@@ -178,6 +186,24 @@ static bool apply(parse *state, int option, char *word) {
     }
 }
 
+static void settle_jpeg(parse *state) {
+    struct settings *settings = &state->settings;
+    if (state->some_jpeg && settings->delta)
+        errx(EXIT_USAGE,
+             "--changed measures delta transfer, which JPEG cannot have; measure JPEG in "
+             "a run of its own");
+    if (state->some_jpeg) {
+        settings->quality = settings->quality ? settings->quality : 90;
+        return;
+    }
+    if (settings->quality)
+        errx(EXIT_USAGE, "--quality is for JPEG, so add --format jpeg");
+    for (int i = 0; method_at(i); i++) {
+        if (settings->methods[i] && method_at(i)->compresses)
+            errx(EXIT_USAGE, "--method: %s makes JPEG, so add --format jpeg", method_at(i)->name);
+    }
+}
+
 struct settings settings_parse(int argc, char **argv) {
     parse state = {
         .settings = {.frames = 60, .slot_count = 4, .load_ms = 3, .changed_percent = 100}};
@@ -191,6 +217,7 @@ struct settings settings_parse(int argc, char **argv) {
         errx(EXIT_USAGE,
              "'%s' is not an option (a list takes commas); `gltap bench --help` has them",
              argv[optind]);
+    settle_jpeg(&state);
     for (int i = 0; method_at(i); i++) {
         const bool can_run = settings->window || !method_at(i)->needs_window;
         if (settings->methods[i] && !can_run)

@@ -5,7 +5,15 @@
 #include "tools/bench/methods.h"
 #include "tools/scene/samples.h"
 
-enum { MAX_SLOTS = 64 };
+enum { MAX_SLOTS = 64, MAX_PICTURES = 7 };
+
+/* What a row captures. JPEG's cost depends on the picture, so it has scenes of its own. */
+typedef enum bench_scene {
+    SCENE_PATTERN,
+    SCENE_DEMO,
+    SCENE_GRAIN, /* the demo's, with noise */
+    SCENE_COUNT
+} bench_scene;
 
 typedef enum report_kind {
     REPORT_JSON,
@@ -20,6 +28,7 @@ struct settings {
     bool methods[MAX_METHODS]; /* in the order of method_at */
     gltap_format formats[SAMPLES_MAX_FORMATS];
     int format_count;
+    int quality; /* 0 if none of the formats is JPEG */
     bool window;
     int frames, slot_count;
     bool frames_given;

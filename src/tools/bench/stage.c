@@ -47,12 +47,20 @@ static bool open_window(struct stage *stage) {
     return false;
 }
 
+/* NULL for the pattern. */
+static const struct picture *current_picture(const struct stage *stage) {
+    if (stage->scene == SCENE_PATTERN)
+        return NULL;
+    return &stage->pictures.of[stage->scene][pictures_index(&stage->pictures, stage->number)];
+}
+
 static void draw_rows(const struct stage *stage, int rows) {
     canvas band = stage->canvas;
     band.height = rows;
     canvas_draw(&band, stage->number, 0);
     if (stage->window) {
-        glBindFramebuffer(GL_READ_FRAMEBUFFER, band.framebuffer);
+        const struct picture *picture = current_picture(stage);
+        glBindFramebuffer(GL_READ_FRAMEBUFFER, picture ? picture->framebuffer : band.framebuffer);
         glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
         glBlitFramebuffer(0, 0, band.width, rows, 0, 0, band.width, rows, GL_COLOR_BUFFER_BIT,
                           GL_NEAREST);
@@ -133,6 +141,9 @@ bool stage_open(struct stage *stage, const struct settings *settings) {
     }
     if (stage->window && !open_window(stage))
         return false;
+    if (settings->quality &&
+        !pictures_open(&stage->pictures, stage->width, stage->height, settings->slot_count))
+        return false;
     if (!canvas_create(&stage->canvas, CANVAS_PATTERN, stage->width, stage->height)) {
         warnx("%s", stage->canvas.error);
         return false;
@@ -144,6 +155,7 @@ bool stage_open(struct stage *stage, const struct settings *settings) {
 }
 
 void stage_close(struct stage *stage) {
+    pictures_close(&stage->pictures);
     headless_close(&stage->gl);
 }
 
@@ -156,6 +168,17 @@ void stage_draw(struct stage *stage, bool busy) {
     else if (busy)
         glMemoryBarrier(GL_ALL_BARRIER_BITS); /* or one load would overlap the next */
     glBindFramebuffer(GL_FRAMEBUFFER, stage->framebuffer);
+}
+
+void stage_turn_picture(struct stage *stage) {
+    stage->number++;
+}
+
+GLuint stage_texture(const struct stage *stage) {
+    if (stage->window)
+        return 0;
+    const struct picture *picture = current_picture(stage);
+    return picture ? picture->texture : stage->canvas.texture;
 }
 
 void stage_read(const struct stage *stage, GLuint framebuffer, void *pixels) {

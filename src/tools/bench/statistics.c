@@ -34,6 +34,10 @@ estimate series_difference(const series *with, const series *without) {
     return (estimate){more.mean - less.mean, hypot(more.error, less.error)};
 }
 
+double psnr_db(double squared_error) {
+    return 10 * log10(255 * 255 / squared_error);
+}
+
 static percentiles percentiles_of(const frame_log *log, bool latency) {
     timings all = {0};
     for (int i = 0; i < log->count; i++) {

@@ -37,6 +37,9 @@ spread series_spread(const series *values);
 /* The mean of `with` minus the mean of `without`. The error needs two values in each. */
 estimate series_difference(const series *with, const series *without);
 
+/* The peak signal-to-noise ratio of 8-bit samples with this mean squared error. */
+double psnr_db(double squared_error);
+
 /* In milliseconds, over the frames that were not dropped. */
 percentiles log_call_ms(const frame_log *log);
 percentiles log_latency_ms(const frame_log *log);

@@ -9,6 +9,10 @@
         {NULL, "p99", AT(figure.p99), 3}, {                                                        \
         NULL, "worst", AT(figure.worst), 3                                                         \
     }
+#define COMPARISON(group, figure)                                                                  \
+    {group, "speed", AT(figure.speed_ratio), 2}, {NULL, "size", AT(figure.bytes_ratio), 3}, {      \
+        NULL, "dB", AT(figure.psnr_difference_db), 2                                               \
+    }
 
 const struct table tables[TABLE_COUNT] = {
     {"In a scene that keeps the GPU busy",
@@ -40,6 +44,17 @@ const struct table tables[TABLE_COUNT] = {
          {"over the link", "GB/s", AT(gigabytes_per_second), 2},
          {NULL, "% of limit", AT(percent_of_limit), 1},
          {"CPU reads", "GB/s", AT(read_gigabytes_per_second), 1},
+     }},
+    {"JPEG",
+     "The mean file, and its PSNR against the picture. Each row is then set against the references "
+     "on the same scene: speed is the ratio of their unpaced frames a second, size is the ratio of "
+     "their bytes, and dB is the difference.",
+     {
+         {"file", "bytes", AT(file_bytes), 0},
+         {NULL, "dB", AT(psnr_db), 2},
+         {"frames", "a second", AT(frames_per_second.median), 1},
+         COMPARISON("against nvjpeg", against_nvjpeg),
+         COMPARISON("against libjpeg-turbo", against_libjpeg),
      }},
     {"Set-up and frames",
      "Create runs to the first frame's arrival and, like memory, includes starting CUDA where a "
@@ -97,6 +112,8 @@ text tables_conditions(const struct results *results) {
     text_add(&line, "%dx%d from a %s, %d slot%s", settings->width, settings->height,
              settings->window ? "window" : "texture", settings->slot_count,
              settings->slot_count == 1 ? "" : "s");
+    if (settings->quality)
+        text_add(&line, ", JPEG quality %d", settings->quality);
     if (settings->delta)
         text_add(&line, ", %d rows new in each frame", results->changed_rows);
     if (results->scene_ms.count > 0)

@@ -4,7 +4,7 @@
 
 #include "tools/bench/results.h"
 
-enum { TABLE_COUNT = 4, MAX_COLUMNS = 10 };
+enum { TABLE_COUNT = 5, MAX_COLUMNS = 10 };
 
 struct column {
     const char *group; /* heads this column and the next ones, up to the next that has one */

@@ -18,6 +18,11 @@ typedef struct graphics_stage {
 /* Compiles and links. On failure, prints the driver's log under `name` and returns 0. */
 GLuint graphics_program(const char *name, const graphics_stage *stages, int stage_count);
 
+/* Makes an RGBA8 texture, from `pixels` unless that is NULL, and a framebuffer that holds it.
+ * Leaves both bound. False if the driver has no room. */
+bool graphics_target(int width, int height, const void *pixels, GLuint *texture,
+                     GLuint *framebuffer);
+
 /* Whether the processor does the drawing, as with llvmpipe. */
 bool graphics_is_software(void);
 

@@ -50,17 +50,7 @@ static bool allocate(canvas *self) {
             self->width, self->height, limit);
         return false;
     }
-    glGenTextures(1, &self->texture);
-    glBindTexture(GL_TEXTURE_2D, self->texture);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, 0);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, self->width, self->height, 0, GL_RGBA,
-                 GL_UNSIGNED_BYTE, NULL);
-    glGenFramebuffers(1, &self->framebuffer);
-    glBindFramebuffer(GL_FRAMEBUFFER, self->framebuffer);
-    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, self->texture, 0);
-    if (glGetError() != GL_NO_ERROR ||
-        glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
+    if (!graphics_target(self->width, self->height, NULL, &self->texture, &self->framebuffer)) {
         snprintf(self->error, sizeof self->error,
                  "the driver has no room for a %dx%d texture; try a smaller --size", self->width,
                  self->height);
