@@ -2,6 +2,7 @@
 #include "device/sources.h"
 
 #include <dirent.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -100,17 +101,32 @@ void gltap_sysfs_locate(const char *node, gltap_device *device) {
         take_address(strrchr(folder, '/') + 1, device);
 }
 
+/* Radeon and Arc cards have a switch of their own. The link inside it says nothing of the slot: a
+ * Radeon's always has 16 lanes, and an Arc's claims one. So the card's link is that of the switch's
+ * upstream port. A switch is two bridges, both by the GPU's maker, with a port above them. */
+static void skip_own_switch(char folder[PATH_MAX]) {
+    const unsigned long long vendor = read_number(folder, "vendor");
+    char above[PATH_MAX];
+    memcpy(above, folder, PATH_MAX);
+    for (int bridge = 0; bridge < 2; bridge++)
+        if (read_number(dirname(above), "vendor") != vendor)
+            return;
+    const size_t upstream_port = strlen(above);
+    if (read_width(dirname(above), "current_link_width"))
+        folder[upstream_port] = '\0';
+}
+
 void gltap_sysfs_link(const char *address, gltap_link *link) {
     char folder[PATH_MAX];
     if (!address[0] || !resolve(folder, "bus/pci/devices", address, ""))
         return;
     const attribute removable = read_attribute(folder, "removable");
     link->external = strcmp(removable.text, "removable") == 0;
+    skip_own_switch(folder);
     link->max_generation = read_generation(folder, "max_link_speed");
     link->max_width = read_width(folder, "max_link_width");
 
-    /* The slowest hop up to the root counts: many cards have a switch of their own, behind which
-     * the GPU always sees a full link. A Thunderbolt tunnel's hops report made-up speeds. */
+    /* The slowest hop up to the root counts. A Thunderbolt tunnel's hops report made-up speeds. */
     double slowest = 0;
     for (char *slash; (slash = strrchr(folder, '/')); *slash = '\0') {
         const int generation = read_generation(folder, "current_link_speed");

@@ -3,6 +3,7 @@
 #include "fake.h"
 
 #include <gltap/device.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -142,6 +143,80 @@ static void sysfs_tells_the_slowest_hop(void **state) {
     assert_true(link.external);
 }
 
+struct hop {
+    unsigned vendor;
+    int generation, width, max_generation, max_width;
+};
+
+/* Reads the link of a GPU at the end of these hops, which begin at the root port. */
+static gltap_link link_through(const struct hop *hops, int count) {
+    static const char *const speeds[] = {"", "2.5", "5.0", "8.0", "16.0"};
+    gltap_device device = {.cuda_index = -1};
+    char path[256] = "";
+    child_run(0, "rm -rf sys/devices/pci0001:00 sys/bus/pci/devices/0001:*");
+    for (int index = 0; index < count; index++) {
+        const struct hop *hop = &hops[index];
+        snprintf(device.pci_address, sizeof device.pci_address, "0001:%02d:00.0", index);
+        snprintf(path + strlen(path), sizeof path - strlen(path), "/%s", device.pci_address);
+        child_run(
+            0,
+            "d=$PWD/sys/devices/pci0001:00%s; mkdir -p $d; ln -s $d sys/bus/pci/devices/; cd $d;"
+            "echo 0x%x >vendor; echo '%s GT/s PCIe' >current_link_speed; echo %d "
+            ">current_link_width;"
+            "echo '%s GT/s PCIe' >max_link_speed; echo %d >max_link_width",
+            path, hop->vendor, speeds[hop->generation], hop->width, speeds[hop->max_generation],
+            hop->max_width);
+    }
+    gltap_link link;
+    assert_int_equal(gltap_device_link(&device, NULL, NULL, &link), GLTAP_OK);
+    child_run(0, "rm -rf sys/devices/pci0001:00 sys/bus/pci/devices/0001:*");
+    link.under_load = true;
+    return link;
+}
+
+static void a_cards_own_switch_is_no_part_of_its_link(void **state) {
+    (void)state;
+    enum { ATI = 0x1002, AMD = 0x1022, INTEL = 0x8086, PLX = 0x10b5 };
+    static const struct {
+        struct hop hops[4], card;
+        gltap_grade grade;
+    } machines[] = {
+        /* An Arc. */
+        {{{INTEL, 4, 16, 4, 16}, {INTEL, 4, 16, 4, 16}, {INTEL, 1, 1, 1, 1}, {INTEL, 1, 1, 1, 1}},
+         {INTEL, 4, 16, 4, 16},
+         GLTAP_GRADE_NORMAL},
+        /* A Radeon that is built with 8 lanes. */
+        {{{AMD, 4, 8, 4, 16}, {ATI, 4, 8, 4, 8}, {ATI, 4, 16, 4, 16}, {ATI, 4, 16, 4, 16}},
+         {ATI, 4, 8, 4, 8},
+         GLTAP_GRADE_NORMAL},
+        /* One with 4 lanes, in a PCIe 3 slot. */
+        {{{INTEL, 3, 4, 3, 16}, {ATI, 3, 4, 4, 4}, {ATI, 4, 16, 4, 16}, {ATI, 4, 16, 4, 16}},
+         {ATI, 3, 4, 4, 4},
+         GLTAP_GRADE_REDUCED},
+        /* The board's switch does count, on either side. */
+        {{{AMD, 4, 16, 4, 16}, {PLX, 4, 16, 4, 16}, {PLX, 4, 8, 4, 8}, {ATI, 4, 8, 4, 16}},
+         {ATI, 4, 8, 4, 16},
+         GLTAP_GRADE_REDUCED},
+        {{{AMD, 3, 8, 3, 8}, {PLX, 3, 8, 4, 16}, {PLX, 4, 16, 4, 16}, {ATI, 4, 16, 4, 16}},
+         {ATI, 3, 8, 4, 16},
+         GLTAP_GRADE_REDUCED},
+    };
+    list_with("no-nvml");
+    for (size_t index = 0; index < TEST_COUNT(machines); index++) {
+        const struct hop *card = &machines[index].card;
+        gltap_link link = link_through(machines[index].hops, 4);
+        assert_link(&link, "sysfs", card->generation, card->width);
+        assert_int_equal(link.max_generation, card->max_generation);
+        assert_int_equal(link.max_width, card->max_width);
+        assert_false(link.external);
+        /* Three quarters of 1 GB/s a lane at generation 3, and of twice that at 4. */
+        double rate = 0.75e9 * card->width * (card->generation == 4 ? 2 : 1);
+        gltap_verdict verdict;
+        assert_int_equal(gltap_judge_link(&link, rate, &verdict), GLTAP_OK);
+        assert_int_equal(verdict.grade, machines[index].grade);
+    }
+}
+
 /* With "corrupt", each copy spoils its last byte. */
 static void measure_everything(gltap_meter *meter, gltap_status expected) {
     gltap_timing timing;
@@ -213,6 +288,7 @@ int main(void) {
         cmocka_unit_test(nvml_reads_the_link_under_load),
         cmocka_unit_test(a_narrow_slot_does_not_hide_the_gpus_lanes),
         cmocka_unit_test(sysfs_tells_the_slowest_hop),
+        cmocka_unit_test(a_cards_own_switch_is_no_part_of_its_link),
         cmocka_unit_test(a_meter_checks_its_copies_and_leaves_the_context),
         cmocka_unit_test(a_meter_refuses_bad_arguments),
     };
