@@ -16,7 +16,7 @@ declare -ra demo_packages=(
 declare -ra test_packages=(
     "${demo_packages[@]}"
     g++ git file python3 dpkg-dev libcmocka-dev libgles-dev libsdl2-dev xvfb xauth
-    libplacebo-dev libxml2-dev ffmpeg glmark2-x11 glmark2-es2-x11 bsdutils
+    libplacebo-dev libxml2-dev ffmpeg glmark2-x11 glmark2-es2-x11 bsdutils libosmesa6
     qt6-base-dev libqt6opengl6-dev cmark-gfm
     libffmpeg-nvenc-dev libva-dev
 )

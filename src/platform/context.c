@@ -1,6 +1,18 @@
 #include "platform/context.h"
 #include "platform/error.h"
 
+static bool osmesa_is_current(void) {
+    bool current = false;
+    void *library;
+    for (int copy = 0; !current && (library = gltap_library_find_copy("libOSMesa", copy)); copy++) {
+        void *(*get_current)(void) =
+            (void *(*)(void))gltap_library_symbol(library, "OSMesaGetCurrentContext");
+        current = get_current && get_current();
+        gltap_library_close(library);
+    }
+    return current;
+}
+
 gltap_status gltap_context_find(struct context **context) {
     static const struct context_system *const systems[] = {&gltap_egl, &gltap_glx, NULL};
     *context = NULL;
@@ -9,6 +21,11 @@ gltap_status gltap_context_find(struct context **context) {
         if (status != GLTAP_OK || *context)
             return status;
     }
+    if (osmesa_is_current())
+        return FAIL(
+            GLTAP_ERR_UNSUPPORTED,
+            "the current context is OSMesa's, and gltap needs EGL or GLX. OSMesa draws into your "
+            "own memory, so read that; or use EGL, which needs no display either");
     return FAIL(GLTAP_ERR_CONTEXT, "no EGL or GLX context is current on this thread; make the "
                                    "application's context current first");
 }

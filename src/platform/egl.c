@@ -30,19 +30,36 @@ struct egl {
     EGL_FUNCTIONS(DECLARE)
 };
 
-static gltap_status find_current(struct context **context) {
-    struct egl found = {.base.system = &gltap_egl, .library = gltap_library_find("libEGL.so.1")};
-    if (!found.library)
-        return GLTAP_OK;
-#define LOAD(name) found.name = (__typeof__(found.name))gltap_library_symbol(found.library, #name);
+/* Takes the library if it has a current context, and closes it if not. A process may have loaded
+ * two copies, such as the system's and conda's. Both then name the context, but only the one that
+ * made it can say anything of it. */
+static bool take_library(struct egl *egl, void *library) {
+    if (!library)
+        return false;
+    bool complete = true;
+#define LOAD(name)                                                                                 \
+    complete &= (egl->name = (__typeof__(egl->name))gltap_library_symbol(library, #name)) != NULL;
     EGL_FUNCTIONS(LOAD)
+    EGLint api;
+    if (complete && (egl->first = egl->eglGetCurrentContext()) &&
+        (egl->display = egl->eglGetCurrentDisplay()) &&
+        egl->eglQueryContext(egl->display, egl->first, EGL_CONTEXT_CLIENT_TYPE, &api))
+        egl->library = library;
+    else
+        gltap_library_close(library);
+    return egl->library != NULL;
+}
 
-    found.first = found.eglGetCurrentContext();
-    found.display = found.eglGetCurrentDisplay();
-    struct egl *egl = found.first ? malloc(sizeof *egl) : NULL;
+static gltap_status find_current(struct context **context) {
+    struct egl found = {.base.system = &gltap_egl};
+    void *library = gltap_library_find("libEGL.so.1");
+    for (int copy = 0; !take_library(&found, library); copy++)
+        if (!(library = gltap_library_find_copy("libEGL.so", copy)))
+            return GLTAP_OK;
+    struct egl *egl = malloc(sizeof *egl);
     if (!egl) {
         gltap_library_close(found.library);
-        return found.first ? FAIL(GLTAP_ERR_MEMORY, "out of host memory") : GLTAP_OK;
+        return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
     }
     *egl = found;
     *context = &egl->base;

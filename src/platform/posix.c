@@ -2,7 +2,10 @@
 #include "platform/system.h"
 
 #include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -27,6 +30,10 @@ void gltap_sleep(int64_t duration_ns) {
 
 long gltap_process_id(void) {
     return getpid();
+}
+
+uintptr_t gltap_thread_id(void) {
+    return (uintptr_t)pthread_self();
 }
 
 bool gltap_nvidia_driver_runs(void) {
@@ -115,6 +122,28 @@ void gltap_thread_join(struct thread *thread) {
 
 void *gltap_library_find(const char *name) {
     return dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+struct search {
+    const char *prefix;
+    int to_skip;
+    char path[PATH_MAX];
+};
+
+static int match_library(struct dl_phdr_info *library, size_t size, void *user) {
+    (void)size;
+    struct search *search = user;
+    const char *slash = strrchr(library->dlpi_name, '/');
+    const char *name = slash ? slash + 1 : library->dlpi_name;
+    if (strncmp(name, search->prefix, strlen(search->prefix)) != 0 || search->to_skip--)
+        return 0;
+    snprintf(search->path, sizeof search->path, "%s", library->dlpi_name);
+    return 1;
+}
+
+void *gltap_library_find_copy(const char *prefix, int number) {
+    struct search search = {.prefix = prefix, .to_skip = number};
+    return dl_iterate_phdr(match_library, &search) ? gltap_library_find(search.path) : NULL;
 }
 
 void *gltap_library_open(const char *name) {

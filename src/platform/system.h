@@ -51,11 +51,15 @@ int64_t gltap_deadline(int64_t timeout_ns);
 void gltap_sleep(int64_t duration_ns);
 
 long gltap_process_id(void);
+/* No two running threads have the same. */
+uintptr_t gltap_thread_id(void);
 
 typedef void (*procedure)(void);
 
 /* A library that the process has already loaded, or NULL: gltap never brings in a GL of its own. */
 void *gltap_library_find(const char *name);
+/* Likewise for one of those whose file's name begins with `prefix`, counted from 0. */
+void *gltap_library_find_copy(const char *prefix, int number);
 /* Loads a library, or gives NULL. It stays in memory, since a driver cannot be unloaded safely. */
 void *gltap_library_open(const char *name);
 procedure gltap_library_symbol(void *library, const char *name);
