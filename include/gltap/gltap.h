@@ -244,7 +244,8 @@ typedef struct gltap_stats {
 
 /* Makes a tap on the current context. `config` may be NULL, and is copied.
  * Errors: ARGUMENT; MEMORY; DEVICE; UNSUPPORTED for a context older than GL 3.3 or GLES 3.0, or a
- *   method that cannot run here. After any error, `*tap` is NULL.
+ *   method that cannot run here; BUSY between glNewList and glEndList.
+ *   After any error, `*tap` is NULL.
  * Lifetime: until gltap_destroy. Frame memory is allocated by the first submit of each size. */
 GLTAP_API gltap_status gltap_create(const gltap_config *config, gltap **tap);
 
@@ -253,7 +254,7 @@ GLTAP_API gltap_status gltap_create(const gltap_config *config, gltap **tap);
  * Returns: OK, DROPPED or SKIPPED.
  * Errors that leave the tap working:
  *   ARGUMENT if there is no such source, the rectangle is outside it, or a size is past the limits;
- *   UNSUPPORTED; MEMORY; TIMEOUT, with GLTAP_FULL_BLOCK only.
+ *   UNSUPPORTED; MEMORY; TIMEOUT, with GLTAP_FULL_BLOCK only; BUSY between glNewList and glEndList.
  * Other errors: STATE after finish or cancel; the tap's fatal error. */
 GLTAP_API gltap_status gltap_submit(gltap *tap, const gltap_source *source);
 

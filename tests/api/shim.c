@@ -15,7 +15,7 @@ void shim_reset(void) {
     on_test_thread = true;
     shim.fences = 0;
     shim.lost = shim.discard = false;
-    shim.vendor = shim.version = shim.failed = NULL;
+    shim.vendor = shim.renderer = shim.version = shim.failed = NULL;
     shim.fail_allocation = shim.made = shim.deleted = shim.live_fences = 0;
     shim.allocations = shim.polls = shim.stalls = shim.error_queries = 0;
 }
@@ -108,7 +108,8 @@ static int count_named(GLsizei count, const GLuint *names) {
     RESET_QUERY(X, glGetGraphicsResetStatusEXT)                                                    \
     RESET_QUERY(X, glGetGraphicsResetStatusKHR)                                                    \
     X(const GLubyte *, glGetString, (GLenum name),                                                 \
-      const char *text = name == GL_VENDOR ? shim.vendor : name == GL_VERSION ? shim.version : NULL;\
+      const char *text = name == GL_VENDOR ? shim.vendor : name == GL_VERSION ? shim.version       \
+                       : name == GL_RENDERER ? shim.renderer : NULL;                               \
       return text ? (const GLubyte *)text : real(name))                                            \
     X(void, glDispatchCompute, (GLuint x, GLuint y, GLuint z), if (!shim.discard) real(x, y, z))
 /* clang-format on */

@@ -11,7 +11,7 @@ struct shim {
     atomic_bool lost;           /* glGetGraphicsResetStatus reports a reset */
     atomic_bool discard;        /* dispatches vanish, as under conditional rendering */
     atomic_int fail_allocation; /* this many allocations from now, one does nothing */
-    _Atomic(const char *) vendor, version;
+    _Atomic(const char *) vendor, renderer, version;
 
     /* What the library did. */
     atomic_int made, deleted; /* objects of every kind but fences */

@@ -4,6 +4,7 @@
 #include "wrapped.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static struct rig *begin(void **state) {
     struct rig *rig = rig_start(state);
@@ -76,7 +77,9 @@ static void live_once(bool delta) {
     assert_int_equal(life.right_frames, 4 - failed);
     rig_close(rig);
     assert_int_equal(rig->logged[GLTAP_LOG_WARNING], failed);
-    assert_int_equal(shim.failed != NULL, life.refusals || failed);
+    /* For want of a snapshot's fence, submit waits for the GPU instead, and nothing is lost. */
+    if (!shim.failed || strcmp(shim.failed, "glFenceSync") != 0 || !shim.stalls)
+        assert_int_equal(shim.failed != NULL, life.refusals || failed);
     assert_nothing_left();
 }
 

@@ -11,6 +11,7 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -126,6 +127,22 @@ static void end_context(void) {
     context = NULL;
 }
 
+/* Each tap has one thread of this name. */
+static void expect_no_taps(void) {
+    glob_t threads;
+    if (glob("/proc/self/task/*/comm", 0, NULL, &threads) != 0)
+        errx(1, "cannot list the threads");
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        char name[32] = "";
+        FILE *file = fopen(threads.gl_pathv[i], "r");
+        if (file && fgets(name, sizeof name, file) && strcmp(name, "gltap-transfer\n") == 0)
+            errx(1, "a tap is still there");
+        if (file)
+            fclose(file);
+    }
+    globfree(&threads);
+}
+
 static void fork_and_wait(void) {
     const pid_t process = fork();
     if (process == 0) {
@@ -170,6 +187,7 @@ static void take_step(const char *word, const char *text) {
     STEP("other-context", context = spare_context; spare_context = other);
     STEP("end-context", end_context());
     STEP("end-locked", stage_lock(true); end_context(); stage_lock(false));
+    STEP("no-taps", usleep(100000); expect_no_taps());
     STEP("end-window", stage_use(NULL, NULL); stage_destroy_window(&first));
     STEP("end-display", stage_use(NULL, NULL); stage_close(); opened = false; first.id = 0;
          context = NULL);

@@ -184,6 +184,8 @@ static void a_locked_display_hangs_nothing(void **state) {
     expect_frames(10, "timeout 60 " GLX_SUBJECT, "locking swap=5 end-locked swap=5 end-locked");
     expect_frames(10, "timeout 60 hook-loaded glXSwapBuffers usual",
                   "swap=5 end-locked swap=5 end-context");
+    expect_frames(10, "timeout 60 hook-loaded glXSwapBuffers usual",
+                  "swap=3 end-locked swap=3 end-locked swap=4 end-context no-taps");
 }
 
 static void the_first_window_is_recorded_until_it_stays_still(void **state) {

@@ -102,6 +102,11 @@ gltap_status gltap_buffer_fit(struct guard *guard, struct scratch_buffer *buffer
     return status;
 }
 
+void gltap_scratch_free(const struct guard *guard, struct scratch_buffer *buffer) {
+    gltap_buffer_delete(guard, &buffer->name);
+    buffer->capacity = 0;
+}
+
 gltap_status gltap_fence_create(const GladGLContext *gl, GLsync *fence) {
     *fence = gl->FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     /* No other context can flush this one, and an unflushed fence may never signal. */

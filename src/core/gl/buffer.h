@@ -36,6 +36,7 @@ struct scratch_buffer {
 
 /* Gives the buffer room for `size` bytes, unless it has it or that is 0. */
 gltap_status gltap_buffer_fit(struct guard *guard, struct scratch_buffer *buffer, size_t size);
+void gltap_scratch_free(const struct guard *guard, struct scratch_buffer *buffer);
 
 /* Fences the commands so far and flushes them. */
 gltap_status gltap_fence_create(const GladGLContext *gl, GLsync *fence);

@@ -141,6 +141,7 @@ gltap_status gltap_driver_open(struct driver *driver, procedure (*get_proc)(cons
     TRY(gltap_context_find(&driver->context));
     TRY(load(driver, &(struct loader){driver->context, get_proc}));
     find_features(driver);
+    TRY(gltap_driver_check_list(driver));
     return gltap_driver_check_reset(driver);
 }
 
@@ -150,8 +151,16 @@ void gltap_driver_close(struct driver *driver) {
 }
 
 gltap_status gltap_driver_check_reset(const struct driver *driver) {
-    if (driver->has.reset_status && driver->gl.GetGraphicsResetStatus() != GL_NO_ERROR)
+    /* Other contexts never report a reset, and Mesa says so in the debug log each time. */
+    if (driver->traits.lose_on_reset && driver->gl.GetGraphicsResetStatus() != GL_NO_ERROR)
         return FAIL(GLTAP_ERR_CONTEXT, "the context was lost in a GPU reset; destroy this tap, and "
                                        "create another on a new context");
+    return GLTAP_OK;
+}
+
+gltap_status gltap_driver_check_list(const struct driver *driver) {
+    if (is_compiling_list(driver))
+        return FAIL(GLTAP_ERR_BUSY, "a display list is being compiled, and gltap's GL calls would "
+                                    "go into it; call glEndList first");
     return GLTAP_OK;
 }

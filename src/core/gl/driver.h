@@ -59,4 +59,12 @@ static inline GLint get_integer(const GladGLContext *gl, GLenum name) {
     return value;
 }
 
+/* Between glNewList and glEndList, many of our calls would go into the list and not be run. */
+static inline bool is_compiling_list(const struct driver *driver) {
+    return driver->has.legacy && get_integer(&driver->gl, GL_LIST_INDEX);
+}
+
+/* GLTAP_ERR_BUSY if it is. */
+gltap_status gltap_driver_check_list(const struct driver *driver);
+
 #endif

@@ -56,7 +56,8 @@ void gltap_guard_begin(struct guard *guard, struct driver *driver) {
     guard->driver = driver;
     guard->gl = &driver->gl;
     guard->count = 0;
-    if (driver->has.debug_output)
+    if (driver->has.debug_output && guard->gl->IsEnabled(GL_DEBUG_OUTPUT) &&
+        !is_compiling_list(driver))
         disable(guard, GL_DEBUG_OUTPUT);
 }
 

@@ -1,7 +1,14 @@
 #include "core/gl/quirks.h"
 #include "platform/renderer.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+/* The 22 of "Mesa 22.3.6"; 0 for any other driver. */
+static long mesa_release(const char *version) {
+    const char *name = strstr(version, "Mesa ");
+    return name ? strtol(name + strlen("Mesa "), NULL, 10) : 0;
+}
 
 struct quirks gltap_find_quirks(const char *vendor, const char *renderer, const char *version) {
     const bool nvidia = strstr(vendor, "NVIDIA") != NULL;
@@ -19,5 +26,7 @@ struct quirks gltap_find_quirks(const char *vendor, const char *renderer, const 
         .misreports_attached_layer = mesa,
         .may_average_depth = !mesa && !nvidia,
         .resolve_changes_depth24 = software,
+        /* Seen in 22.3, and not in 25. The releases between them are untried. */
+        .signals_shared_fences_early = strstr(renderer, "zink") && mesa_release(version) < 25,
     };
 }

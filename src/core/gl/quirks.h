@@ -31,6 +31,8 @@ struct quirks {
     bool may_average_depth;
     /* A resolve changes 24-bit depth values. */
     bool resolve_changes_depth24;
+    /* A fence signals too early if a second context polls it. */
+    bool signals_shared_fences_early;
 };
 
 /* From GL_VENDOR, GL_RENDERER and GL_VERSION. */

@@ -24,6 +24,9 @@ gltap_status gltap_transport_enter_thread(struct transport *transport) {
     struct context *context = transport->driver->context;
     if (transport->method->blocks)
         return GLTAP_OK;
+    if (transport->driver->quirks.signals_shared_fences_early)
+        return FAIL(GLTAP_ERR_UNSUPPORTED, "this Zink tells a second context too early that a "
+                                           "frame is done; update to Mesa 25 or later");
     TRY(context->system->open_second(context, &transport->driver->traits));
     transport->second_context = true;
     return GLTAP_OK;
@@ -128,11 +131,10 @@ gltap_status gltap_transfer_queue(struct guard *guard, const struct transport *t
         TRY(gltap_driver_check_reset(guard->driver));
         return status;
     }
-    gltap_status status = gltap_fence_create(guard->gl, &buffers->fence);
-    /* With no fence, nothing tells when the GPU is done with the slot. So wait for that now. */
-    if (status != GLTAP_OK)
+    /* With no memory for a fence, waiting for the GPU now still saves the frame. */
+    if (gltap_fence_create(guard->gl, &buffers->fence) != GLTAP_OK)
         guard->gl->Finish();
-    return status;
+    return GLTAP_OK;
 }
 
 /* A missing step needs no context, which the thread of a method that blocks does not have. */

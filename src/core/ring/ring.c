@@ -76,6 +76,18 @@ static void wait_once(struct ring *ring, const struct ring_pump *pump, int64_t d
     gltap_condition_wait(&ring->changed, &ring->mutex, deadline);
 }
 
+static const char *advice_on_timeout(const struct ring *ring) {
+    int own = 0;
+    for (int slot = 0; slot < ring->slot_count; slot++)
+        own += ring->slots[slot].references && ring->slots[slot].holder == gltap_thread_id();
+    if (own == ring->slot_count)
+        return "the calling thread holds every slot itself, so none can come free. Release a frame "
+               "first, or raise slot_count";
+    return ring->in_flight.count
+               ? "see whether the GPU has hung, or raise timeout_ns"
+               : "have the consumer take and release its frames, or raise timeout_ns";
+}
+
 /* Waits for `done`, for as long as something moves within each timeout. */
 static gltap_status wait_until(struct ring *ring, const struct ring_pump *pump,
                                bool (*done)(const struct ring *ring)) {
@@ -88,11 +100,9 @@ static gltap_status wait_until(struct ring *ring, const struct ring_pump *pump,
         else if (gltap_now_ns() >= deadline)
             return FAIL(GLTAP_ERR_TIMEOUT,
                         "no progress for %g ms, with %d slots in flight, %d waiting and %d held; "
-                        "%s, or raise timeout_ns",
+                        "%s",
                         (double)ring->timeout_ns / (double)MILLISECOND, ring->in_flight.count,
-                        ring->waiting.count, count_held(ring, true),
-                        ring->in_flight.count ? "see whether the GPU has hung"
-                                              : "have the consumer take and release its frames");
+                        ring->waiting.count, count_held(ring, true), advice_on_timeout(ring));
     }
     return GLTAP_OK;
 }
@@ -303,6 +313,11 @@ void gltap_ring_stop(struct ring *ring) {
 
 /* ---- The consuming side ---- */
 
+static void hold(struct ring *ring, int slot) {
+    ring->slots[slot].references++;
+    ring->slots[slot].holder = gltap_thread_id();
+}
+
 static bool has_answer(const struct ring *ring) {
     return ring->waiting.count || ring->finished;
 }
@@ -342,7 +357,7 @@ gltap_status gltap_ring_acquire(struct ring *ring, const struct ring_pump *pump,
         while (latest && ring->waiting.count > 1)
             drop_oldest_waiting(ring);
         int slot = pop(&ring->waiting);
-        ring->slots[slot].references = 1;
+        hold(ring, slot);
         ring->counts.delivered++;
         *frame = frame_of(ring, slot);
     }
@@ -392,7 +407,7 @@ gltap_status gltap_ring_retain(struct ring *ring, const gltap_frame *frame) {
     gltap_lock(&ring->mutex);
     int slot = find_slot(ring, frame);
     if (slot >= 0)
-        ring->slots[slot].references++;
+        hold(ring, slot);
     gltap_unlock(&ring->mutex);
     return slot >= 0 ? GLTAP_OK : not_held();
 }

@@ -20,8 +20,9 @@ enum {
 struct ring_slot {
     gltap_frame frames[RING_GENERATIONS];
     int generation;
-    int references; /* the consumer's */
-    bool lent;      /* on_frame has it, and the consumer may not release that reference */
+    int references;   /* the consumer's */
+    uintptr_t holder; /* the thread that last acquired or retained it */
+    bool lent;        /* on_frame has it, and the consumer may not release that reference */
 };
 
 struct ring_queue {

@@ -67,7 +67,8 @@ gltap_status gltap_jpeg_prepare(struct guard *guard, struct jpeg_buffers *buffer
 
 void gltap_jpeg_delete(const struct guard *guard, struct jpeg_buffers *buffers) {
     gltap_buffer_delete(guard, &buffers->tables);
-    gltap_buffer_delete(guard, &buffers->intervals.name);
+    gltap_scratch_free(guard, &buffers->intervals);
+    buffers->width = 0;
 }
 
 void gltap_jpeg_code(struct guard *guard, const struct jpeg_buffers *buffers,

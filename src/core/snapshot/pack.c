@@ -63,12 +63,16 @@ gltap_status gltap_packer_open(struct guard *guard, struct packer *packer,
     return gltap_buffer_create(guard, BUFFER_DEVICE, sizeof(struct trailer), &packer->spare);
 }
 
-void gltap_packer_close(const struct guard *guard, struct packer *packer) {
-    gltap_shaders_delete(guard, &packer->shaders);
+void gltap_packer_free_memory(const struct guard *guard, struct packer *packer) {
     for (int i = 0; i < PACK_MAX_STEPS; i++)
-        gltap_buffer_delete(guard, &packer->inputs[i].name);
-    gltap_buffer_delete(guard, &packer->spare);
+        gltap_scratch_free(guard, &packer->inputs[i]);
     gltap_jpeg_delete(guard, &packer->jpeg);
+}
+
+void gltap_packer_close(const struct guard *guard, struct packer *packer) {
+    gltap_packer_free_memory(guard, packer);
+    gltap_shaders_delete(guard, &packer->shaders);
+    gltap_buffer_delete(guard, &packer->spare);
     if (packer->sampler)
         guard->gl->DeleteSamplers(1, &packer->sampler);
     packer->sampler = 0;

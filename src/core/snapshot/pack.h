@@ -34,6 +34,7 @@ struct pack_plan {
 /* GLTAP_ERR_UNSUPPORTED if the context cannot run the shaders. */
 gltap_status gltap_packer_open(struct guard *guard, struct packer *packer,
                                const gltap_config *config);
+void gltap_packer_free_memory(const struct guard *guard, struct packer *packer);
 void gltap_packer_close(const struct guard *guard, struct packer *packer);
 
 /* Takes every step that can fail. GLTAP_ERR_UNSUPPORTED if this frame has to be converted on the

@@ -6,10 +6,17 @@
 /* Drivers count the bytes of one read in an int. */
 #define BAND_BYTES ((size_t)1 << 30)
 
-void gltap_reader_delete_shared(const struct guard *guard, struct reader *reader) {
-    if (reader->resolved.renderbuffer)
+void gltap_reader_delete_shared(struct guard *guard, struct reader *reader) {
+    if (reader->resolved.renderbuffer) {
+        /* Emptied first. If its framebuffer cannot be deleted, that keeps the renderbuffer alive.
+         */
+        gltap_guard_renderbuffer(guard, reader->resolved.renderbuffer);
+        guard->gl->RenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, 0, 0);
         guard->gl->DeleteRenderbuffers(1, &reader->resolved.renderbuffer);
-    gltap_buffer_delete(guard, &reader->relay.name);
+    }
+    reader->resolved.renderbuffer = 0;
+    reader->resolved.width = 0;
+    gltap_scratch_free(guard, &reader->relay);
 }
 
 void gltap_reader_delete_unshared(const GladGLContext *gl, struct reader *reader) {
@@ -31,10 +38,10 @@ static gltap_status allocate_resolved(struct guard *guard, struct reader *reader
     if (reader->resolved.format == image->texel.internal_format &&
         reader->resolved.width == image->width && reader->resolved.height == image->height)
         return GLTAP_OK;
-    if (!reader->resolved.renderbuffer) {
+    if (!reader->resolved.renderbuffer)
         gl->GenRenderbuffers(1, &reader->resolved.renderbuffer);
+    if (!reader->resolved.framebuffer)
         gl->GenFramebuffers(1, &reader->resolved.framebuffer);
-    }
     gltap_guard_renderbuffer(guard, reader->resolved.renderbuffer);
     /* Emptied first, so that its width shows whether the allocation worked. */
     gl->RenderbufferStorage(GL_RENDERBUFFER, image->texel.internal_format, 0, 0);

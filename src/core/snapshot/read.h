@@ -18,7 +18,7 @@ struct reader {
 };
 
 /* The first deletes what contexts share. The second deletes the rest, on the application's. */
-void gltap_reader_delete_shared(const struct guard *guard, struct reader *reader);
+void gltap_reader_delete_shared(struct guard *guard, struct reader *reader);
 void gltap_reader_delete_unshared(const GladGLContext *gl, struct reader *reader);
 
 /* Takes every step of a read that can fail, and leaves the first layer ready to be read. */

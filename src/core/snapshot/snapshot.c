@@ -32,16 +32,25 @@ gltap_status gltap_snapshot_plan(struct guard *guard, struct snapshot_cache *cac
     return GLTAP_OK;
 }
 
+gltap_status gltap_snapshot_fit(struct guard *guard, struct snapshot_cache *cache,
+                                const struct snapshot_plan *plan, bool unreachable) {
+    if (!unreachable || !(plan->on_cpu || image_needs_resolve(&plan->image)))
+        return GLTAP_OK;
+    size_t pixels = plan->on_cpu ? snapshot_size(plan) : 0;
+    return gltap_buffer_fit(guard, &cache->reader.relay, pixels + sizeof(struct trailer));
+}
+
+void gltap_snapshot_free_memory(struct guard *guard, struct snapshot_cache *cache) {
+    gltap_packer_free_memory(guard, &cache->packer);
+    gltap_reader_delete_shared(guard, &cache->reader);
+}
+
 gltap_status gltap_snapshot_take(struct guard *guard, struct snapshot_cache *cache,
                                  const struct snapshot_plan *plan,
                                  const struct pack_output *output) {
     const struct image *image = &plan->image;
     struct reader *reader = &cache->reader;
-    size_t relayed = plan->on_cpu && output->target.unreachable ? snapshot_size(plan) : 0;
-    if (image_needs_resolve(image) && output->trailer.unreachable &&
-        relayed < sizeof(struct trailer))
-        relayed = sizeof(struct trailer);
-    TRY(gltap_buffer_fit(guard, &reader->relay, relayed));
+    TRY(gltap_snapshot_fit(guard, cache, plan, output->target.unreachable));
 
     if (plan->on_cpu) {
         gltap_read_image(guard, reader, image, &plan->recipe.source, output->target);

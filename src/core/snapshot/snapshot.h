@@ -36,6 +36,12 @@ gltap_status gltap_snapshot_plan(struct guard *guard, struct snapshot_cache *cac
                                  const gltap_config *config, bool on_cpu,
                                  struct snapshot_plan *plan);
 
+/* Allocates now what gltap_snapshot_take would, for a target that is or is not unreachable. */
+gltap_status gltap_snapshot_fit(struct guard *guard, struct snapshot_cache *cache,
+                                const struct snapshot_plan *plan, bool unreachable);
+/* Frees what follows the size of frames. The next snapshot allocates it again. */
+void gltap_snapshot_free_memory(struct guard *guard, struct snapshot_cache *cache);
+
 /* Queues the GL commands. It fails only for want of memory, and has then written nothing. */
 gltap_status gltap_snapshot_take(struct guard *guard, struct snapshot_cache *cache,
                                  const struct snapshot_plan *plan,

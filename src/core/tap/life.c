@@ -13,7 +13,7 @@ static void free_tap(gltap *tap, bool current) {
         gltap_objects_delete_unshared(&tap->driver);
         gltap_free_shared(tap);
     }
-    for (int index = 0; tap->transport.method && index < tap->config.slot_count; index++)
+    for (int index = 0; tap->transport.method && index <= tap->config.slot_count; index++)
         gltap_slot_free_memory(&tap->transport, &tap->slots[index]);
     gltap_transport_close(&tap->transport);
     gltap_compressor_close(tap->compressor);
@@ -47,7 +47,7 @@ gltap_status gltap_create(const gltap_config *config, gltap **tap) {
     struct settings settings;
     TRY(gltap_read_settings(config, &settings));
     gltap *made =
-        calloc(1, sizeof *made + (size_t)settings.config.slot_count * sizeof(struct slot));
+        calloc(1, sizeof *made + ((size_t)settings.config.slot_count + 1) * sizeof(struct slot));
     if (!made)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
 

@@ -7,22 +7,33 @@ static bool needs_host_copy(const struct slot *slot, const struct recipe *recipe
            (on_cpu && !(slot->buffers.editable && gltap_cpu_converts_in_place(recipe)));
 }
 
-static size_t scratch_size(const struct recipe *recipe) {
+static size_t scratch_size(const struct snapshot_plan *plan) {
+    const struct recipe *recipe = &plan->recipe;
+    if (!plan->on_cpu)
+        return 0;
     return recipe_compresses(recipe) ? gltap_compressor_scratch_size(recipe)
                                      : gltap_cpu_scratch_size(recipe);
 }
 
+static size_t host_copy_size(const struct slot *slot, const struct snapshot_plan *plan) {
+    return needs_host_copy(slot, &plan->recipe, plan->on_cpu) ? plan->recipe.frame.size : 0;
+}
+
+bool gltap_slot_suits(const struct slot *slot, const struct snapshot_plan *plan) {
+    return capacity_suits(slot->buffers.capacity, with_trailer(snapshot_size(plan))) &&
+           capacity_suits(slot->host_copy.capacity, host_copy_size(slot, plan)) &&
+           capacity_suits(slot->scratch.capacity, scratch_size(plan));
+}
+
 gltap_status gltap_slot_fit(struct guard *guard, const struct transport *transport,
                             struct slot *slot, const struct snapshot_plan *plan) {
-    const struct recipe *recipe = &plan->recipe;
     size_t size = with_trailer(snapshot_size(plan));
     if (!capacity_suits(slot->buffers.capacity, size)) {
         slot->mirrored = 0;
         TRY(gltap_buffers_allocate(guard, transport, &slot->buffers, size));
     }
-    size_t copy_size = needs_host_copy(slot, recipe, plan->on_cpu) ? recipe->frame.size : 0;
-    TRY(gltap_host_fit(&slot->host_copy, copy_size, transport->alignment));
-    return gltap_host_fit(&slot->scratch, plan->on_cpu ? scratch_size(recipe) : 0, 64);
+    TRY(gltap_host_fit(&slot->host_copy, host_copy_size(slot, plan), transport->alignment));
+    return gltap_host_fit(&slot->scratch, scratch_size(plan), 64);
 }
 
 gltap_status gltap_slot_convert(struct slot *slot, struct compressor *compressor,
@@ -48,12 +59,19 @@ void gltap_slot_free_memory(const struct transport *transport, struct slot *slot
     gltap_host_free(&slot->scratch);
 }
 
+void gltap_slot_empty(const struct guard *guard, const struct transport *transport,
+                      struct slot *slot) {
+    gltap_buffers_free_gl(guard, transport, &slot->buffers);
+    gltap_slot_free_memory(transport, slot);
+    slot->mirrored = 0;
+}
+
 void gltap_free_shared(gltap *tap) {
     if (tap->gl_freed)
         return;
     struct guard guard;
     gltap_guard_begin(&guard, &tap->driver);
-    for (int index = 0; tap->transport.method && index < tap->config.slot_count; index++)
+    for (int index = 0; tap->transport.method && index <= tap->config.slot_count; index++)
         gltap_buffers_free_gl(&guard, &tap->transport, &tap->slots[index].buffers);
     gltap_packer_close(&guard, &tap->snapshot.packer);
     gltap_reader_delete_shared(&guard, &tap->snapshot.reader);

@@ -33,6 +33,43 @@ static gltap_status await_slot(struct guard *guard, gltap *tap, struct submissio
     return status == GLTAP_OK ? make_plan(guard, tap, submission) : status;
 }
 
+/* A frame that is evicted is gone, so all the memory for its successor must be there first. If the
+ * evicted slot might not have it, the spare gets it, and the two then change places. */
+static gltap_status prepare_to_evict(struct guard *guard, gltap *tap,
+                                     const struct snapshot_plan *plan) {
+    struct slot *spare = &tap->slots[tap->config.slot_count];
+    struct slot *slot = tap->slots;
+    while (slot < spare && gltap_slot_suits(slot, plan))
+        slot++;
+    if (slot < spare)
+        TRY(gltap_slot_fit(guard, &tap->transport, spare, plan));
+    return gltap_snapshot_fit(guard, &tap->snapshot, plan,
+                              (slot < spare ? spare : tap->slots)->buffers.target.unreachable);
+}
+
+static void use_up_spare(const struct guard *guard, gltap *tap,
+                         const struct submission *submission) {
+    struct slot *spare = &tap->slots[tap->config.slot_count];
+    struct slot *slot = &tap->slots[submission->slot];
+    if (!spare->buffers.capacity)
+        return;
+    if (gltap_slot_suits(spare, &submission->plan) && !gltap_slot_suits(slot, &submission->plan)) {
+        struct slot old = *slot;
+        *slot = *spare;
+        *spare = old;
+    }
+    gltap_slot_empty(guard, &tap->transport, spare);
+}
+
+/* After a refusal for want of memory, the application needs that memory more than we do. */
+static void give_back_memory(struct guard *guard, gltap *tap, int reserved) {
+    uint64_t free_slots = gltap_ring_free_slots(&tap->ring);
+    for (int index = 0; index <= tap->config.slot_count; index++)
+        if (index == reserved || index == tap->config.slot_count || free_slots >> index & 1)
+            gltap_slot_empty(guard, &tap->transport, &tap->slots[index]);
+    gltap_snapshot_free_memory(guard, &tap->snapshot);
+}
+
 /* While the size keeps changing, only the slot in use follows it. Once it holds, all free slots
  * do, so that no allocation is left to interrupt the stream later. */
 static gltap_status fit_slots(struct guard *guard, gltap *tap,
@@ -72,10 +109,14 @@ static gltap_status take_snapshot(struct guard *guard, gltap *tap, const struct 
 
 static gltap_status capture(struct guard *guard, gltap *tap, struct submission *submission) {
     TRY(make_plan(guard, tap, submission));
-    if (tap->config.when_full == GLTAP_FULL_BLOCK && !gltap_ring_free_slots(&tap->ring))
+    bool full = !gltap_ring_free_slots(&tap->ring);
+    if (full && tap->config.when_full == GLTAP_FULL_DROP_OLDEST)
+        TRY(prepare_to_evict(guard, tap, &submission->plan));
+    if (full && tap->config.when_full == GLTAP_FULL_BLOCK)
         TRY(await_slot(guard, tap, submission));
     else
         TRY(gltap_ring_reserve(&tap->ring, NULL, &submission->slot));
+    use_up_spare(guard, tap, submission);
     TRY(fit_slots(guard, tap, submission));
 
     struct slot *slot = &tap->slots[submission->slot];
@@ -108,6 +149,7 @@ gltap_status gltap_submit(gltap *tap, const gltap_source *source) {
     if (!tap->threaded)
         gltap_pump_inline(tap);
     TRY(gltap_ring_check_open(&tap->ring));
+    TRY(gltap_driver_check_list(&tap->driver));
 
     static const gltap_source window;
     struct submission submission = {.source = source ? source : &window, .slot = -1};
@@ -115,6 +157,8 @@ gltap_status gltap_submit(gltap *tap, const gltap_source *source) {
     struct guard guard;
     gltap_guard_begin(&guard, &tap->driver);
     gltap_status status = capture(&guard, tap, &submission);
+    if (status == GLTAP_ERR_MEMORY)
+        give_back_memory(&guard, tap, submission.slot);
     gltap_guard_end(&guard);
     if (status == GLTAP_OK)
         commit(tap, &submission, submit_ns);

@@ -79,6 +79,7 @@ struct gltap {
 
     struct worker worker;
     struct thread deliverer;
+    /* The ring's, and then a spare. That has memory only while the size changes: see submit.c. */
     struct slot slots[];
 };
 
@@ -103,12 +104,17 @@ void gltap_add_reason(gltap *tap, const char *format, ...) __attribute__((format
 
 /* ---- slot.c ---- */
 
+/* Whether the slot has the memory for a frame of this plan. */
+bool gltap_slot_suits(const struct slot *slot, const struct snapshot_plan *plan);
 /* Gives a slot the memory for a frame of this plan, unless it has it. */
 gltap_status gltap_slot_fit(struct guard *guard, const struct transport *transport,
                             struct slot *slot, const struct snapshot_plan *plan);
 /* Turns the bytes that have arrived into the frame, and says where that is and how long. */
 gltap_status gltap_slot_convert(struct slot *slot, struct compressor *compressor,
                                 const uint8_t **data, size_t *size);
+/* The first frees all that the slot has. The second needs no context, and leaves GL's objects. */
+void gltap_slot_empty(const struct guard *guard, const struct transport *transport,
+                      struct slot *slot);
 void gltap_slot_free_memory(const struct transport *transport, struct slot *slot);
 /* Deletes every GL object that the tap's contexts share. Any of them may be current. */
 void gltap_free_shared(gltap *tap);

@@ -18,6 +18,12 @@ static struct channel_order order;
 /* A swap never waits for this, and calls about other windows and contexts never take it. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
+/* A tap that is finished, but not safe to destroy yet. */
+struct parked {
+    gltap *tap;
+    struct parked *next;
+};
+
 static struct state {
     gltap *tap;
     _Atomic uintptr_t context, display; /* the tap's */
@@ -26,7 +32,7 @@ static struct state {
     int width, height;
     _Atomic uintptr_t refused; /* a context on which no tap works */
     uintptr_t left;            /* the context that the window had before this one */
-    gltap *parked;             /* finished, but not safe to destroy yet */
+    struct parked *parked;
     int64_t due_ns;
     _Atomic bool over;
 } state;
@@ -64,16 +70,36 @@ static void settle(void) {
         gltap_sleep(MILLISECOND / 4);
 }
 
+static void park(gltap *tap) {
+    struct parked *parked = malloc(sizeof *parked);
+    if (parked) {
+        *parked = (struct parked){tap, state.parked};
+        state.parked = parked;
+    }
+}
+
+static void destroy_parked(void) {
+    for (struct parked **link = &state.parked; *link;) {
+        struct parked *parked = *link;
+        if (gltap_destroy(parked->tap) == GLTAP_OK) {
+            *link = parked->next;
+            free(parked);
+        } else {
+            link = &parked->next;
+        }
+    }
+}
+
 /* A GLX tap's thread needs the X display in order to stop. While the program has the display
  * locked, the tap is therefore parked, and a later call destroys it. */
 static void end_tap(bool display_locked) {
-    if (!display_locked && gltap_destroy(state.parked) == GLTAP_OK)
-        state.parked = NULL;
+    if (!display_locked)
+        destroy_parked();
     if (state.tap && display_locked && !state.threadless && !state.egl) {
         settle();
-        state.parked = state.tap;
+        park(state.tap);
     } else if (gltap_destroy(state.tap) != GLTAP_OK) {
-        state.parked = state.tap;
+        park(state.tap);
     }
     state.tap = NULL;
     state.context = state.display = 0;
@@ -166,7 +192,9 @@ static gltap_status choose_tap(const struct swap *swap) {
 
 static bool start_tap(const struct swap *swap, uintptr_t context) {
     const gltap_status status = choose_tap(swap);
-    if (status < GLTAP_OK)
+    if (status == GLTAP_ERR_BUSY) /* a display list is open, and the next swap may do */
+        sender_complain(gltap_last_error());
+    else if (status < GLTAP_OK)
         refuse(context);
     if (status != GLTAP_OK)
         return false;
