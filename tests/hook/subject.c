@@ -191,6 +191,8 @@ static void take_step(const char *word, const char *text) {
     STEP("end-window", stage_use(NULL, NULL); stage_destroy_window(&first));
     STEP("end-display", stage_use(NULL, NULL); stage_close(); opened = false; first.id = 0;
          context = NULL);
+    STEP("swap-in-list", prepare(); GL(glNewList)(1, GL_COMPILE); stage_swap(&first);
+         GL(glEndList)());
     STEP("swap-unbound", stage_use(NULL, NULL); stage_swap(&first));
     STEP("locking", prepare(); locking = true);
     STEP("small-viewport", small_viewport = true);

@@ -236,6 +236,10 @@ static void what_cannot_be_captured_is_explained(void **state) {
     child_said(child_run(0, RECORD GLX_SUBJECT "swap=2 swap-unbound sleep=200 swap=2"),
                "cannot be captured");
     video_expect_count(4);
+    run = child_run(0, RECORD GLX_SUBJECT "swap-in-list swap=2 swap-in-list sleep=200 swap=2");
+    child_said(run, "display list");
+    assert_null(strstr(run->output, "slow capture"));
+    video_expect_count(4);
 }
 
 int main(void) {

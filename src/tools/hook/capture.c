@@ -241,7 +241,8 @@ static bool submit(void) {
                                                     .method = (int32_t)method,
                                                     .tap = tap_place,
                                                     .slot = CHANNEL_NO_SLOT,
-                                                    .dropped = true});
+                                                    .dropped = true,
+                                                    .refused = status < GLTAP_OK});
     return true;
 }
 

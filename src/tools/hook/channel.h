@@ -42,6 +42,7 @@ struct channel_report {
     int32_t tap; /* its place in the order */
     int32_t slot;
     int32_t dropped;
+    int32_t refused; /* dropped for a cause that was complained of, and not for want of time */
 };
 
 struct channel_text {

@@ -242,6 +242,7 @@ static void take(struct recording *recording, struct channel_report *report,
     /* A window's last frame may arrive after its successor's first. */
     report->dropped |= report->submit_ns < recording->last_ns;
     const int64_t time_ns = report->dropped ? 0 : place_in_time(recording, report->submit_ns);
+    recording->refused += report->dropped && report->refused;
     if (time_ns >= 0)
         frame_log_add(&recording->frame_log, report);
     if (!parcel)
@@ -363,7 +364,7 @@ static void explain_drops(const struct recording *recording) {
     const double seconds = (double)(frame_log->last.submit_ns - recording->first_ns) / 1e9;
     const struct drop_evidence evidence = {
         .stats = &recording->encoder.stats,
-        .dropped = frame_log->dropped,
+        .dropped = frame_log->dropped - recording->refused,
         .frames_a_second = (double)frame_log->last.number / fmax(seconds, 1e-3),
         .format = frame_log->format,
         .converted_on_cpu = recording->receiver.channel->converts_on_cpu,

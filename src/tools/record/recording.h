@@ -25,6 +25,7 @@ struct recording {
     bool full;                 /* a limit was reached */
     bool stopped;
     uint64_t lost;
+    uint64_t refused; /* of the dropped frames */
     int complaints;
     bool told_of_failure;
 };
