@@ -34,11 +34,13 @@ static int64_t expected_duration(const struct pace *pace) {
     return second;
 }
 
-int64_t gltap_pace_nap(const struct pace *pace, int64_t elapsed_ns) {
+int64_t gltap_pace_nap(const struct pace *pace, int64_t elapsed_ns, bool may_spin) {
     int64_t left = expected_duration(pace) - elapsed_ns;
     int64_t nap = 0;
     if (left > LEAD + LONGEST_UNBROKEN)
         nap = left / 2 < LEAD + 2 * elapsed_ns ? left / 2 : LEAD + 2 * elapsed_ns;
+    else if (!may_spin)
+        nap = left > SHORTEST_NAP ? left : SHORTEST_NAP + (left < 0 ? -left / 4 : 0);
     else if (left > LEAD)
         nap = left - LEAD;
     else if (left < -GRACE)

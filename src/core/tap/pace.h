@@ -18,7 +18,8 @@ struct pace {
 /* A look, this long into the stage, found that it had not ended; or that it had. */
 void gltap_pace_miss(struct pace *pace, int64_t elapsed_ns);
 void gltap_pace_record(struct pace *pace, int64_t elapsed_ns);
-/* How long to sleep when the stage has gone on for `elapsed_ns`; 0 to look again at once. */
-int64_t gltap_pace_nap(const struct pace *pace, int64_t elapsed_ns);
+/* How long to sleep when the stage has gone on for `elapsed_ns`; with `may_spin`, 0 to look again
+ * at once. */
+int64_t gltap_pace_nap(const struct pace *pace, int64_t elapsed_ns, bool may_spin);
 
 #endif

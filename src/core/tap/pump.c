@@ -126,7 +126,7 @@ static int64_t next_look(gltap *tap, const struct ring_queue *queue) {
         seen[slot->stage] = true;
         int64_t elapsed = now - stage_start(tap, slot);
         gltap_pace_miss(&tap->paces[slot->stage], elapsed);
-        int64_t wake = now + gltap_pace_nap(&tap->paces[slot->stage], elapsed);
+        int64_t wake = now + gltap_pace_nap(&tap->paces[slot->stage], elapsed, tap->may_spin);
         next = wake < next ? wake : next;
     }
     return next;

@@ -64,6 +64,7 @@ struct gltap {
     struct ring ring;
     char reason[ERROR_SIZE];
     bool threaded;
+    bool may_spin; /* false with one CPU, where the worker would spin in the application's place */
 
     /* The submitting thread's. */
     uint32_t serial;

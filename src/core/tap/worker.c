@@ -1,6 +1,7 @@
 /* The tap's threads. One pumps, with the second context current. Another calls on_frame, so that a
  * slow consumer holds no transfer up. */
 #include "core/tap/tap.h"
+#include "platform/cpus.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,7 +43,7 @@ static void work(void *user) {
 
 void gltap_worker_stand_by(gltap *tap) {
     /* A software renderer needs the core that the worker would spin on. */
-    if (!tap->transport.second_context || tap->driver.quirks.software)
+    if (!tap->transport.second_context || !tap->may_spin || tap->driver.quirks.software)
         return;
     tap->worker.stand_by_until = gltap_deadline(LONGEST_STAND_BY);
     gltap_ring_nudge(&tap->ring);
@@ -145,6 +146,7 @@ static void watch_driver(gltap *tap, bool watch) {
 }
 
 gltap_status gltap_start_threads(gltap *tap) {
+    tap->may_spin = gltap_cpu_count() > 1;
     TRY(start_worker(tap));
     if (tap->worker.status != GLTAP_OK) {
         gltap_thread_join(&tap->worker.thread);
