@@ -90,6 +90,7 @@ static gltap_status open_measuring_tap(gltap_recorder *recorder, gltap_format of
     recorder->config = wanted;
     wanted.width = wanted.height = 0;
     wanted.on_log = NULL;
+    wanted.no_thread = true; /* a second context takes long to make */
     if (wanted.slot_count > 0 && wanted.slot_count <= MAX_SLOTS) /* gltap_create refuses the rest */
         wanted.slot_count = 1;
     gltap *tap;

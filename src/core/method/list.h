@@ -5,7 +5,12 @@
 #include "core/method/method.h"
 
 /* What a tap is for. */
-enum purpose { FOR_HOST, FOR_DELTA, FOR_CUDA, PURPOSE_COUNT };
+enum purpose {
+    FOR_HOST,
+    FOR_FEW_BYTES, /* too few for CUDA's faster transfer to repay the cost of starting it */
+    FOR_CUDA,
+    PURPOSE_COUNT,
+};
 
 struct method_row {
     const char *name;
