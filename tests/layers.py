@@ -18,7 +18,6 @@ MAY_USE = {
                  "core/method"],
     "device": [],
     "record": [],
-    "python": [],
     "tools": [],
 }
 ROOT = Path(__file__).resolve().parent.parent

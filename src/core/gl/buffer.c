@@ -8,8 +8,7 @@ static GLbitfield map_access(enum buffer_use use) {
            (use == BUFFER_MAPPED_EDIT ? GL_MAP_WRITE_BIT : 0);
 }
 
-/* GL does not say whether the pages were committed, so we write to the last one and read it back.
- */
+/* GL does not say whether the pages were committed, so we write to the last and read it back. */
 static bool allocate_sparse(const struct guard *guard, size_t size) {
     const GladGLContext *gl = guard->gl;
     gl->BufferStorage(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, NULL,

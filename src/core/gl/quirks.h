@@ -1,5 +1,9 @@
 /* What drivers get wrong, or do in a way of their own. Other code asks here, and never which
- * driver it is on. */
+ * driver it is on.
+ *
+ * Three workarounds are so cheap that they run on every driver, and have no field: the empty
+ * dispatch and the fetch barrier in snapshot/pack.c, and the read buffer of a borrowed depth image
+ * in source/attach.c. */
 #ifndef GLTAP_GL_QUIRKS_H
 #define GLTAP_GL_QUIRKS_H
 

@@ -16,7 +16,7 @@ struct method_row {
     const char *name;
     const struct method *method; /* NULL for GLTAP_METHOD_AUTO */
     const char *merit;           /* why to choose it */
-    int rank[PURPOSE_COUNT];     /* AUTO tries rank 1 first, and rank 0 never */
+    int rank[PURPOSE_COUNT];     /* AUTO tries 1, 2, 3 and so on, with no gap; 0 never */
 };
 
 /* NULL for a value that the enum lacks. */

@@ -51,8 +51,7 @@ gltap_status gltap_create(const gltap_config *config, gltap **tap) {
     if (!made)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
 
-    /* A method that AUTO passes over sets the last error. If we succeed, we put the old one back.
-     */
+    /* A method that AUTO passes over sets the last error, so success puts the old one back. */
     char last_error[ERROR_SIZE];
     snprintf(last_error, sizeof last_error, "%s", gltap_last_error());
     gltap_status status = open_tap(made, &settings);
