@@ -18,8 +18,7 @@ enum presence {
     CONTEXT_GONE,      /* its handle is current, but its objects are not there */
 };
 enum presence gltap_context_presence(const struct driver *driver);
-/* A stricter test than CONTEXT_CURRENT: it also rules out a later context of the same share group.
- */
+/* Stricter than CONTEXT_CURRENT: it also rules out a later context of the same share group. */
 bool gltap_context_is_ours(struct driver *driver);
 
 #endif

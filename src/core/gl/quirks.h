@@ -28,8 +28,7 @@ struct quirks {
     bool target_query_needs_core;
     /* It describes a back buffer even where the window has only a front one. */
     bool invents_back_buffer;
-    /* It says that layer 0 of a cube map array or a multisampled array is attached, whichever is.
-     */
+    /* Of a cube map array or a multisampled array, it always says that layer 0 is attached. */
     bool misreports_attached_layer;
     /* GL lets a resolve average depth samples, and this driver is not known to pick one. */
     bool may_average_depth;

@@ -39,8 +39,7 @@ struct slot_buffers {
     size_t payload; /* the bytes of the frame that is on its way, without the trailer */
     GLsync fence;   /* after its snapshot, and then after any GL commands of its transfer */
 
-    /* For frames whose size varies: a trailer apart from the bytes, which says how many they are.
-     */
+    /* For frames whose size varies: a trailer apart from the bytes, which gives their number. */
     struct {
         GLuint buffer;
         const void *mapping; /* NULL where buffers cannot stay mapped */

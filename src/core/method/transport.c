@@ -104,8 +104,7 @@ static gltap_status learn_size(struct guard *guard, const struct transport *tran
         memcpy(trailer, buffers->detached.mapping, sizeof *trailer);
     } else {
         TRY(gltap_buffer_read(guard, buffers->detached.buffer, trailer, sizeof *trailer));
-        /* A threaded driver may only have queued the unmapping, and the other context writes next.
-         */
+        /* A threaded driver may only have queued the unmapping, and a submit writes next. */
         if (transport->second_context)
             guard->gl->Finish();
     }

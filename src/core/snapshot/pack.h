@@ -1,7 +1,6 @@
 /* Turns an image into a frame's bytes on the GPU:
  *
- *   texture, or a read into a buffer -> up to two scaling passes -> the packing pass, or JPEG's two
- */
+ *   texture, or a read into a buffer -> up to two scaling passes -> packing, or JPEG coding */
 #ifndef GLTAP_SNAPSHOT_PACK_H
 #define GLTAP_SNAPSHOT_PACK_H
 

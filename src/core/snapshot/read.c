@@ -8,8 +8,7 @@
 
 void gltap_reader_delete_shared(struct guard *guard, struct reader *reader) {
     if (reader->resolved.renderbuffer) {
-        /* Emptied first. If its framebuffer cannot be deleted, that keeps the renderbuffer alive.
-         */
+        /* Emptied first, since a framebuffer that cannot be deleted would keep it alive. */
         gltap_guard_renderbuffer(guard, reader->resolved.renderbuffer);
         guard->gl->RenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, 0, 0);
         guard->gl->DeleteRenderbuffers(1, &reader->resolved.renderbuffer);
