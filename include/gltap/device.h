@@ -186,7 +186,8 @@ GLTAP_API double gltap_peak_rate(int bus_bits, int memory_clock_khz);
  * width outside 1 to 32. */
 GLTAP_API double gltap_link_rate(int generation, int width);
 
-/* The bytes of a frame whose rows are packed tight.
+/* The bytes of a frame whose rows are packed tight. For JPEG it is the most that a file of the
+ * default quality can take, which is many times what a real picture takes.
  * Errors: ARGUMENT for GLTAP_FORMAT_RAW, and for a size that a tap would refuse. */
 GLTAP_API gltap_status gltap_frame_bytes(gltap_format format, int width, int height, size_t *bytes);
 

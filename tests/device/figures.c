@@ -57,6 +57,37 @@ static void what_fits_counts_the_cpus_conversion(void **state) {
     assert_near(fits_calculate(&speeds, RGBA16F, 3840, 2160).ms, 16.5888, 1e-9);
 }
 
+static void jpeg_helps_a_link_only_if_the_gpu_makes_it(void **state) {
+    (void)state;
+    enum { GRAINY_JPEG = 6 };
+    struct speeds speeds = {.rate = 1e9,
+                            .jpeg = {.bytes_per_pixel = {0.1, 0.5}, .ms_per_pixel = {5e-7, 1e-6}}};
+    struct finding findings[MAX_FINDINGS];
+    assert_near(fits_calculate(&speeds, GRAINY_JPEG, 3840, 2160).ms, 4.1472 + 8.2944, 1e-9);
+    struct symptoms symptoms = {.fits = fits_frame_rates(&speeds, 3840, 2160)};
+    assert_int_equal(judge_symptoms(&symptoms, findings), 1);
+    assert_holds(
+        findings[0].text.bytes,
+        "rgba8 fits 30 a second, and nv12 60. JPEG would fit 120, and with a grainy picture 60.");
+
+    speeds.jpeg.made_on_cpu = true;
+    assert_near(fits_calculate(&speeds, GRAINY_JPEG, 3840, 2160).ms, 33.1776 + 8.2944, 1e-9);
+    symptoms.fits = fits_frame_rates(&speeds, 3840, 2160);
+    assert_int_equal(judge_symptoms(&symptoms, findings), 0);
+
+    speeds.jpeg = (struct jpeg_costs){0}; /* it could not be measured */
+    symptoms.fits = fits_frame_rates(&speeds, 3840, 2160);
+    assert_int_equal(judge_symptoms(&symptoms, findings), 0);
+}
+
+static void a_jpegs_frame_bytes_are_its_worst_case(void **state) {
+    (void)state;
+    size_t subsampled, full;
+    assert_int_equal(gltap_frame_bytes(GLTAP_FORMAT_JPEG, 640, 480, &subsampled), GLTAP_OK);
+    assert_int_equal(gltap_frame_bytes(GLTAP_FORMAT_JPEG444, 640, 480, &full), GLTAP_OK);
+    assert_true(subsampled > 640 * 480 * 3 / 2 && full > subsampled);
+}
+
 static void a_reason_can_leave_cuda_out(void **state) {
     (void)state;
     assert_string_equal(text_without_cuda("It is fast. Not cuda-shared: Mesa 22.3 is not it. "
@@ -263,6 +294,8 @@ int main(void) {
         cmocka_unit_test(peaks_follow_from_bus_and_clock),
         cmocka_unit_test(frames_have_their_formats_sizes),
         cmocka_unit_test(what_fits_counts_the_cpus_conversion),
+        cmocka_unit_test(jpeg_helps_a_link_only_if_the_gpu_makes_it),
+        cmocka_unit_test(a_jpegs_frame_bytes_are_its_worst_case),
         cmocka_unit_test(a_reason_can_leave_cuda_out),
         cmocka_unit_test(links_get_their_verdicts),
         cmocka_unit_test(copies_get_their_verdicts),

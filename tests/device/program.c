@@ -20,6 +20,25 @@ static void a_stated_link_gives_a_calculated_table(void **state) {
     assert_figure("fits.frames.25.bytes", 1001 * 501 * 4);
 }
 
+static void jpeg_is_the_finding_where_only_it_fits(void **state) {
+    (void)state;
+    const child *run = run_for_report(0, "gltap doctor --link 250MB/s");
+    assert_opens_with(run,
+                      "Finding: Raw 3840x2160 frames are large for this link: rgba8 fits under 30");
+    child_said(run, "3840x2160  |    3.0 ms  120 |   10.9 ms   60\n");
+    assert_words("findings.0.kind", "jpeg-fits");
+    assert_non_null(strstr(json_string_value(field("findings.0.text")),
+                           "JPEG would fit 120, and with a grainy picture 60."));
+    assert_words("fits.jpeg.basis", "typical");
+    assert_words("fits.jpeg.frames.7.scene", "grain");
+    assert_figure("fits.jpeg.frames.7.transferred_bytes", 3840 * 2160 * 0.33);
+
+    /* At the first, rgba8 fits. At the second, nothing does. */
+    assert_opens_with(run_for_report(0, "gltap doctor --link 2.5GiB/s"), "Calculated");
+    assert_opens_with(run_for_report(0, "gltap doctor --link 10MB/s"), "Calculated");
+    assert_int_equal(json_array_size(field("findings")), 0);
+}
+
 static void doctor_reports_what_gl_can_tell(void **state) {
     (void)state;
     const child *run = run_for_report(0, "gltap doctor --size 1281x721 --device best");
@@ -71,12 +90,24 @@ static void what_fits_depends_on_who_converts(void **state) {
         conversions_ms += json_number_value(
             json_object_get(json_array_get(field("fits.frames"), i), "conversion_ms"));
     assert_true(conversions_ms > 0);
+    /* A build without libjpeg-turbo has no JPEG on the CPU. Entry 6 is the demo's scene at 4K. */
+    if (!json_is_null(field("fits.jpeg"))) {
+        assert_true(json_is_true(field("fits.jpeg.converted_on_cpu")));
+        assert_figure("fits.jpeg.frames.6.transferred_bytes", 3840 * 2160 * 4);
+        assert_figure("fits.jpeg.frames.6.ms",
+                      9 * figure("readback.gltap_ms") + figure("fits.jpeg.frames.6.conversion_ms"));
+    }
 
     run_for_report(0, "GLTAP_CONVERT=gpu gltap doctor --size 720p");
     assert_true(json_is_false(field("fits.converted_on_cpu")));
     assert_figure("fits.frames.17.transferred_bytes", 3840 * 2160 * 1.5);
     assert_figure("fits.frames.17.conversion_ms", 0);
     assert_figure("fits.frames.17.ms", 9 * figure("readback.gltap_ms") * 1.5 / 4);
+    assert_words("fits.jpeg.basis", "measured");
+    const double demo = figure("fits.jpeg.bytes_per_pixel.demo");
+    const double grain = figure("fits.jpeg.bytes_per_pixel.grain");
+    assert_true(demo > 0.05 && demo < grain && grain < 0.5);
+    assert_figure("fits.jpeg.frames.6.transferred_bytes", 3840 * 2160 * demo);
 }
 
 static bool has_nvidia_card(void) {
@@ -187,6 +218,7 @@ int main(void) {
     setenv("CUDA_VISIBLE_DEVICES", "", 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stated_link_gives_a_calculated_table),
+        cmocka_unit_test(jpeg_is_the_finding_where_only_it_fits),
         cmocka_unit_test(doctor_reports_what_gl_can_tell),
         cmocka_unit_test(the_steps_add_up_to_the_total),
         cmocka_unit_test(what_fits_depends_on_who_converts),

@@ -251,10 +251,14 @@ static void report_what_fits(struct doctor *doctor) {
     fputc('\n', doctor->report.out);
     struct speeds speeds;
     const char *obstacle = find_speeds(doctor, &speeds);
-    if (obstacle)
+    if (obstacle) {
         report_missing(&doctor->report, "what fits", GLTAP_ERR_UNSUPPORTED, obstacle);
-    else
-        fits_report(&doctor->report, &speeds, doctor->frame.width, doctor->frame.height);
+        return;
+    }
+    speeds.jpeg =
+        doctor->has_gl ? readback_measure_jpeg(&doctor->readback, speeds.rate) : fits_typical_jpeg;
+    doctor->symptoms.fits = fits_frame_rates(&speeds, doctor->frame.width, doctor->frame.height);
+    fits_report(&doctor->report, &speeds, doctor->frame.width, doctor->frame.height);
 }
 
 /* ---- The report ---- */
@@ -285,12 +289,9 @@ static void measure(struct doctor *doctor) {
     readback_close(&doctor->readback);
 }
 
-static void report_findings(struct doctor *doctor) {
+/* Returns how many findings there were. */
+static int report_symptoms(struct doctor *doctor) {
     struct report *report = &doctor->report;
-    if (report->failed)
-        text_write_wrapped(
-            report->out,
-            "Finding: A measurement failed. The line that starts with \"Failed\" says why.");
     struct finding findings[MAX_FINDINGS];
     const int count = judge_symptoms(&doctor->symptoms, findings);
     json_t *list = report_set(report, "findings", json_array());
@@ -299,6 +300,16 @@ static void report_findings(struct doctor *doctor) {
         json_array_append_new(
             list, json_pack("{ss ss}", "kind", findings[i].kind, "text", findings[i].text.bytes));
     }
+    return count;
+}
+
+static void report_findings(struct doctor *doctor) {
+    struct report *report = &doctor->report;
+    if (report->failed)
+        text_write_wrapped(
+            report->out,
+            "Finding: A measurement failed. The line that starts with \"Failed\" says why.");
+    const int count = report_symptoms(doctor);
     const char *link_fault = judge_link_grade(doctor->link_grade);
     if (link_fault)
         text_write_wrapped(report->out, "Finding: %s The verdict below says what to do.",
@@ -330,10 +341,18 @@ static void examine(struct doctor *doctor) {
     free(details);
 }
 
+static void calculate(struct doctor *doctor, const struct speeds *stated) {
+    doctor->symptoms.fits = fits_frame_rates(stated, doctor->frame.width, doctor->frame.height);
+    if (report_symptoms(doctor) > 0)
+        fputc('\n', doctor->report.out);
+    fits_report(&doctor->report, stated, doctor->frame.width, doctor->frame.height);
+}
+
 int doctor_main(int argc, char **argv) {
     struct doctor doctor = {.report = {.command = "doctor"},
                             .frame = {.width = 3840, .height = 2160}};
-    struct speeds stated = {.basis = "stated", .description = "a stated link"};
+    struct speeds stated = {
+        .basis = "stated", .description = "a stated link", .jpeg = fits_typical_jpeg};
     gltap_device named;
     for (int option;
          (option = report_next_option(&doctor.report, argc, argv, options, help)) != -1;) {
@@ -352,7 +371,7 @@ int doctor_main(int argc, char **argv) {
         errx(EXIT_USAGE, "--link calculates and measures no device; leave out one of them");
     report_begin(&doctor.report);
     if (stated.rate > 0)
-        fits_report(&doctor.report, &stated, doctor.frame.width, doctor.frame.height);
+        calculate(&doctor, &stated);
     else
         examine(&doctor);
     return report_end(&doctor.report);

@@ -1,7 +1,5 @@
 #include "tools/device/fits.h"
 
-#include "tools/device/judgement.h"
-
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -12,64 +10,153 @@ const gltap_format fits_formats[FITS_FORMAT_COUNT] = {GLTAP_FORMAT_RGBA8, GLTAP_
                                                       GLTAP_FORMAT_NV12, GLTAP_FORMAT_P010,
                                                       GLTAP_FORMAT_RGBA16F};
 
+const struct jpeg_costs fits_typical_jpeg = {.bytes_per_pixel = {0.09, 0.33}};
+
+enum { RGBA8_COLUMN = 0, NV12_COLUMN = 2, JPEG_COLUMN = FITS_FORMAT_COUNT };
+
+static bool has_jpeg(const struct speeds *speeds) {
+    return speeds->jpeg.bytes_per_pixel[0] > 0;
+}
+
 struct fit fits_calculate(const struct speeds *speeds, int column, int width, int height) {
-    struct fit fit = {.conversion_ms = speeds->conversion_ms_per_pixel[column] * width * height};
-    const gltap_format format = fits_formats[column];
-    gltap_frame_bytes(format, width, height, &fit.frame_bytes);
-    gltap_frame_bytes(speeds->converted_on_cpu ? GLTAP_FORMAT_RGBA8 : format, width, height,
-                      &fit.transferred_bytes);
+    const double pixels = (double)width * height;
+    const bool jpeg = column >= JPEG_COLUMN;
+    struct fit fit = {0};
+    if (jpeg) {
+        const int scene = column - JPEG_COLUMN;
+        /* gltap_frame_bytes would give the worst case, which no real picture comes near. */
+        fit.frame_bytes = (size_t)llround(speeds->jpeg.bytes_per_pixel[scene] * pixels);
+        fit.conversion_ms = speeds->jpeg.ms_per_pixel[scene] * pixels;
+    } else {
+        gltap_frame_bytes(fits_formats[column], width, height, &fit.frame_bytes);
+        fit.conversion_ms = speeds->conversion_ms_per_pixel[column] * pixels;
+    }
+    fit.transferred_bytes = fit.frame_bytes;
+    if (jpeg ? speeds->jpeg.made_on_cpu : speeds->converted_on_cpu)
+        gltap_frame_bytes(GLTAP_FORMAT_RGBA8, width, height, &fit.transferred_bytes);
     fit.ms = 1e3 * (double)fit.transferred_bytes / speeds->rate + fit.conversion_ms;
     fit.frame_rate = judge_frame_rate(fit.ms);
     return fit;
 }
 
-static void add_row(FILE *out, json_t *frames, const struct speeds *speeds, int width, int height) {
-    fprintf(out, "  %5dx%-5d", width, height);
-    for (int column = 0; column < FITS_FORMAT_COUNT; column++) {
-        const struct fit fit = fits_calculate(speeds, column, width, height);
-        fprintf(out, " | %6.*f ms %4s", fit.ms < 1 ? 2 : 1, fit.ms,
+struct frame_rates fits_frame_rates(const struct speeds *speeds, int width, int height) {
+    struct frame_rates rates = {
+        .width = width,
+        .height = height,
+        .rgba8 = fits_calculate(speeds, RGBA8_COLUMN, width, height).frame_rate,
+        .nv12 = fits_calculate(speeds, NV12_COLUMN, width, height).frame_rate,
+    };
+    if (has_jpeg(speeds)) {
+        rates.jpeg = fits_calculate(speeds, JPEG_COLUMN, width, height).frame_rate;
+        rates.grainy_jpeg = fits_calculate(speeds, JPEG_COLUMN + 1, width, height).frame_rate;
+    }
+    return rates;
+}
+
+/* ---- The tables ---- */
+
+struct fit_table {
+    FILE *out;
+    const struct speeds *speeds;
+    int first_column, end_column;
+};
+
+static const char *format_of(int column) {
+    return gltap_format_name(column < JPEG_COLUMN ? fits_formats[column] : GLTAP_FORMAT_JPEG);
+}
+
+static void add_row(const struct fit_table *table, json_t *frames, int width, int height) {
+    fprintf(table->out, "  %5dx%-5d", width, height);
+    for (int column = table->first_column; column < table->end_column; column++) {
+        const struct fit fit = fits_calculate(table->speeds, column, width, height);
+        fprintf(table->out, " | %6.*f ms %4s", fit.ms < 1 ? 2 : 1, fit.ms,
                 fit.frame_rate ? text_of_figure(fit.frame_rate, 0).bytes : "no");
+        const char *scene = column == JPEG_COLUMN ? "demo" : "grain";
         json_array_append_new(
             frames,
-            json_pack("{si si ss sI sI sf sf si}", "width", width, "height", height, "format",
-                      gltap_format_name(fits_formats[column]), "bytes", (json_int_t)fit.frame_bytes,
-                      "transferred_bytes", (json_int_t)fit.transferred_bytes, "conversion_ms",
-                      fit.conversion_ms, "ms", fit.ms, "fits_fps", fit.frame_rate));
+            json_pack("{si si ss ss* sI sI sf sf si}", "width", width, "height", height, "format",
+                      format_of(column), "scene", column < JPEG_COLUMN ? NULL : scene, "bytes",
+                      (json_int_t)fit.frame_bytes, "transferred_bytes",
+                      (json_int_t)fit.transferred_bytes, "conversion_ms", fit.conversion_ms, "ms",
+                      fit.ms, "fits_fps", fit.frame_rate));
+    }
+    fputc('\n', table->out);
+}
+
+/* Returns the same figures as JSON. */
+static json_t *write_table(const struct fit_table *table, int width, int height) {
+    static const int sizes[][2] = {
+        {1280, 720}, {1920, 1080}, {2560, 1440}, {3840, 2160}, {7680, 4320}};
+    fprintf(table->out, "%13s", "");
+    for (int column = table->first_column; column < table->end_column; column++)
+        fprintf(table->out, " | %9s  fps", column > JPEG_COLUMN ? "grainy" : format_of(column));
+    fputc('\n', table->out);
+    json_t *frames = json_array();
+    bool listed = false;
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        add_row(table, frames, sizes[i][0], sizes[i][1]);
+        listed |= sizes[i][0] == width && sizes[i][1] == height;
+    }
+    if (!listed)
+        add_row(table, frames, width, height);
+    return frames;
+}
+
+static const char *how_jpeg_is_made(const struct jpeg_costs *jpeg) {
+    if (jpeg->width == 0)
+        return "This assumes a GPU with compute shaders, and leaves out its time to compress. "
+               "Without them, whole rgba8 frames cross the link, and the CPU compresses.";
+    if (jpeg->made_on_cpu)
+        return "The CPU compresses here, so JPEG spares the link nothing. Each time is the "
+               "transfer of an rgba8 source, plus the compression.";
+    return "A shader compresses here. Each time is the compression, plus the transfer of the file.";
+}
+
+static json_t *write_jpeg(FILE *out, const struct speeds *speeds, int width, int height) {
+    const struct jpeg_costs *jpeg = &speeds->jpeg;
+    if (!has_jpeg(speeds))
+        return json_null();
+    text source = {"typical at 4K"};
+    if (jpeg->width > 0) {
+        source = (text){""};
+        text_add(&source, "measured at %dx%d", jpeg->width, jpeg->height);
     }
     fputc('\n', out);
+    text_write_wrapped(
+        out,
+        "JPEG's size depends on the picture. At quality %d, the demo's scene takes %.2f "
+        "bytes a pixel, and a grainy one %.2f (%s)",
+        FITS_QUALITY, jpeg->bytes_per_pixel[0], jpeg->bytes_per_pixel[1], source.bytes);
+    const struct fit_table table = {out, speeds, JPEG_COLUMN, JPEG_COLUMN + FITS_SCENE_COUNT};
+    json_t *frames = write_table(&table, width, height);
+    text_write_wrapped(out, "%s", how_jpeg_is_made(jpeg));
+    return json_pack("{si ss sb s{sf sf} so}", "quality", FITS_QUALITY, "basis",
+                     jpeg->width > 0 ? "measured" : "typical", "converted_on_cpu",
+                     jpeg->made_on_cpu, "bytes_per_pixel", "demo", jpeg->bytes_per_pixel[0],
+                     "grain", jpeg->bytes_per_pixel[1], "frames", frames);
 }
 
 void fits_report(struct report *report, const struct speeds *speeds, int width, int height) {
-    static const int sizes[][2] = {
-        {1280, 720}, {1920, 1080}, {2560, 1440}, {3840, 2160}, {7680, 4320}};
     FILE *out = report->out;
     text_write_wrapped(
         out,
         "Calculated from %s of %.2f GB/s (%.2f GiB/s): a frame's time, and the greatest of "
         "30, 60 and 120 frames a second that fits",
         speeds->description, speeds->rate / 1e9, speeds->rate / (1 << 30));
-    fprintf(out, "%13s", "");
-    for (int column = 0; column < FITS_FORMAT_COUNT; column++)
-        fprintf(out, " | %9s  fps", gltap_format_name(fits_formats[column]));
-    fputc('\n', out);
-    json_t *frames = json_array();
-    bool listed = false;
-    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
-        add_row(out, frames, speeds, sizes[i][0], sizes[i][1]);
-        listed |= sizes[i][0] == width && sizes[i][1] == height;
-    }
-    if (!listed)
-        add_row(out, frames, speeds, width, height);
+    json_t *frames = write_table(&(struct fit_table){out, speeds, 0, JPEG_COLUMN}, width, height);
     if (speeds->converted_on_cpu)
         text_write_wrapped(out,
                            "The CPU converts frames here. So each time is the transfer of an rgba8 "
                            "source, plus the conversion as measured at %dx%d.",
                            width, height);
+    json_t *jpeg = write_jpeg(out, speeds, width, height);
     report_set(report, "fits",
-               json_pack("{sb ss sf sb so}", "calculated", true, "basis", speeds->basis,
+               json_pack("{sb ss sf sb so so}", "calculated", true, "basis", speeds->basis,
                          "gigabytes_per_second", speeds->rate / 1e9, "converted_on_cpu",
-                         speeds->converted_on_cpu, "frames", frames));
+                         speeds->converted_on_cpu, "frames", frames, "jpeg", jpeg));
 }
+
+/* ---- A stated rate ---- */
 
 static bool is_one_of(const char *unit, const char *const *spellings) {
     while (*spellings && strcasecmp(unit, *spellings) != 0)

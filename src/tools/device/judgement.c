@@ -16,6 +16,10 @@ static text *add_finding(struct finding *findings, int *count, const char *kind)
     return &findings[(*count)++].text;
 }
 
+static text text_of_frame_rate(int rate) {
+    return rate ? text_of_figure(rate, 0) : (text){"under 30"};
+}
+
 int judge_symptoms(const struct symptoms *symptoms, struct finding findings[MAX_FINDINGS]) {
     int count = 0;
     if (symptoms->software)
@@ -49,6 +53,17 @@ int judge_symptoms(const struct symptoms *symptoms, struct finding findings[MAX_
                  tap ? "gltap's frames" : "a mapped PBO",
                  (tap ? symptoms->tap_read_rate : symptoms->pbo_read_rate) / 1e9,
                  symptoms->ordinary_read_rate / 1e9);
+
+    const struct frame_rates *fits = &symptoms->fits;
+    if (fits->rgba8 < 60 && fits->jpeg > fits->rgba8)
+        text_add(
+            add_finding(findings, &count, "jpeg-fits"),
+            "Raw %dx%d frames are large for this link: rgba8 fits %s a second, and nv12 %s. JPEG "
+            "would fit %d, and with a grainy picture %s. Use GLTAP_FORMAT_JPEG, or record "
+            "with --encoder mjpeg.",
+            fits->width, fits->height, text_of_frame_rate(fits->rgba8).bytes,
+            text_of_frame_rate(fits->nv12).bytes, fits->jpeg,
+            text_of_frame_rate(fits->grainy_jpeg).bytes);
     return count;
 }
 

@@ -6,12 +6,19 @@
 
 #include <gltap/device.h>
 
+/* What judge_frame_rate gives for frames of one size. */
+struct frame_rates {
+    int width, height;
+    int rgba8, nv12, jpeg, grainy_jpeg;
+};
+
 /* A rate that is not known is 0. */
 struct symptoms {
     bool software;
     const gltap_device *gl_device;   /* NULL if unknown */
     const gltap_device *cuda_device; /* CUDA's default, number 0; NULL if it has none */
     double ordinary_read_rate, pbo_read_rate, tap_read_rate;
+    struct frame_rates fits;
 };
 
 struct finding {
@@ -19,7 +26,7 @@ struct finding {
     text text;
 };
 
-enum { MAX_FINDINGS = 3 };
+enum { MAX_FINDINGS = 4 };
 
 /* Returns how many there are. */
 int judge_symptoms(const struct symptoms *symptoms, struct finding findings[MAX_FINDINGS]);

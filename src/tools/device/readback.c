@@ -2,6 +2,7 @@
 
 #include "platform/median.h"
 #include "platform/system.h"
+#include "tools/bench/jpeg_checker.h"
 #include "tools/common/memory.h"
 
 #include <math.h>
@@ -83,7 +84,12 @@ struct trial {
     pattern_area area;
     gltap *tap;
     const pattern *pattern; /* to check a converted frame against; else NULL */
+    /* For JPEG, the tap reads these pictures in place of the canvas. */
+    const struct pictures *pictures;
+    bench_scene scene;
+    struct jpeg_checker *jpeg_checker;
 
+    size_t frame_bytes;
     int64_t arrived_ns, copied_ns;
     double read_rate;
 };
@@ -99,6 +105,12 @@ static const char *check_pixels(const struct trial *trial, const uint8_t *pixels
 }
 
 static const char *check_frame(const struct trial *trial, const gltap_frame *frame) {
+    if (trial->pictures)
+        return jpeg_checker_accepts(trial->jpeg_checker, trial->scene,
+                                    (int)trial->readback->frame_number,
+                                    (jpeg_file){frame->data, frame->size}, &(double){0}, &(text){0})
+                   ? NULL
+                   : wrong_pixels;
     if (!trial->pattern)
         return check_pixels(trial, frame->data);
     return pattern_check(trial->pattern, frame, trial->readback->frame_number, &(pattern_fault){0})
@@ -158,7 +170,11 @@ static const char *read_by_rows(struct trial *trial) {
 }
 
 static const char *read_by_tap(struct trial *trial) {
-    const gltap_source source = {.texture = trial->readback->canvas.texture,
+    const struct readback *readback = trial->readback;
+    const GLuint texture = trial->pictures
+                               ? trial->pictures->of[trial->scene][readback->frame_number].texture
+                               : readback->canvas.texture;
+    const gltap_source source = {.texture = texture,
                                  .x = trial->area.x,
                                  .y = trial->area.y,
                                  .width = trial->area.width,
@@ -171,6 +187,7 @@ static const char *read_by_tap(struct trial *trial) {
         return status < 0 ? gltap_last_error() : "no frame came within 10 seconds";
     trial->arrived_ns = trial->copied_ns = gltap_now_ns();
     trial->read_rate = 1e9 * memory_read_gigabytes_per_second(frame->data, frame->size);
+    trial->frame_bytes = frame->size;
     const char *fault = check_frame(trial, frame);
     gltap_release(trial->tap, frame);
     return fault;
@@ -238,4 +255,50 @@ struct steps readback_time_format(struct readback *readback, gltap_format format
     gltap_destroy(trial.tap);
     pattern_destroy(expected);
     return steps;
+}
+
+/* ---- JPEG ---- */
+
+static struct jpeg_costs time_scenes(struct trial *trial, double rate) {
+    struct jpeg_costs costs = {.width = trial->area.width, .height = trial->area.height};
+    const double pixels = (double)costs.width * costs.height;
+    for (int i = 0; i < FITS_SCENE_COUNT; i++) {
+        trial->scene = i == 0 ? SCENE_DEMO : SCENE_GRAIN;
+        const double ms = time_trial(trial).transfer_ms;
+        gltap_stats stats;
+        if (ms == 0 || gltap_get_stats(trial->tap, &stats) != GLTAP_OK)
+            return (struct jpeg_costs){0};
+        costs.made_on_cpu = stats.converted_on_cpu > 0;
+        const size_t crossing = costs.made_on_cpu ? area_bytes(trial->area) : trial->frame_bytes;
+        costs.bytes_per_pixel[i] = (double)trial->frame_bytes / pixels;
+        costs.ms_per_pixel[i] = fmax(ms - 1e3 * (double)crossing / rate, 0) / pixels;
+    }
+    return costs;
+}
+
+struct jpeg_costs readback_measure_jpeg(struct readback *readback, double rate) {
+    static const char name[] = "what JPEG fits";
+    /* A software renderer draws a large scene too slowly, and a small frame's time is all overhead.
+     */
+    const pattern_area modest = {.width = 1280, .height = 720};
+    const bool whole = !readback->software && area_bytes(readback->whole) > area_bytes(modest);
+    const pattern_area area = whole ? readback->whole : modest;
+    struct pictures pictures = {0};
+    struct trial trial = {readback, name, read_by_tap, area, .pictures = &pictures};
+    const gltap_config config = {
+        .format = GLTAP_FORMAT_JPEG, .slot_count = 1, .quality = FITS_QUALITY};
+    if (!report_check(readback->report, name, gltap_create(&config, &trial.tap)))
+        return (struct jpeg_costs){0};
+    if (pictures_open(&pictures, area.width, area.height, config.slot_count))
+        trial.jpeg_checker = jpeg_checker_create(&pictures, config.format, config.quality);
+    struct jpeg_costs costs = {0};
+    if (trial.jpeg_checker)
+        costs = time_scenes(&trial, rate);
+    else
+        report_missing(readback->report, name, GLTAP_ERR_MEMORY,
+                       "out of memory; try a smaller --size");
+    gltap_destroy(trial.tap);
+    jpeg_checker_destroy(trial.jpeg_checker);
+    pictures_close(&pictures);
+    return costs;
 }

@@ -4,7 +4,7 @@
 #define GLTAP_TOOLS_DEVICE_READBACK_H
 
 #include "tools/common/headless.h"
-#include "tools/device/report.h"
+#include "tools/device/fits.h"
 #include "tools/scene/canvas.h"
 #include "tools/scene/pattern.h"
 
@@ -47,6 +47,10 @@ struct steps readback_time_rows(struct readback *readback, pattern_area area);
 struct steps readback_time_tap(struct readback *readback, pattern_area area);
 /* A tap that converts to `format`. Its conversion counts in `transfer_ms`. */
 struct steps readback_time_format(struct readback *readback, gltap_format format);
+
+/* Times a JPEG tap on the bench's two scenes, and takes off what a link of `rate` bytes a second
+ * accounts for. All is 0 if it fails. */
+struct jpeg_costs readback_measure_jpeg(struct readback *readback, double rate);
 
 /* A load for gltap_device_link; `user` is the readback. */
 void readback_load_link(void *user);
