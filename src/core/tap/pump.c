@@ -91,27 +91,30 @@ static void hand_over(struct round *round, int index) {
     gltap_ring_complete(&round->tap->ring, index, data, size, bytes);
 }
 
-static gltap_status finish_transfer(struct round *round, int index) {
+/* Starts every transfer that can start. GLTAP_AGAIN unless the oldest has arrived. */
+static gltap_status advance(struct round *round, const struct ring_queue *queue) {
     gltap *tap = round->tap;
-    struct slot *slot = &tap->slots[index];
-    if (!slot->failed)
-        TRY(survive(round, slot, gltap_transfer_poll(&tap->transport, &slot->buffers)));
+    struct slot *oldest = &tap->slots[queue->slots[0]];
+    gltap_status status = GLTAP_OK;
+    for (int i = 0; i < queue->count && status == GLTAP_OK; i++)
+        if (tap->slots[queue->slots[i]].stage == STAGE_SNAPSHOT)
+            status = start_transfer(round, &tap->slots[queue->slots[i]]);
+    if (status < GLTAP_OK || oldest->stage == STAGE_SNAPSHOT)
+        return status;
+    if (!oldest->failed)
+        TRY(survive(round, oldest, gltap_transfer_poll(&tap->transport, &oldest->buffers)));
     TRY(gltap_transport_check_reset(&tap->transport));
-    tap->last_arrival_ns = end_stage(tap, slot);
-    hand_over(round, index);
+    tap->last_arrival_ns = end_stage(tap, oldest);
     return GLTAP_OK;
 }
 
-/* Starts every transfer that can start, and then ends the oldest. GLTAP_AGAIN if that must wait. */
 static gltap_status step(struct round *round, const struct ring_queue *queue) {
-    struct slot *slots = round->tap->slots;
-    gltap_status status = GLTAP_OK;
-    for (int i = 0; i < queue->count && status == GLTAP_OK; i++)
-        if (slots[queue->slots[i]].stage == STAGE_SNAPSHOT)
-            status = start_transfer(round, &slots[queue->slots[i]]);
-    if (status < GLTAP_OK || slots[queue->slots[0]].stage == STAGE_SNAPSHOT)
-        return status;
-    return finish_transfer(round, queue->slots[0]);
+    gltap_turns_begin_pump(&round->tap->turns);
+    gltap_status status = advance(round, queue);
+    gltap_turns_end_pump(&round->tap->turns);
+    if (status == GLTAP_OK)
+        hand_over(round, queue->slots[0]);
+    return status;
 }
 
 /* After a look that moved nothing. Only the oldest slot in each stage can be the next to move. */

@@ -14,6 +14,7 @@
 #include "core/snapshot/snapshot.h"
 #include "core/source/source.h"
 #include "core/tap/pace.h"
+#include "core/tap/turns.h"
 
 enum stage { STAGE_SNAPSHOT, STAGE_TRANSFER, STAGE_COUNT };
 
@@ -50,7 +51,6 @@ struct worker {
     char error[ERROR_SIZE];
     enum parting parting;
     gltap *next_running;
-    _Atomic int64_t stand_by_until; /* set for the length of a submit */
 };
 
 struct gltap {
@@ -78,6 +78,7 @@ struct gltap {
     int64_t last_arrival_ns;
     bool told_of_failure;
 
+    struct turns turns;
     struct worker worker;
     struct thread deliverer;
     /* The ring's, and then a spare. That has memory only while the size changes: see submit.c. */
@@ -133,7 +134,7 @@ void gltap_pump_inline(void *tap);
 /* Starts the threads and sets tap->threaded, unless no second context can be had. */
 gltap_status gltap_start_threads(gltap *tap);
 /* These two enclose the GL calls of a submit. The worker wakes while those run, so that it is ready
- * when they end. Until then it makes no GL call, which would contend for the driver's lock. */
+ * when they end. */
 void gltap_worker_stand_by(gltap *tap);
 void gltap_worker_go(gltap *tap);
 /* May be repeated. */

@@ -6,9 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Longer than a submit takes, unless it allocates or waits. */
-#define LONGEST_STAND_BY (250 * MICROSECOND)
-
 static void report(struct worker *worker, gltap_status status) {
     gltap_lock(&worker->mutex);
     worker->status = status;
@@ -29,8 +26,7 @@ static void work(void *user) {
     int in_flight = 0;
     int64_t next_ns = NEVER;
     while (gltap_ring_await_work(&tap->ring, in_flight, next_ns)) {
-        while (gltap_now_ns() < tap->worker.stand_by_until)
-            continue;
+        gltap_turns_await_submit(&tap->turns);
         in_flight = gltap_pump(tap, &next_ns);
     }
 
@@ -45,12 +41,12 @@ void gltap_worker_stand_by(gltap *tap) {
     /* A software renderer needs the core that the worker would spin on. */
     if (!tap->transport.second_context || !tap->may_spin || tap->driver.quirks.software)
         return;
-    tap->worker.stand_by_until = gltap_deadline(LONGEST_STAND_BY);
+    gltap_turns_begin_submit(&tap->turns);
     gltap_ring_nudge(&tap->ring);
 }
 
 void gltap_worker_go(gltap *tap) {
-    tap->worker.stand_by_until = 0;
+    gltap_turns_end_submit(&tap->turns);
 }
 
 static void deliver(void *user) {
