@@ -17,7 +17,7 @@ void shim_reset(void) {
     shim.lost = shim.discard = false;
     shim.vendor = shim.renderer = shim.version = shim.failed = NULL;
     shim.fail_allocation = shim.made = shim.deleted = shim.live_fences = 0;
-    shim.allocations = shim.polls = shim.stalls = shim.error_queries = 0;
+    shim.copies = shim.allocations = shim.polls = shim.stalls = shim.error_queries = 0;
 }
 
 bool shim_strikes(const char *name) {
@@ -101,6 +101,9 @@ static int count_named(GLsizei count, const GLuint *names) {
     X(void, glDeleteSync, (GLsync fence), shim.live_fences -= fence != NULL; real(fence))          \
     X(GLenum, glClientWaitSync, (GLsync fence, GLbitfield flags, GLuint64 timeout),                \
       GLenum answer = answer_wait(timeout); return answer ? answer : real(fence, flags, timeout))  \
+    X(void, glCopyBufferSubData,                                                                   \
+      (GLenum from, GLenum to, GLintptr from_at, GLintptr to_at, GLsizeiptr size),                 \
+      shim.copies += !on_test_thread; real(from, to, from_at, to_at, size))                        \
     X(void, glFinish, (void), shim.stalls += on_test_thread; real())                               \
     X(GLenum, glGetError, (void), shim.error_queries++; return real())                             \
     RESET_QUERY(X, glGetGraphicsResetStatus)                                                       \

@@ -19,6 +19,7 @@ struct shim {
     atomic_int allocations; /* of buffer, texture and renderbuffer storage */
     atomic_int polls;       /* of fences */
     atomic_int stalls;      /* glFinish and fence waits with a timeout, on the test's thread */
+    atomic_int copies;      /* between buffers, on the tap's thread */
     atomic_int error_queries;
     _Atomic(const char *) failed; /* the call that fail_allocation struck */
 };

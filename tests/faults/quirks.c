@@ -1,6 +1,8 @@
 /* Drivers that are known to get something wrong. */
 #include "api/rig.h"
 
+#include <stdlib.h>
+
 static bool has_thread_on(struct rig *rig, const char *renderer, const char *version) {
     shim.renderer = renderer;
     shim.version = version;
@@ -29,9 +31,42 @@ static void a_context_without_reset_notification_is_not_asked(void **state) {
     rig_close(rig);
 }
 
+/* Passes two frames of this size, and says whether the second went by way of a copy. */
+static bool is_staged(struct rig *rig, int width, int height, size_t *size) {
+    scene_resize(&rig->scene, width, height);
+    rig_pass(rig);
+    const int copies = shim.copies;
+    rig_fill(rig, 1);
+    const gltap_frame *frame = rig_take(rig, rig->serial - 1);
+    *size = frame->size;
+    assert_ok(gltap_release(rig->tap, frame));
+    return shim.copies != copies;
+}
+
+static void on_nvidia_only_large_frames_are_staged(void **state) {
+    static const int sizes[][2] = {{64, 64}, {1000, 700}, {200, 150}, {1000, 700}, {256, 200}};
+    struct rig *rig = rig_start(state);
+    shim.vendor = "NVIDIA Corporation";
+    setenv("GLTAP_CONVERT", "gpu", 1);
+    rig_open(rig, &(gltap_config){.get_proc = shim_get_proc,
+                                  .method = GLTAP_METHOD_PERSISTENT,
+                                  .slot_count = 1});
+    unsetenv("GLTAP_CONVERT");
+    int staged = 0;
+    for (size_t index = 0; index < TEST_COUNT(sizes); index++) {
+        size_t size;
+        const bool copied = is_staged(rig, sizes[index][0], sizes[index][1], &size);
+        assert_int_equal(copied, size >= 262144);
+        staged += copied;
+    }
+    assert_int_equal(staged, 2);
+    rig_close(rig);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_old_zink_gets_no_second_context),
+        cmocka_unit_test(on_nvidia_only_large_frames_are_staged),
         cmocka_unit_test(a_context_without_reset_notification_is_not_asked),
     };
     struct test_context_options options = rig_options(argc, argv);

@@ -28,5 +28,6 @@ struct quirks gltap_find_quirks(const char *vendor, const char *renderer, const 
         .resolve_changes_depth24 = software,
         /* Seen in 22.3, and not in 25. The releases between them are untried. */
         .signals_shared_fences_early = strstr(renderer, "zink") && mesa_release(version) < 25,
+        .smallest_quiet_copy = nvidia ? 256 << 10 : 0,
     };
 }

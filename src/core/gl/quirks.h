@@ -8,6 +8,7 @@
 #define GLTAP_GL_QUIRKS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 struct quirks {
     /* It draws on the CPU. There is then no bus, and our threads take cores from the drawing. */
@@ -36,6 +37,9 @@ struct quirks {
     bool resolve_changes_depth24;
     /* A fence signals too early if a second context polls it. */
     bool signals_shared_fences_early;
+    /* It gives a smaller copy to the graphics engine, and not to a copy engine. Such a copy on the
+     * second context interrupts the application's drawing. */
+    size_t smallest_quiet_copy;
 };
 
 /* From GL_VENDOR, GL_RENDERER and GL_VERSION. */

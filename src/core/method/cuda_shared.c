@@ -26,7 +26,7 @@ static gltap_status import_memory(struct guard *guard, struct slot_buffers *buff
                                   size_t size) {
     const GladGLContext *gl = guard->gl;
     GLuint *memory = &buffers->cuda->memory_object;
-    buffers->target.unreachable = true;
+    buffers->target.unreachable = buffers->may_be_unreachable = true;
     gl->CreateMemoryObjectsEXT(1, memory);
     gl->ImportMemoryFdEXT(*memory, size, GL_HANDLE_TYPE_OPAQUE_FD_EXT, descriptor);
     gl->GenBuffers(1, &buffers->names[0]);
@@ -124,7 +124,7 @@ static gltap_status send_pattern(struct guard *guard, const struct transport *tr
 
     int64_t deadline = gltap_deadline(TEST_PATIENCE);
     bool arrived;
-    gltap_transfer_begin(buffers, sizeof pattern, false);
+    gltap_transfer_begin(transport, buffers, sizeof pattern, false);
     TRY(gltap_transfer_queue(guard, transport, buffers, &arrived));
     TRY(await(gltap_transfer_poll_snapshot, transport, buffers, deadline));
     TRY(gltap_transfer_start(transport, buffers));

@@ -32,9 +32,10 @@ struct transport {
 struct slot_buffers {
     size_t capacity; /* with the trailer; 0 while it has none */
     struct target target;
-    GLuint mirror;     /* for a delta transfer */
-    uint8_t *editable; /* where the bytes arrive, if the CPU may change them there */
-    bool transient;    /* the bytes that arrive are gone after gltap_transfer_end */
+    bool may_be_unreachable; /* true of the target for some frames, or for all */
+    GLuint mirror;           /* for a delta transfer */
+    uint8_t *editable;       /* where the bytes arrive, if the CPU may change them there */
+    bool transient;          /* the bytes that arrive are gone after gltap_transfer_end */
 
     size_t payload; /* the bytes of the frame that is on its way, without the trailer */
     GLsync fence;   /* after its snapshot, and then after any GL commands of its transfer */
@@ -77,6 +78,9 @@ struct method {
                    struct slot_buffers *buffers);
     void (*free)(const struct transport *transport, struct slot_buffers *buffers);
 
+    /* Before each snapshot: may change buffers->target, to suit about this many bytes. */
+    void (*choose_target)(const struct transport *transport, struct slot_buffers *buffers,
+                          size_t expected);
     /* As gltap_transfer_start, gltap_transfer_poll and gltap_transfer_end. */
     gltap_status (*start)(struct guard *guard, const struct transport *transport,
                           struct slot_buffers *buffers);

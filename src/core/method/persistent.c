@@ -36,16 +36,25 @@ static gltap_status allocate(struct guard *guard, const struct transport *transp
 
     /* A software renderer has no bus, and a delta transfer is the shader's own work. */
     bool staged = transport->second_context && !transport->delta &&
+                  size >= transport->driver->quirks.smallest_quiet_copy &&
                   !(guard->driver->quirks.software && transport->converts_on_cpu);
     if (staged || transport->delta)
         TRY(gltap_buffer_create(guard, transport->converts_on_cpu ? BUFFER_DEVICE : BUFFER_STAGING,
                                 size, &buffers->names[DEVICE]));
-    if (staged)
-        buffers->target = (struct target){.buffer = buffers->names[DEVICE],
-                                          .unreachable = !transport->converts_on_cpu};
-    else
+    buffers->may_be_unreachable = staged && !transport->converts_on_cpu;
+    if (transport->delta)
         buffers->mirror = buffers->names[DEVICE];
     return GLTAP_OK;
+}
+
+/* Few bytes cost the application less if the snapshot sends them itself. */
+static void choose_target(const struct transport *transport, struct slot_buffers *buffers,
+                          size_t expected) {
+    buffers->target = buffers->host;
+    if (buffers->names[DEVICE] && !transport->delta &&
+        expected >= transport->driver->quirks.smallest_quiet_copy)
+        buffers->target = (struct target){.buffer = buffers->names[DEVICE],
+                                          .unreachable = buffers->may_be_unreachable};
 }
 
 static gltap_status start(struct guard *guard, const struct transport *transport,
@@ -65,5 +74,6 @@ static gltap_status start(struct guard *guard, const struct transport *transport
 const struct method gltap_persistent = {
     .open = open,
     .allocate = allocate,
+    .choose_target = choose_target,
     .start = start,
 };

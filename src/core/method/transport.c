@@ -87,7 +87,12 @@ void gltap_buffers_free_memory(const struct transport *transport, struct slot_bu
     *buffers = (struct slot_buffers){0};
 }
 
-struct target gltap_transfer_begin(struct slot_buffers *buffers, size_t size, bool varies) {
+struct target gltap_transfer_begin(const struct transport *transport, struct slot_buffers *buffers,
+                                   size_t size, bool varies) {
+    /* A file is likely to be about as long as the slot's last one. */
+    size_t expected = varies && buffers->payload ? buffers->payload : size;
+    if (transport->method->choose_target)
+        transport->method->choose_target(transport, buffers, expected);
     buffers->payload = size;
     buffers->detached.in_use = varies;
     if (varies)

@@ -26,9 +26,10 @@ void gltap_buffers_free_memory(const struct transport *transport, struct slot_bu
 
 /* ---- One frame's transfer, step by step ---- */
 
-/* Begins a frame of `size` bytes, or of at most that many if its size `varies`. Returns where the
- * GPU must write the trailer. */
-struct target gltap_transfer_begin(struct slot_buffers *buffers, size_t size, bool varies);
+/* Begins a frame of `size` bytes, or of at most that many if its size `varies`. The GPU must
+ * write them to buffers->target, and the trailer to the place that this returns. */
+struct target gltap_transfer_begin(const struct transport *transport, struct slot_buffers *buffers,
+                                   size_t size, bool varies);
 /* On the application's context, after the commands that write the bytes and the trailer.
  * `*arrived` says whether they are in host memory already. */
 gltap_status gltap_transfer_queue(struct guard *guard, const struct transport *transport,

@@ -44,7 +44,7 @@ static gltap_status prepare_to_evict(struct guard *guard, gltap *tap,
     if (slot < spare)
         TRY(gltap_slot_fit(guard, &tap->transport, spare, plan));
     return gltap_snapshot_fit(guard, &tap->snapshot, plan,
-                              (slot < spare ? spare : tap->slots)->buffers.target.unreachable);
+                              (slot < spare ? spare : tap->slots)->buffers.may_be_unreachable);
 }
 
 static void use_up_spare(const struct guard *guard, gltap *tap,
@@ -96,10 +96,11 @@ static gltap_status take_snapshot(struct guard *guard, gltap *tap, const struct 
     slot->stage = STAGE_SNAPSHOT;
     /* Never 0, which fresh memory holds. */
     slot->serial = tap->serial = tap->serial % UINT32_MAX + 1;
+    const struct target trailer = gltap_transfer_begin(
+        &tap->transport, &slot->buffers, snapshot_size(plan), snapshot_size_varies(plan));
     const struct pack_output output = {
         .target = slot->buffers.target,
-        .trailer =
-            gltap_transfer_begin(&slot->buffers, snapshot_size(plan), snapshot_size_varies(plan)),
+        .trailer = trailer,
         .serial = slot->serial,
         .mirror = slot->buffers.mirror,
         .mirrored = !slot->rewritten,
