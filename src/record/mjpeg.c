@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* FFmpeg counts a packet's bytes, and an MP4 fragment's, in an int. */
-enum { LARGEST_FRAME = 2000 << 20 };
+/* Older muxers of FFmpeg's gather a fragment or a cluster in a buffer of at most 1 GiB. */
+enum { LARGEST_FRAME = 1000 << 20 };
 
 bool gltap_mjpeg_is_named(const char *encoder) {
     char name[8];

@@ -104,19 +104,24 @@ gltap_status gltap_mux_io_open(struct mux_io *mux_io, const struct container *co
     return settle(mux_io, error);
 }
 
+static gltap_status write_frame(struct mux_io *mux_io, AVPacket *packet) {
+    mux_io->format->pb->direct = mux_io->direct;
+    const int error = av_write_frame(mux_io->format, packet);
+    mux_io->format->pb->direct = false;
+    return settle(mux_io, error);
+}
+
 gltap_status gltap_mux_io_write(struct mux_io *mux_io, const AVPacket *packet, int64_t duration) {
     if (!packet)
-        return settle(mux_io, av_write_frame(mux_io->format, NULL));
+        return write_frame(mux_io, NULL);
     AVPacket *copy = av_packet_clone(packet);
     if (!copy)
         return settle(mux_io, AVERROR(ENOMEM));
     copy->duration = duration;
     av_packet_rescale_ts(copy, mux_io->time_base, mux_io->format->streams[0]->time_base);
-    mux_io->format->pb->direct = mux_io->direct;
-    const int error = av_write_frame(mux_io->format, copy);
-    mux_io->format->pb->direct = false;
+    const gltap_status status = write_frame(mux_io, copy);
     av_packet_free(&copy);
-    return settle(mux_io, error);
+    return status;
 }
 
 gltap_status gltap_mux_io_finish(struct mux_io *mux_io) {

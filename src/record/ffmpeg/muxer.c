@@ -11,7 +11,6 @@
 
 #include "platform/error.h"
 #include "platform/system.h"
-#include "record/ffmpeg/fragment.h"
 
 #include <libavutil/intreadwrite.h>
 
@@ -117,34 +116,15 @@ static int64_t duration_of(const struct muxer *muxer, int index, const AVPacket 
     return after ? after->dts - muxer->waiting[index]->dts : one_step(muxer);
 }
 
-static gltap_status put_several(struct muxer *muxer, const AVPacket *next) {
+static gltap_status put_fragment(struct muxer *muxer, const AVPacket *next) {
     muxer->fragment_start = muxer->file.size;
     for (int i = 0; i < muxer->waiting_count; i++)
         TRY(gltap_mux_io_write(&muxer->file, muxer->waiting[i], duration_of(muxer, i, next)));
     return gltap_mux_io_write(&muxer->file, NULL, 0);
 }
 
-static gltap_status put_one(struct muxer *muxer, const AVPacket *next) {
-    const AVPacket *packet = muxer->waiting[0];
-    const AVRational from = muxer->encoder->time_base;
-    const AVRational to = muxer->file.format->streams[0]->time_base;
-    const struct fragment fragment = {
-        .number = ++muxer->fragment_count,
-        .time = (uint64_t)av_rescale_q(packet->dts, from, to),
-        .duration = (uint32_t)av_rescale_q(duration_of(muxer, 0, next), from, to),
-        .size = (uint32_t)packet->size,
-    };
-    uint8_t header[FRAGMENT_HEADER_SIZE];
-    gltap_fragment_header(&fragment, header);
-    struct iovec parts[] = {{header, sizeof header}, {packet->data, fragment.size}};
-    muxer->payload_start = muxer->file.size + FRAGMENT_HEADER_SIZE;
-    muxer->file.offset = muxer->file.size = muxer->payload_start + packet->size;
-    return gltap_output_gather(muxer->output, parts, 2);
-}
-
 static gltap_status write_fragment(struct muxer *muxer, const AVPacket *next) {
-    gltap_status status =
-        keep(muxer, muxer->one_by_one ? put_one(muxer, next) : put_several(muxer, next));
+    gltap_status status = keep(muxer, put_fragment(muxer, next));
     if (status == GLTAP_OK && muxer->index.format)
         status = index_fragment(muxer);
     free_waiting(muxer);

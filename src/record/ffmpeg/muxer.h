@@ -14,8 +14,8 @@ struct muxer {
     const struct container *container;
     const AVCodecContext *encoder;
     struct output *output; /* NULL: a trial, which writes nothing */
-    /* For large key frames. Each is written from where it lies: at once if it has a duration, and
-     * otherwise when the next one comes. Only Matroska's muxer still copies it. */
+    /* For large key frames. Each is a fragment or a cluster of its own. It is written at once if it
+     * has a duration, and otherwise when the next one comes. */
     bool one_by_one;
 
     struct mux_io file;
@@ -25,7 +25,6 @@ struct muxer {
     int waiting_count;
     int64_t waiting_bytes;
     int64_t fragment_start, payload_start; /* of the last one */
-    uint32_t fragment_count;
     struct mux_io index;
     uint8_t head[128]; /* what the index wrote before any packet */
     size_t head_size;
