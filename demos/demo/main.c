@@ -6,6 +6,7 @@
 #include "picture.h"
 #include "recording.h"
 
+#include "platform/system.h"
 #include "tools/common/progress.h"
 
 #include <err.h>
@@ -15,8 +16,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-
-#define SECOND_NS INT64_C(1000000000)
 
 enum { SOFTWARE_SECONDS = 10, LONGEST_NAP_NS = 50000000, UNPACED_CHECK_RATE = 600 };
 
@@ -279,7 +278,7 @@ static void allow_for_software(struct demo *demo) {
           (const char *)glGetString(GL_RENDERER));
     if (!demo->arguments.frames_given) {
         warnx("stopping after %d seconds; --frames overrides that", SOFTWARE_SECONDS);
-        demo->stop_ns = gltap_now_ns() + SOFTWARE_SECONDS * SECOND_NS;
+        demo->stop_ns = gltap_now_ns() + SOFTWARE_SECONDS * SECOND;
     }
 }
 

@@ -1,6 +1,7 @@
 #include "tools/bench/advice.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define NEGLIGIBLE_MS 0.01
@@ -196,7 +197,8 @@ static void recommend(struct results *results) {
     }
     const char *name = best->method_used->name;
     /* If GLTAP_METHOD is set, it overrides auto, and we do not know what auto would pick. */
-    if (best->method->automatic && !strstr(best->reason.bytes, "GLTAP_METHOD"))
+    const char *forced = getenv("GLTAP_METHOD");
+    if (best->method->automatic && !(forced && *forced))
         text_add(advice, "Keep the default method, auto, which picks %s here.", name);
     else
         text_add(advice, "Of those measured, use %s: set gltap_config.method, or GLTAP_METHOD=%s.",

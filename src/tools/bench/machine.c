@@ -1,4 +1,5 @@
 #include "tools/bench/machine.h"
+#include "platform/system.h"
 
 #include "tools/common/graphics.h"
 
@@ -7,18 +8,16 @@
 #include <string.h>
 #include <time.h>
 
-#define SECOND_NS INT64_C(1000000000)
-
 int64_t machine_cpu_ns(void) {
     struct timespec time = {0};
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-    return time.tv_sec * SECOND_NS + time.tv_nsec;
+    return time.tv_sec * SECOND + time.tv_nsec;
 }
 
 /* clock_getres claims a nanosecond even where the clock moves in ticks. */
 int64_t machine_cpu_step_ns(void) {
-    const int64_t give_up_ns = gltap_now_ns() + SECOND_NS / 10;
-    int64_t step_ns = SECOND_NS / 10, last_ns = machine_cpu_ns();
+    const int64_t give_up_ns = gltap_now_ns() + SECOND / 10;
+    int64_t step_ns = SECOND / 10, last_ns = machine_cpu_ns();
     for (int steps = 0; steps < 3 && gltap_now_ns() < give_up_ns;) {
         const int64_t moved_ns = machine_cpu_ns() - last_ns;
         if (moved_ns > 0) {
@@ -33,7 +32,7 @@ int64_t machine_cpu_step_ns(void) {
 void machine_sleep_until(int64_t due_ns) {
     const int64_t left_ns = due_ns - gltap_now_ns();
     if (left_ns > 0)
-        nanosleep(&(struct timespec){left_ns / SECOND_NS, left_ns % SECOND_NS}, NULL);
+        nanosleep(&(struct timespec){left_ns / SECOND, left_ns % SECOND}, NULL);
 }
 
 /* The number after `name`, if the line starts with that; else NAN. */

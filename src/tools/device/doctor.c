@@ -168,7 +168,8 @@ static void measure_readback(struct doctor *doctor) {
                measured   ? "these bytes at the link's measured speed"
                : rate > 0 ? "calculated from the link's lanes; no transfer reaches it"
                           : "not known");
-    print_time(out, "gltap", tap.transfer_ms, "from submit until the frame is there to read");
+    print_time(out, "gltap", tap.transfer_ms,
+               "from submit until those bytes, unconverted, are there to read");
     report_set(report, "readback",
                json_pack("{si si sI so so so so so so so}", "width", doctor->frame.width, "height",
                          doctor->frame.height, "bytes", (json_int_t)bytes, "wait_ms",
