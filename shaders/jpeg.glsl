@@ -27,19 +27,25 @@ int stuffing_in(uint word) {
     return bitCount((word & word >> 4 & 0x0f0f0f0fu) + 0x01010101u & 0x10101010u);
 }
 
+// Early revisions of GLSL ES 3.1 do not promise that a barrier alone orders shared memory.
+void synchronise() {
+    memoryBarrierShared();
+    barrier();
+}
+
 shared int addends[GROUP_SIZE];
 shared int subtotals[GROUP_SIZE / 8];
 
 // The sum of `value` over the threads whose `place` is lower. The whole group must call it together.
 int prefix_sum(int place, int value, out int total) {
     addends[place] = value;
-    barrier();
+    synchronise();
     int sum = 0;
     for (int index = 0; index < 7; index++)
         sum += addends[(place & ~7) + index] * int(index < (place & 7));
     if ((place & 7) == 7)
         subtotals[place >> 3] = sum + value;
-    barrier();
+    synchronise();
     total = 0;
     for (int index = 0; index < GROUP_SIZE / 8; index++) {
         sum += total * int(index == place >> 3);

@@ -146,10 +146,8 @@ void unpack(vec4 samples, out float a, out float b, out float c, out float d) {
 
 // Returns four coefficients as 16-bit integers, and shifts a bit for each into `nonzero`.
 uvec2 quantise(vec4 values, vec4 scale, inout uint nonzero) {
-    // Adding this rounds to a whole number, and leaves that in the float's low bits.
-    const float rounder = 12582912.0;
-    uvec4 bits = floatBitsToUint(values * scale + rounder);
-    uvec4 flags = min(bits ^ floatBitsToUint(rounder), 1u);
+    uvec4 bits = uvec4(ivec4(roundEven(values * scale)));
+    uvec4 flags = min(bits, 1u);
     nonzero = 16u * nonzero + 8u * flags.x + 4u * flags.y + 2u * flags.z + flags.w;
     return bitfieldInsert(bits.xz, bits.yw, 16, 16);
 }
@@ -295,14 +293,14 @@ void main() {
     for (int number = thread; number < MCUS * PATCHES_PER_MCU; number += GROUP_SIZE)
         fetch_patch(first_mcu, uint(number));
     stuffing = 0;
-    barrier();
+    synchronise();
 
     int table = thread < FIRST_CB ? 0 : 1;
     uvec2 pairs[16];
     uvec2 nonzero = transform_block(table, pairs);
     int dc = bitfieldExtract(int(pairs[0].x), 0, 16);
     dc_values[thread] = dc;
-    barrier();
+    synchronise();
 
     bool leads = thread == 0 || thread == FIRST_CB || thread == FIRST_CR;
     int bits = code_block(table, leads ? dc : dc - dc_values[thread - 1], pairs, nonzero);
@@ -314,7 +312,7 @@ void main() {
     int total;
     int start = prefix_sum(place_in_file(), bits, total);
     write_words(interval, blocks, start, bits);
-    barrier();
+    synchronise();
     int bytes = total + 7 >> 3;
     if (thread == 0)
         intervals[interval] = uint(bytes << 16 | bytes + stuffing);

@@ -56,13 +56,13 @@ void append(inout Cursor cursor, uint word, int count, bool stuffed) {
         atomicOr(staged[at >> 2], byte << 8 * (at & 3));
         at += stuffed && byte == 0xffu ? 2 : 1;
     }
-    barrier();
+    synchronise();
 
     int whole = (cursor.offset & 3) + total >> 2;
     for (int index = thread; index < whole; index += GROUP_SIZE)
         file_words[4 * first_word + (cursor.offset >> 2) + index] = staged[index];
     cursor = Cursor(cursor.offset + total, staged[whole]);
-    barrier();
+    synchronise();
 }
 
 void append_interval(inout Cursor cursor, int interval) {
