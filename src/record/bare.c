@@ -71,9 +71,7 @@ static gltap_status put_last(struct sink *sink) {
         const size_t run = plane->stride == plane->row_bytes ? rows : 1;
         for (size_t row = 0; row < rows; row += run) {
             if (count == IOV_MAX) {
-                const gltap_status status = gltap_output_gather(&sink->output, parts, count);
-                if (status != GLTAP_OK)
-                    return status;
+                TRY(gltap_output_gather(&sink->output, parts, count));
                 count = 0;
             }
             parts[count++] =
@@ -89,9 +87,7 @@ static gltap_status copy_to_last(struct sink *sink, const struct picture *pictur
     const gltap_format format = bare->unpacks ? GLTAP_FORMAT_I420 : sink->wants.format;
     const size_t widening = bare->unpacks ? 2 : 1;
     gltap_frame *copy = &bare->last.frame;
-    const gltap_status status = tight_layout(format, sink->stats.width, sink->stats.height, copy);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(tight_layout(format, sink->stats.width, sink->stats.height, copy));
     if (!bare->spare)
         bare->spare = malloc(copy->size * widening);
     if (!bare->spare)
@@ -138,9 +134,7 @@ static gltap_status replace_last(struct sink *sink, struct picture *picture) {
 
 /* Gives the last picture one more step, and adds that to `*count`. */
 static gltap_status add_step(struct sink *sink, uint64_t *count) {
-    const gltap_status status = put_last(sink);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(put_last(sink));
     ++*count;
     gltap_sink_reach(sink, 0, sink->stats.written + sink->stats.repeated);
     return GLTAP_OK;
@@ -154,14 +148,10 @@ static gltap_status write_bare(struct sink *sink, struct picture *picture) {
         has_fixed_step(config) ? 0 : place - (double)(stats->written + stats->repeated);
 
     for (int64_t gap = late >= LATEST ? llround(late) : 0; gap; gap--) {
-        const gltap_status status = add_step(sink, &stats->repeated);
-        if (status != GLTAP_OK)
-            return status;
+        TRY(add_step(sink, &stats->repeated));
     }
     /* Even a frame that is left out is what the screen showed during the next gap. */
-    const gltap_status status = replace_last(sink, picture);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(replace_last(sink, picture));
     if (late >= EARLIEST)
         return add_step(sink, &stats->written);
     stats->left_out++;

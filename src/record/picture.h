@@ -20,8 +20,11 @@ struct picture {
 
 void gltap_loan_end(struct loan *loan);
 
+/* Only a JPEG has no planes. */
 static inline bool format_is_jpeg(gltap_format format) {
-    return format == GLTAP_FORMAT_JPEG || format == GLTAP_FORMAT_JPEG444;
+    gltap_frame frame;
+    return gltap_frame_layout(&(gltap_config){.format = format}, 1, 1, NULL, &frame) == GLTAP_OK &&
+           !frame.plane_count;
 }
 
 /* Makes these bytes the JPEG of the picture. */

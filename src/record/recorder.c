@@ -146,19 +146,13 @@ fail:
 
 /* Captures one frame, only to learn its size. Returns GLTAP_DROPPED if GL discards the frame. */
 static gltap_status rehearse(gltap *tap, const gltap_source *source, int *width, int *height) {
-    gltap_status status = gltap_flush(tap);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_flush(tap));
     const gltap_frame *frame;
     while (gltap_acquire(tap, 0, &frame) == GLTAP_OK)
         gltap_release(tap, frame); /* left by a rehearsal that timed out */
-    status = gltap_submit(tap, source);
-    if (status != GLTAP_OK)
-        return status;
-    status = gltap_flush(tap);
-    if (status != GLTAP_OK)
-        return status;
-    status = gltap_acquire(tap, 0, &frame);
+    TRY(gltap_submit(tap, source));
+    TRY(gltap_flush(tap));
+    gltap_status status = gltap_acquire(tap, 0, &frame);
     if (status != GLTAP_OK)
         return status == GLTAP_AGAIN ? GLTAP_DROPPED : status;
     *width = frame->width;
@@ -197,13 +191,9 @@ static gltap_status begin_recording(gltap_recorder *recorder, const gltap_source
         status = rehearse(recorder->tap, source, &width, &height);
     if (status != GLTAP_OK)
         return status;
-    status = gltap_writer_configure(recorder->writer, width, height, &recorder->config, NULL);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_writer_configure(recorder->writer, width, height, &recorder->config, NULL));
     gltap *tap;
-    status = gltap_create(&recorder->config, &tap);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_create(&recorder->config, &tap));
     status = rehearse(tap, source, &width, &height);
     if (status == GLTAP_OK)
         status = switch_taps(recorder, &tap);
@@ -221,9 +211,7 @@ gltap_status gltap_record_submit(gltap_recorder *recorder, const gltap_source *s
     const int64_t pts = source ? source->pts : 0;
     if (recorder->use_pts && recorder->stamped && gltap_check_next_pts(recorder->last_pts, pts))
         return GLTAP_ERR_ARGUMENT;
-    status = recorder->recording ? GLTAP_OK : begin_recording(recorder, source);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(recorder->recording ? GLTAP_OK : begin_recording(recorder, source));
     status = gltap_submit(recorder->tap, source);
     /* The slots may also be full of frames that the GPU is slow to deliver. */
     if (status == GLTAP_DROPPED && recorder->writing && gltap_now_ns() > recorder->behind_ns)

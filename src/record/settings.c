@@ -77,13 +77,16 @@ static gltap_status check_jpeg_files(const struct settings *settings) {
 static gltap_status check_built_in(const gltap_record_config *config,
                                    const struct container *container) {
     gltap_frame fullest;
-    const gltap_status status = tight_layout(container->format, 1, 1, &fullest);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(tight_layout(container->format, 1, 1, &fullest));
     const char *name = container->name;
-    if (config->encoder || config->quality || (config->encoder_options && *config->encoder_options))
+    if (config->encoder)
+        return FAIL(
+            GLTAP_ERR_ARGUMENT,
+            "%s has no encoder to choose, so it cannot hold %.64s; use mp4, mkv, webm or mov", name,
+            config->encoder);
+    if (config->quality || (config->encoder_options && *config->encoder_options))
         return FAIL(GLTAP_ERR_ARGUMENT,
-                    "%s has no encoder, options or quality to choose; use mp4, mkv, webm or mov",
+                    "%s has no encoder, and so no options or quality; use mp4, mkv, webm or mov",
                     name);
     if (config->lossless && layout_is_yuv(&fullest))
         return FAIL(GLTAP_ERR_ARGUMENT,

@@ -57,9 +57,8 @@ gltap_status gltap_writer_enter(const gltap_writer *writer) {
 }
 
 gltap_status gltap_writer_check(gltap_writer *writer) {
-    gltap_status status = gltap_writer_enter(writer);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_writer_enter(writer));
+    gltap_status status = GLTAP_OK;
     gltap_lock(&writer->mutex);
     if (writer->failure != GLTAP_OK)
         status = FAIL(writer->failure, "%s", writer->message);
@@ -141,9 +140,7 @@ gltap_status gltap_writer_open(const char *path, const gltap_record_config *conf
         return FAIL(GLTAP_ERR_ARGUMENT, "gltap_writer_open needs a pointer to put the writer in");
     *writer = NULL;
     struct settings settings;
-    gltap_status status = gltap_settings_read(path, config, &settings);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_settings_read(path, config, &settings));
     const struct sink_type *type = sink_types[settings.container->kind];
     gltap_writer *made = calloc(1, sizeof *made);
     void *state = calloc(1, type->state_size);
@@ -158,7 +155,7 @@ gltap_status gltap_writer_open(const char *path, const gltap_record_config *conf
     made->sink.wants.matrix = settings.config.matrix;
     made->sink.wants.full_range = settings.config.full_range;
     gltap_mutex_init(&made->mutex);
-    status = type->open(&made->sink, path);
+    gltap_status status = type->open(&made->sink, path);
     const int error = errno;
     if (format_is_jpeg(settings.container->format))
         describe_jpeg(&made->sink, settings.mjpeg.format);
@@ -231,9 +228,7 @@ static gltap_status start(gltap_writer *writer, gltap_format offered, int source
 
 gltap_status gltap_writer_configure(gltap_writer *writer, int source_width, int source_height,
                                     gltap_config *tap, int *frames_held) {
-    gltap_status status = gltap_writer_check(writer);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_writer_check(writer));
     const gltap_record_config *config = &writer->sink.settings.config;
     if (!tap)
         return FAIL(GLTAP_ERR_ARGUMENT, "gltap_writer_configure needs a gltap_config to fill in");
@@ -243,10 +238,11 @@ gltap_status gltap_writer_configure(gltap_writer *writer, int source_width, int 
         return FAIL(GLTAP_ERR_ARGUMENT, "the source is %dx%d; use 1 to %d a side, or 0 for both",
                     source_width, source_height, MAX_SIDE);
     if (tap->slot_count > 0 && tap->slot_count <= wants.frames_held)
-        return FAIL(GLTAP_ERR_ARGUMENT,
-                    "the slot count is %d, but this recording may hold %d frames itself; use more, "
-                    "or the default",
-                    tap->slot_count, wants.frames_held);
+        return FAIL(
+            GLTAP_ERR_ARGUMENT,
+            "the slot count is %d, but this recording may hold %d of them itself; use more, "
+            "or the default",
+            tap->slot_count, wants.frames_held);
     if (source_width && !writer->started)
         TRY(start(writer, tap->format, source_width, source_height));
 
@@ -412,9 +408,7 @@ gltap_status gltap_writer_close(gltap_writer *writer, gltap_record_stats *stats)
 }
 
 gltap_status gltap_writer_get_stats(gltap_writer *writer, gltap_record_stats *stats) {
-    gltap_status status = gltap_writer_enter(writer);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_writer_enter(writer));
     if (!stats)
         return FAIL(GLTAP_ERR_ARGUMENT, "there is no gltap_record_stats to fill in");
     *stats = read_stats(writer);

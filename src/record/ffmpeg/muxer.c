@@ -94,9 +94,7 @@ static gltap_status index_fragment(struct muxer *muxer) {
     struct mux_io *index = &muxer->index;
     avio_seek(index->format->pb, muxer->payload_start, SEEK_SET);
     for (int i = 0; i < muxer->waiting_count; i++) {
-        const gltap_status status = gltap_mux_io_write(index, muxer->waiting[i], one_step(muxer));
-        if (status != GLTAP_OK)
-            return status;
+        TRY(gltap_mux_io_write(index, muxer->waiting[i], one_step(muxer)));
     }
     /* If the two muxers ever disagree, a fragmented file is better than a wrong index. */
     if (index->offset != muxer->file.size || muxer->head_size < LARGE_BOX_HEADER)
@@ -140,9 +138,7 @@ static bool ends_fragment(const struct muxer *muxer, const AVPacket *packet) {
 }
 
 gltap_status gltap_muxer_write(struct muxer *muxer, const AVPacket *packet) {
-    gltap_status status = muxer->file.format ? GLTAP_OK : write_header(muxer, packet);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(muxer->file.format ? GLTAP_OK : write_header(muxer, packet));
     if (muxer->container->matroska)
         return keep(muxer, gltap_mux_io_write(&muxer->file, packet, one_step(muxer)));
     if (ends_fragment(muxer, packet))
@@ -159,9 +155,7 @@ gltap_status gltap_muxer_write(struct muxer *muxer, const AVPacket *packet) {
  * The ordinary muxer's header ends in two small box headers. One large one replaces them. */
 static gltap_status make_ordinary(struct muxer *muxer) {
     muxer->index_start = muxer->file.size;
-    gltap_status status = keep(muxer, gltap_mux_io_finish(&muxer->index));
-    if (status != GLTAP_OK)
-        return status;
+    TRY(keep(muxer, gltap_mux_io_finish(&muxer->index)));
     const size_t at = muxer->head_size - LARGE_BOX_HEADER;
     AV_WB32(muxer->head + at, 1);
     AV_WL32(muxer->head + at + 4, MKTAG('m', 'd', 'a', 't'));
@@ -170,13 +164,9 @@ static gltap_status make_ordinary(struct muxer *muxer) {
 }
 
 gltap_status gltap_muxer_finish(struct muxer *muxer) {
-    gltap_status status = muxer->file.format ? GLTAP_OK : write_header(muxer, NULL);
-    if (status != GLTAP_OK)
-        return status;
-    status = muxer->waiting_count > 0 ? write_fragment(muxer, NULL) : GLTAP_OK;
-    if (status != GLTAP_OK)
-        return status;
-    status = keep(muxer, gltap_mux_io_finish(&muxer->file));
+    TRY(muxer->file.format ? GLTAP_OK : write_header(muxer, NULL));
+    TRY(muxer->waiting_count > 0 ? write_fragment(muxer, NULL) : GLTAP_OK);
+    gltap_status status = keep(muxer, gltap_mux_io_finish(&muxer->file));
     return status == GLTAP_OK && muxer->index.format ? make_ordinary(muxer) : status;
 }
 

@@ -248,12 +248,8 @@ static gltap_status open_video(struct sink *sink, const char *path) {
 
 static gltap_status start_video(struct sink *sink) {
     struct video *video = sink->state;
-    gltap_status status = open_encoder(sink, sink->stats.width, sink->stats.height, false);
-    if (status != GLTAP_OK)
-        return status;
-    status = gltap_feed_open(&video->feed, video->encoder, video->choice.passage, &sink->wants);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(open_encoder(sink, sink->stats.width, sink->stats.height, false));
+    TRY(gltap_feed_open(&video->feed, video->encoder, video->choice.passage, &sink->wants));
     if (sink->stats.width) {
         sink->stats.width = video->encoder->width;
         sink->stats.height = video->encoder->height;
@@ -267,9 +263,7 @@ static gltap_status start_video(struct sink *sink) {
 static gltap_status write_video(struct sink *sink, struct picture *picture) {
     struct video *video = sink->state;
     bool copied;
-    gltap_status status = gltap_feed_frame(&video->feed, picture, video->frame, &copied);
-    if (status != GLTAP_OK)
-        return status;
+    TRY(gltap_feed_frame(&video->feed, picture, video->frame, &copied));
     video->frame->pts = gltap_muxer_next_pts(picture->time_ns, &video->next_pts);
     TRY(encode(video, video->frame, &video->muxer));
     sink->stats.written++;

@@ -37,8 +37,11 @@ bool option_format(const char *option, const char *text, gltap_format *format);
 /* "texture" or "window". */
 bool option_source(const char *option, const char *text, bool *window);
 
+/* Only a JPEG has no planes. */
 static inline bool option_format_is_jpeg(gltap_format format) {
-    return format == GLTAP_FORMAT_JPEG || format == GLTAP_FORMAT_JPEG444;
+    gltap_frame frame;
+    return gltap_frame_layout(&(gltap_config){.format = format}, 1, 1, NULL, &frame) == GLTAP_OK &&
+           !frame.plane_count;
 }
 
 #endif
