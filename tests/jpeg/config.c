@@ -86,7 +86,7 @@ static void the_judge_sees_small_faults(void **state) {
     free(image.texels);
 }
 
-static void auto_starts_cuda_only_for_jpegs_that_may_not_be_dropped(void **state) {
+static void auto_starts_no_cuda_for_jpeg(void **state) {
     struct rig *rig = rig_start(state);
     skip_unless(rig->context->compute && rig->context->buffer_storage,
                 "persistent cannot make JPEGs here");
@@ -95,7 +95,7 @@ static void auto_starts_cuda_only_for_jpegs_that_may_not_be_dropped(void **state
     assert_int_equal(rig_stats(rig).method, GLTAP_METHOD_PERSISTENT);
     assert_null(strstr(rig_stats(rig).reason, "cuda"));
     rig_close(rig);
-    rig_open(rig, &(gltap_config){.format = GLTAP_FORMAT_JPEG, .when_full = GLTAP_FULL_BLOCK});
+    rig_open(rig, &(gltap_config){.format = GLTAP_FORMAT_RGBA8});
     assert_mentions(rig_stats(rig).reason, "cuda"); /* as the method, or as one that cannot run */
     rig_close(rig);
     unsetenv("GLTAP_CONVERT");
@@ -106,7 +106,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(what_a_jpeg_cannot_hold_is_refused_with_the_cause),
         cmocka_unit_test(settings_that_agree_with_jfif_are_taken),
         cmocka_unit_test(other_formats_ignore_the_quality),
-        cmocka_unit_test(auto_starts_cuda_only_for_jpegs_that_may_not_be_dropped),
+        cmocka_unit_test(auto_starts_no_cuda_for_jpeg),
         cmocka_unit_test(the_layout_has_no_planes),
         cmocka_unit_test(the_judge_sees_small_faults),
     };

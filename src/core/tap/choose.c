@@ -107,9 +107,8 @@ static gltap_status choose_conversion(struct guard *guard, gltap *tap, const cha
 static gltap_status choose(struct guard *guard, gltap *tap, const struct settings *settings) {
     const gltap_config *config = &tap->config;
     const char *why_cpu = cpu_preference(tap, settings);
-    /* JPEGs count only at the application's own pace. Offline, CUDA moves twice as many. */
-    bool live_jpeg = makes_jpeg(tap) && config->when_full != GLTAP_FULL_BLOCK;
-    bool few_bytes = (config->delta_transfer || live_jpeg) && !why_cpu && tap->driver.has.compute;
+    bool few_bytes =
+        (config->delta_transfer || makes_jpeg(tap)) && !why_cpu && tap->driver.has.compute;
     if (config->method != GLTAP_METHOD_AUTO)
         TRY(open_named(guard, tap, settings));
     else if (config->memory == GLTAP_MEMORY_CUDA)
