@@ -10,6 +10,7 @@ struct shim {
     atomic_uint fences;         /* glClientWaitSync's answer, such as GL_TIMEOUT_EXPIRED */
     atomic_bool lost;           /* glGetGraphicsResetStatus reports a reset */
     atomic_bool discard;        /* dispatches vanish, as under conditional rendering */
+    atomic_bool refuse_imports; /* glImportMemoryFdEXT does nothing */
     atomic_int fail_allocation; /* this many allocations from now, one does nothing */
     _Atomic(const char *) vendor, renderer, version;
 

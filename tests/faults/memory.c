@@ -2,6 +2,7 @@
 #include "api/rig.h"
 #include "support/objects.h"
 
+#include <fcntl.h>
 #include <string.h>
 
 /* More than any tap of these tests uses. */
@@ -69,6 +70,31 @@ static void no_frame_is_evicted_for_a_submit_that_is_refused(void **state) {
     }
 }
 
+static int count_descriptors(void) {
+    int count = 0;
+    for (int descriptor = 0; descriptor < 1024; descriptor++)
+        count += fcntl(descriptor, F_GETFD) >= 0;
+    return count;
+}
+
+static void a_failed_import_loses_no_descriptor(void **state) {
+    struct rig *rig = rig_start(state);
+    skip_unless(rig->route->method == GLTAP_METHOD_CUDA_SHARED, "only cuda-shared imports memory");
+    rig_open(rig, &(gltap_config){.get_proc = shim_get_proc});
+    const int before = count_descriptors();
+    for (int turn = 0; turn < 6; turn++) {
+        /* The import fails, or the import works and the buffer's storage fails. */
+        shim.refuse_imports = turn % 2;
+        shim.fail_allocation = turn % 2 ? 0 : 1;
+        assert_refused(rig_submit(rig), GLTAP_ERR_MEMORY, "import");
+        glGetError();
+        assert_int_equal(count_descriptors(), before);
+    }
+    shim.refuse_imports = false;
+    rig_pass(rig);
+    rig_close(rig);
+}
+
 static bool draws_past_its_first_pixel(GLuint framebuffer) {
     uint8_t pixel[4] = {0};
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
@@ -124,13 +150,15 @@ static void a_timeout_says_when_the_caller_holds_every_slot(void **state) {
 }
 
 static int skip_limit(const struct test_fixture *fixture) {
-    return fixture->route->method == GLTAP_METHOD_READPIXELS ? 2 : 0;
+    const gltap_method method = fixture->route->method;
+    return (method == GLTAP_METHOD_READPIXELS ? 2 : 0) + (method != GLTAP_METHOD_CUDA_SHARED);
 }
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_refused_submit_gives_back_all_that_it_took),
         cmocka_unit_test(no_frame_is_evicted_for_a_submit_that_is_refused),
+        cmocka_unit_test(a_failed_import_loses_no_descriptor),
         cmocka_unit_test(destroy_from_elsewhere_leaves_no_image_behind),
         cmocka_unit_test(a_timeout_says_when_the_caller_holds_every_slot),
     };

@@ -3,7 +3,9 @@
 #include "core/method/cuda.h"
 #include "core/method/transport.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { TEST_WORDS = 4096, TEST_ROUNDS = 3 };
 #define TEST_PATIENCE (5 * SECOND)
@@ -21,20 +23,34 @@ static gltap_status map_memory(const struct transport *transport, struct cuda_bu
     return DRIVER_CALL(cuda, cuMemSetAccess, own->address, size, &access, 1);
 }
 
-/* GL takes the descriptor, and the buffer keeps the memory. */
+/* Whether the two descriptors are one open file, and so share their flags. */
+static bool are_twins(int one, int other) {
+    const int flags = fcntl(one, F_GETFL);
+    return flags >= 0 && fcntl(other, F_GETFL) == flags &&
+           fcntl(one, F_SETFL, flags ^ O_APPEND) == 0 &&
+           fcntl(other, F_GETFL) == (flags ^ O_APPEND);
+}
+
+/* GL closes the descriptor if it imports it, and the buffer then keeps the memory. Only GL's error
+ * would say whether it did. The number may be another thread's by now, so a copy has to tell. */
 static gltap_status import_memory(struct guard *guard, struct slot_buffers *buffers, int descriptor,
                                   size_t size) {
     const GladGLContext *gl = guard->gl;
     GLuint *memory = &buffers->cuda->memory_object;
     buffers->target.unreachable = buffers->may_be_unreachable = true;
     gl->CreateMemoryObjectsEXT(1, memory);
+    const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
     gl->ImportMemoryFdEXT(*memory, size, GL_HANDLE_TYPE_OPAQUE_FD_EXT, descriptor);
     gl->GenBuffers(1, &buffers->names[0]);
     gltap_guard_buffer(guard, GL_COPY_WRITE_BUFFER, buffers->names[0]);
     gl->BufferStorageMemEXT(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, *memory, 0);
-    if (!gltap_buffer_has_size(guard, size))
-        return FAIL(GLTAP_ERR_MEMORY, "GL does not import %zu bytes of CUDA's memory", size);
-    return GLTAP_OK;
+    const bool imported = gltap_buffer_has_size(guard, size);
+    if (!imported && are_twins(copy, descriptor))
+        close(descriptor);
+    if (copy >= 0)
+        close(copy);
+    return imported ? GLTAP_OK
+                    : FAIL(GLTAP_ERR_MEMORY, "GL does not import %zu bytes of CUDA's memory", size);
 }
 
 static gltap_status allocate_on_device(struct guard *guard, const struct transport *transport,
@@ -155,7 +171,7 @@ static gltap_status self_test(struct guard *guard, const struct transport *trans
     return status;
 }
 
-static gltap_status open(struct guard *guard, struct transport *transport) {
+static gltap_status open_transport(struct guard *guard, struct transport *transport) {
     /* First, so that a context that could never use CUDA does not pay for starting it. */
     if (guard->driver->quirks.shares_with_cuda &&
         !(guard->gl->EXT_memory_object && guard->gl->EXT_memory_object_fd))
@@ -167,7 +183,7 @@ static gltap_status open(struct guard *guard, struct transport *transport) {
 
 const struct method gltap_cuda_shared = {
     .serves_cuda_memory = true,
-    .open = open,
+    .open = open_transport,
     .close = gltap_cuda_close,
     .allocate = allocate,
     .detach = detach,
