@@ -57,7 +57,9 @@ typedef enum gltap_status {
 
 /* How pixels cross the bus. */
 typedef enum gltap_method {
-    GLTAP_METHOD_AUTO,        /* the fastest that works, or the one that $GLTAP_METHOD names */
+    /* The best that works, or the one that $GLTAP_METHOD names. For host memory it uses CUDA only
+     * if the process already runs CUDA on the GPU that GL draws on. */
+    GLTAP_METHOD_AUTO,
     GLTAP_METHOD_READPIXELS,  /* "readpixels": blocking glReadPixels */
     GLTAP_METHOD_PBO_COPY,    /* "pbo-copy": PBO, map, SSE2 streaming copy */
     GLTAP_METHOD_PERSISTENT,  /* "persistent": ring of persistent-mapped PBOs, no CPU copy */
@@ -158,15 +160,17 @@ typedef struct gltap_frame {
     gltap_matrix matrix;
     bool full_range, bottom_up;
     gltap_memory memory;
-    int cuda_device;     /* the device whose primary context owns the memory; -1 on the host */
-    const uint8_t *data; /* all planes, back to back; aligned to 64 bytes and to row_align */
+    int cuda_device; /* the device whose primary context owns the memory; -1 on the host */
+    /* All planes, back to back. The ring's memory is aligned to 64 bytes and to row_align. */
+    const uint8_t *data;
     size_t size;
     int plane_count;
     gltap_plane planes[4];
-    int64_t submit_ns; /* gltap_now_ns() when submit was entered */
-    int64_t call_ns;   /* how long submit held the render thread */
-    int64_t ready_ns;  /* gltap_now_ns() when the pixels had arrived */
-    uint64_t reserved[8];
+    int64_t submit_ns;              /* gltap_now_ns() when submit was entered */
+    int64_t call_ns;                /* how long submit held the render thread */
+    int64_t ready_ns;               /* gltap_now_ns() when the pixels had arrived */
+    const struct gltap_frame *next; /* the next part of the same capture, or NULL */
+    uint64_t reserved[7];
 } gltap_frame;
 
 typedef struct gltap_config {
@@ -203,7 +207,9 @@ typedef struct gltap_config {
     void *user;                                  /* passed to on_frame and on_log */
     void (*(*get_proc)(const char *name))(void); /* optional GL loader, e.g. glfwGetProcAddress */
     int quality; /* of JPEG frames: 1 to 100, on libjpeg's scale; default 90 */
-    uint32_t reserved_bytes;
+    /* With keep_alpha: divides colour by alpha, for consumers that expect straight alpha. */
+    bool unpremultiply;
+    uint8_t reserved_bytes[3];
     uint64_t reserved[15];
 } gltap_config;
 
@@ -223,6 +229,24 @@ typedef struct gltap_source {
     uint64_t tag;      /* yours; the frame carries it unchanged */
     uint64_t reserved[8];
 } gltap_source;
+
+/* The most parts that one capture can have. */
+#define GLTAP_MAX_PARTS 256
+
+/* One picture of a capture. Scaling, row order, alpha and the kind of memory are the tap's. */
+typedef struct gltap_part {
+    gltap_source source;
+    gltap_format format; /* the part's own, whatever the tap's is; default RGBA8 */
+    /* Your memory for the frame, at any alignment, and its size. It is CUDA memory if the tap's is.
+     * A JPEG needs the size that gltap_describe gives. Default: the ring's memory. */
+    void *memory;
+    size_t size;
+    /* If depth_far is above 0, a DEPTH32F frame holds the distance along the view axis of a
+     * perspective camera with these planes, in their unit. depth_far may be INFINITY. */
+    float depth_near, depth_far;
+    bool depth_reversed; /* the depth buffer holds 1 at the near plane and 0 at the far one */
+    uint64_t reserved[8];
+} gltap_part;
 
 /* The counts always add up: submitted == delivered + dropped + failed + pending.
  * A submit that was refused or skipped does not count as submitted. A frame is pending until
@@ -246,7 +270,8 @@ typedef struct gltap_stats {
  * Errors: ARGUMENT; MEMORY; DEVICE; UNSUPPORTED for a context older than GL 3.3 or GLES 3.0, or a
  *   method that cannot run here; BUSY between glNewList and glEndList.
  *   After any error, `*tap` is NULL.
- * Lifetime: until gltap_destroy. Frame memory is allocated by the first submit of each size. */
+ * Lifetime: until gltap_destroy or gltap_close. Frame memory is allocated by gltap_prepare, or else
+ *   by the first submits of each size. */
 GLTAP_API gltap_status gltap_create(const gltap_config *config, gltap **tap);
 
 /* Captures the source as the GL commands issued so far leave it. You may draw over it as soon as
@@ -257,6 +282,40 @@ GLTAP_API gltap_status gltap_create(const gltap_config *config, gltap **tap);
  *   UNSUPPORTED; MEMORY; TIMEOUT, with GLTAP_FULL_BLOCK only; BUSY between glNewList and glEndList.
  * Other errors: STATE after finish or cancel; the tap's fatal error. */
 GLTAP_API gltap_status gltap_submit(gltap *tap, const gltap_source *source);
+
+/* As gltap_submit, for 1 to GLTAP_MAX_PARTS parts: colour, depth and ids, or several cameras. The
+ * parts share one slot and one index, and arrive together or not at all. The frame that you get is
+ * the first part's, and its `next` leads to the others. Retain and release only the first.
+ * Errors: those of gltap_submit. ARGUMENT also if a part's memory is too small, is of the wrong
+ *   kind, or overlaps memory that gltap has yet to fill or hand out; and if a part names memory on
+ *   a tap with GLTAP_FULL_DROP_OLDEST. No part's memory is written unless the result is OK.
+ * Lifetime: a part's memory is gltap's until its frame is handed out, or until flush, finish, close
+ *   or destroy has succeeded. Cancel alone does not give it back. */
+GLTAP_API gltap_status gltap_submit_parts(gltap *tap, const gltap_part *parts, int count);
+
+/* Captures the parts now and waits for them, as glReadPixels does. Every part must name its memory.
+ * `frames` is NULL, or gets `count` descriptions, which are not released. A read takes no slot and
+ * no index, changes no count in gltap_stats, and may be mixed with submits.
+ * Returns: OK or SKIPPED.
+ * Errors: those of gltap_submit_parts, but any when_full will do. TIMEOUT if the GPU takes longer
+ *   than timeout_ns, and DEVICE if GL discarded the capture. The memory may have been written after
+ *   those two.
+ * Lifetime: the memory is yours again when this returns. */
+GLTAP_API gltap_status gltap_read(gltap *tap, const gltap_part *parts, int count,
+                                  gltap_frame *frames);
+
+/* Describes the frame that this part would give now. Its pointers are NULL, and the part's memory
+ * and size are ignored. It captures nothing, and allocates no frame memory.
+ * Returns: OK or SKIPPED. `*frame` is zeroed unless the result is OK.
+ * Errors: ARGUMENT, UNSUPPORTED or BUSY, as gltap_submit_parts; the tap's fatal error. */
+GLTAP_API gltap_status gltap_describe(gltap *tap, const gltap_part *part, gltap_frame *frame);
+
+/* Does now all the slow work that the first submits of this source would do: it compiles shaders,
+ * allocates every free slot, and sends a trial frame through each. Call it on a loading screen. It
+ * waits for the GPU, delivers no frame and changes no count. NULL means the whole window.
+ * Returns: OK or SKIPPED.
+ * Errors: those of gltap_submit, and TIMEOUT as gltap_flush. */
+GLTAP_API gltap_status gltap_prepare(gltap *tap, const gltap_source *source);
 
 /* Moves frames along without waiting. If a tap has no thread, its frames advance only inside calls
  * made with its context current. That includes acquire. Call this while you make no other.
@@ -307,6 +366,31 @@ GLTAP_API gltap_status gltap_retain(gltap *tap, const gltap_frame *frame);
  * frame, including any CUDA kernel that is still queued.
  * Errors: ARGUMENT for one release too many, or for a pointer that this tap did not hand out. */
 GLTAP_API gltap_status gltap_release(gltap *tap, const gltap_frame *frame);
+
+/* As gltap_release, once the work that is now queued on this cudaStream_t is done. It does not
+ * wait. NULL is CUDA's default stream. If the process runs no CUDA, that releases the frame at
+ * once. Errors: those of gltap_release; ARGUMENT for a stream that is capturing a graph, or for any
+ *   stream in a process that runs no CUDA; DEVICE. You still hold the frame after the last three.
+ */
+GLTAP_API gltap_status gltap_release_after(gltap *tap, const gltap_frame *frame, void *cuda_stream);
+
+/* Says that parts will land in this host memory again and again. The CUDA methods then have the GPU
+ * write there directly. Where a method cannot, this is still OK, and each frame costs one CPU copy.
+ * Errors: ARGUMENT for no bytes, for CUDA memory, or for memory that overlaps another of this tap's
+ *   pins; MEMORY.
+ * Lifetime: until gltap_unpin, destroy or close. Do not free the memory before then. */
+GLTAP_API gltap_status gltap_pin(gltap *tap, void *memory, size_t size);
+
+/* Ends a pin. `memory` is the pointer that gltap_pin was given.
+ * Errors: ARGUMENT if it is not; BUSY while a frame is on its way there, so flush first. */
+GLTAP_API gltap_status gltap_unpin(gltap *tap, void *memory);
+
+/* gltap_destroy for destructors and garbage collectors. It cannot fail. It runs on any thread, with
+ * any context or none, and in the tap's own callbacks. Threads inside acquire get END. `tap` may be
+ * NULL. In the child of a fork it does nothing.
+ * Lifetime: held frames stay valid. Only retain, release and release_after may follow, and the last
+ *   release frees the tap. No callback runs once this has returned, unless one called it. */
+GLTAP_API void gltap_close(gltap *tap);
 
 /* Drops the pending frames and wakes every thread that waits on the tap. From then on, acquire
  * gives END and submit gives STATE. Held frames stay valid. Do not call it in a signal handler. */

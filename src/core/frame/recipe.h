@@ -40,7 +40,14 @@ struct rectangle {
     int x, y, width, height;
 };
 
+/* A perspective camera's planes. If `far_plane` is 0, depth stays as the buffer holds it. */
+struct camera {
+    float near_plane, far_plane;
+    bool reversed;
+};
+
 struct recipe {
+    struct camera camera; /* set with `source`, before the layout */
     struct pixels source;
     /* Where the picture lies in the frame, from the top left. It is scaled if its size is not the
      * source's, and bars fill the rest. */

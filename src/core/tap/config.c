@@ -37,7 +37,8 @@ static gltap_status check_ranges(const gltap_config *config) {
 
 static gltap_status check(const gltap_config *config) {
     static const uint64_t zero[sizeof config->reserved / sizeof *config->reserved];
-    if (config->reserved_bytes || memcmp(config->reserved, zero, sizeof zero) != 0)
+    if (memcmp(config->reserved_bytes, zero, sizeof config->reserved_bytes) != 0 ||
+        memcmp(config->reserved, zero, sizeof zero) != 0)
         return FAIL(GLTAP_ERR_ARGUMENT, "gltap_config.reserved is not zero; zero the struct first, "
                                         "or use a newer gltap");
     TRY(check_ranges(config));
