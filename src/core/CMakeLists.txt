@@ -33,6 +33,7 @@ gltap_add_part(gltap_core
     gl/buffer.c gl/driver.c gl/guard.c gl/objects.c gl/program.c gl/quirks.c
     method/list.c method/pbo_copy.c method/persistent.c method/readpixels.c method/transport.c
     ring/ring.c
+    snapshot/copies.c
     snapshot/jpeg.c snapshot/pack.c snapshot/pass.c snapshot/read.c snapshot/shaders.c
     snapshot/snapshot.c
     source/attach.c source/framebuffer.c source/probe.c source/reading.c source/renderbuffer.c

@@ -2,6 +2,7 @@ gltap_add_rig_test(context-state SOURCES state.c dump.c hostile.c stage.c EVERY_
 gltap_add_rig_test(context-debug SOURCES debug.c stage.c EVERY_CONTEXT NO_THREAD)
 gltap_add_rig_test(context-conditional SOURCES conditional.c EVERY_CONTEXT NO_THREAD)
 gltap_add_rig_test(context-sources SOURCES sources.c EVERY_CONTEXT NO_THREAD)
+gltap_add_rig_test(context-copies SOURCES copies.c)
 gltap_add_rig_test(context-shutdown SOURCES shutdown.c EVERY_CONTEXT)
 gltap_add_rig_test(context-lists SOURCES lists.c NO_THREAD)
 gltap_add_rig_test(context-libraries SOURCES libraries.c LIBRARIES ${CMAKE_DL_LIBS})

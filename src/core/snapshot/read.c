@@ -7,20 +7,13 @@
 #define BAND_BYTES ((size_t)1 << 30)
 
 void gltap_reader_delete_shared(struct guard *guard, struct reader *reader) {
-    if (reader->resolved.renderbuffer) {
-        /* Emptied first, since a framebuffer that cannot be deleted would keep it alive. */
-        gltap_guard_renderbuffer(guard, reader->resolved.renderbuffer);
-        guard->gl->RenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, 0, 0);
-        guard->gl->DeleteRenderbuffers(1, &reader->resolved.renderbuffer);
-    }
-    reader->resolved.renderbuffer = 0;
-    reader->resolved.width = 0;
+    gltap_copies_delete(guard, &reader->copies);
     gltap_scratch_free(guard, &reader->relay);
 }
 
 void gltap_reader_delete_unshared(const GladGLContext *gl, struct reader *reader) {
-    if (reader->resolved.framebuffer)
-        gl->DeleteFramebuffers(1, &reader->resolved.framebuffer);
+    if (reader->framebuffer)
+        gl->DeleteFramebuffers(1, &reader->framebuffer);
 }
 
 /* glGetTextureSubImage copies any part of a texture, and glGetTexImage a whole level or face. */
@@ -31,44 +24,24 @@ static bool can_copy_out(const struct driver *driver, const struct image *image)
            (driver->has.texture_reads || (!driver->traits.embedded && whole));
 }
 
-static gltap_status allocate_resolved(struct guard *guard, struct reader *reader,
-                                      const struct image *image) {
-    const GladGLContext *gl = guard->gl;
-    if (reader->resolved.format == image->texel.internal_format &&
-        reader->resolved.width == image->width && reader->resolved.height == image->height)
-        return GLTAP_OK;
-    if (!reader->resolved.renderbuffer)
-        gl->GenRenderbuffers(1, &reader->resolved.renderbuffer);
-    if (!reader->resolved.framebuffer)
-        gl->GenFramebuffers(1, &reader->resolved.framebuffer);
-    gltap_guard_renderbuffer(guard, reader->resolved.renderbuffer);
-    /* Emptied first, so that its width shows whether the allocation worked. */
-    gl->RenderbufferStorage(GL_RENDERBUFFER, image->texel.internal_format, 0, 0);
-    gl->RenderbufferStorage(GL_RENDERBUFFER, image->texel.internal_format, image->width,
-                            image->height);
-    reader->resolved.format = image->texel.internal_format;
-    reader->resolved.height = image->height;
-    gl->GetRenderbufferParameteriv(GL_RENDERBUFFER, GL_RENDERBUFFER_WIDTH, &reader->resolved.width);
-    if (reader->resolved.width != image->width)
-        return FAIL(GLTAP_ERR_MEMORY, "GL has no memory to resolve a multisampled %dx%d source",
-                    image->width, image->height);
-    return GLTAP_OK;
-}
-
 /* GLES resolves only between equal formats and equal rectangles. */
 static gltap_status prepare_resolve(struct guard *guard, struct reader *reader,
                                     const struct image *image) {
     const GladGLContext *gl = guard->gl;
-    TRY(allocate_resolved(guard, reader, image));
+    const struct copy wanted = {
+        .format = image->texel.internal_format, .width = image->width, .height = image->height};
+    const struct copy *copy = NULL;
+    TRY(gltap_copies_fit(guard, &reader->copies, wanted, &copy));
+    if (!reader->framebuffer)
+        gl->GenFramebuffers(1, &reader->framebuffer);
     GLenum attachment = texel_attachment(&image->texel);
     GLenum buffer = colour_buffer(attachment);
-    gltap_guard_framebuffer(guard, GL_DRAW_FRAMEBUFFER, reader->resolved.framebuffer);
-    gltap_guard_framebuffer(guard, GL_READ_FRAMEBUFFER, reader->resolved.framebuffer);
+    gltap_guard_framebuffer(guard, GL_DRAW_FRAMEBUFFER, reader->framebuffer);
+    gltap_guard_framebuffer(guard, GL_READ_FRAMEBUFFER, reader->framebuffer);
     gl->FramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, 0);
     gl->FramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, GL_RENDERBUFFER,
                                 0);
-    gl->FramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, attachment, GL_RENDERBUFFER,
-                                reader->resolved.renderbuffer);
+    gl->FramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, attachment, GL_RENDERBUFFER, copy->name);
     gl->DrawBuffers(1, &buffer);
     gl->ReadBuffer(buffer);
     if (gl->CheckFramebufferStatus(GL_DRAW_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
@@ -85,6 +58,8 @@ gltap_status gltap_read_prepare(struct guard *guard, struct reader *reader,
         return gltap_refuse_unattachable(image);
     if (image_needs_resolve(image))
         TRY(prepare_resolve(guard, reader, image));
+    else
+        gltap_copies_age(guard, &reader->copies);
     return gltap_check_offered(guard->gl, &image->reading);
 }
 
@@ -97,10 +72,10 @@ static void resolve(struct guard *guard, const struct reader *reader, const stru
     int right = crop->x + crop->width;
     int top = crop->y + crop->height;
     gltap_guard_plain_writes(guard);
-    gltap_guard_framebuffer(guard, GL_DRAW_FRAMEBUFFER, reader->resolved.framebuffer);
+    gltap_guard_framebuffer(guard, GL_DRAW_FRAMEBUFFER, reader->framebuffer);
     guard->gl->BlitFramebuffer(crop->x, crop->y, right, top, crop->x, crop->y, right, top, mask,
                                GL_NEAREST);
-    gltap_guard_framebuffer(guard, GL_READ_FRAMEBUFFER, reader->resolved.framebuffer);
+    gltap_guard_framebuffer(guard, GL_READ_FRAMEBUFFER, reader->framebuffer);
 }
 
 static void read_layer(struct guard *guard, const struct reader *reader, const struct image *image,

@@ -4,15 +4,12 @@
 
 #include "core/gl/buffer.h"
 #include "core/gl/target.h"
+#include "core/snapshot/copies.h"
 #include "core/source/image.h"
 
 struct reader {
-    /* A multisampled image is resolved into this first. */
-    struct {
-        GLuint framebuffer, renderbuffer;
-        GLenum format;
-        int width, height;
-    } resolved;
+    struct copies copies;        /* a multisampled image is resolved into one of these first */
+    GLuint framebuffer;          /* which holds the prepared image's copy */
     struct scratch_buffer relay; /* a read into an unreachable target goes through here */
     bool unattachable; /* no framebuffer takes the prepared texture, so GL copies it out */
 };
