@@ -6,9 +6,18 @@
 #include "core/gl/guard.h"
 #include "core/source/image.h"
 
+/* While `on`, every description of the window has one size: this one or, if that is 0, the first
+ * that is found. */
+struct held_size {
+    bool on;
+    bool used; /* the window has been described */
+    int width, height;
+};
+
 struct probe {
     uint8_t *memory;                 /* allocated when first needed, for free() */
     int window_width, window_height; /* as last confirmed */
+    struct held_size held;
 };
 
 /* Sets the image's width and height. This waits for the GPU. */

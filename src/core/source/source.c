@@ -24,8 +24,8 @@ static gltap_status check_numbers(const gltap_source *source) {
     return GLTAP_OK;
 }
 
-static gltap_status describe(struct guard *guard, const gltap_source *source, enum model model,
-                             struct image *image) {
+static gltap_status describe(struct guard *guard, const struct held_size *held,
+                             const gltap_source *source, enum model model, struct image *image) {
     if (source->texture) {
         image->name = source->texture;
         image->target = source->target ? source->target : GL_TEXTURE_2D;
@@ -35,8 +35,11 @@ static gltap_status describe(struct guard *guard, const gltap_source *source, en
     GLenum attachment = source->attachment;
     if (!attachment && model == MODEL_DEPTH)
         attachment = GL_DEPTH_ATTACHMENT;
-    if (!source->framebuffer)
+    if (!source->framebuffer) {
+        image->width = held->width;
+        image->height = held->height;
         return gltap_describe_window(guard, attachment, image);
+    }
     return gltap_describe_attachment(guard, source->framebuffer,
                                      attachment ? attachment : GL_COLOR_ATTACHMENT0, image);
 }
@@ -78,6 +81,16 @@ static gltap_status check_samples(const struct driver *driver, const struct imag
     return GLTAP_OK;
 }
 
+static gltap_status settle_window_size(struct guard *guard, struct probe *probe,
+                                       struct image *image) {
+    if (!probe->held.width)
+        TRY(gltap_confirm_window_size(guard, probe, image));
+    if (probe->held.on)
+        probe->held = (struct held_size){
+            .on = true, .used = true, .width = image->width, .height = image->height};
+    return GLTAP_OK;
+}
+
 static gltap_status place_crop(const gltap_source *source, struct image *image) {
     int64_t width = source->width ? source->width : (int64_t)image->width - source->x;
     int64_t height = source->height ? source->height : (int64_t)image->height - source->y;
@@ -99,12 +112,12 @@ gltap_status gltap_describe_source(struct guard *guard, struct probe *probe,
                             .layer = source->layer,
                             .layers = source->layers ? source->layers : 1};
     TRY(check_numbers(source));
-    TRY(describe(guard, source, model, image));
+    TRY(describe(guard, &probe->held, source, model, image));
     TRY(choose_aspect(&image->texel, source->attachment, model));
     TRY(gltap_choose_reading(guard->driver, &image->texel, model, &image->reading));
     TRY(check_samples(guard->driver, image, model));
     if (image->kind == IMAGE_WINDOW)
-        TRY(gltap_confirm_window_size(guard, probe, image));
+        TRY(settle_window_size(guard, probe, image));
     else if (!image->width)
         TRY(gltap_probe_size(guard, probe, image));
     TRY(place_crop(source, image));

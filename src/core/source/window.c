@@ -49,7 +49,7 @@ static gltap_status describe_window_depth(const GladGLContext *gl, bool stencil_
 gltap_status gltap_describe_window(struct guard *guard, GLenum attachment, struct image *image) {
     const struct context *context = guard->driver->context;
     image->kind = IMAGE_WINDOW;
-    if (!context->system->window_size(context, &image->width, &image->height))
+    if (!image->width && !context->system->window_size(context, &image->width, &image->height))
         return FAIL(GLTAP_ERR_ARGUMENT, "this context has no window or pbuffer to read; name a "
                                         "texture or a framebuffer in gltap_source");
     if (image->width <= 0 || image->height <= 0)
