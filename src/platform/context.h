@@ -32,6 +32,10 @@ struct context_system {
     procedure (*get_proc)(const struct context *context, const char *name);
     /* The size of the surface that the current context reads; false if it has none. */
     bool (*window_size)(const struct context *context, int *width, int *height);
+    /* That surface's handle, or 0. No server is asked. */
+    uintptr_t (*window)(const struct context *context);
+    /* Whether window_size waits for an X server's answer. That may take milliseconds. */
+    bool (*window_is_remote)(const struct context *context);
 
     /* These two run on the library's thread, while the application's thread waits: it may not have
      * made its window system safe for threads. Opening also makes the second context current. */

@@ -11,6 +11,7 @@
     X(eglChooseConfig)                                                                             \
     X(eglCreateContext)                                                                            \
     X(eglDestroyContext)                                                                           \
+    X(eglGetConfigAttrib)                                                                          \
     X(eglGetCurrentContext)                                                                        \
     X(eglGetCurrentDisplay)                                                                        \
     X(eglGetCurrentSurface)                                                                        \
@@ -87,14 +88,41 @@ static bool window_size(const struct context *context, int *width, int *height) 
            egl->eglQuerySurface(egl->display, surface, EGL_HEIGHT, height);
 }
 
-static EGLConfig first_config(const struct egl *egl) {
-    EGLint attributes[] = {EGL_CONFIG_ID, 0, EGL_NONE};
+static uintptr_t window(const struct context *context) {
+    return (uintptr_t)((const struct egl *)context)->eglGetCurrentSurface(EGL_READ);
+}
+
+static EGLConfig find_config(const struct egl *egl, EGLint id) {
+    const EGLint attributes[] = {EGL_CONFIG_ID, id, EGL_NONE};
     EGLConfig config = EGL_NO_CONFIG_KHR;
     EGLint count = 0;
-    egl->eglQueryContext(egl->display, egl->first, EGL_CONFIG_ID, &attributes[1]);
-    if (attributes[1])
+    if (id)
         egl->eglChooseConfig(egl->display, attributes, &config, 1, &count);
     return config;
+}
+
+/* EGL does not name a display's platform. But only on X11 does a config have a visual with both an
+ * id and a type. */
+static bool window_is_remote(const struct context *context) {
+    const struct egl *egl = (const struct egl *)context;
+    EGLSurface surface = egl->eglGetCurrentSurface(EGL_READ);
+    EGLint id = 0;
+    if (surface)
+        egl->eglQuerySurface(egl->display, surface, EGL_CONFIG_ID, &id);
+    EGLConfig config = find_config(egl, id);
+    if (!config)
+        return false;
+    EGLint visual = 0;
+    EGLint type = EGL_NONE;
+    egl->eglGetConfigAttrib(egl->display, config, EGL_NATIVE_VISUAL_ID, &visual);
+    egl->eglGetConfigAttrib(egl->display, config, EGL_NATIVE_VISUAL_TYPE, &type);
+    return visual && type != EGL_NONE;
+}
+
+static EGLConfig first_config(const struct egl *egl) {
+    EGLint id = 0;
+    egl->eglQueryContext(egl->display, egl->first, EGL_CONFIG_ID, &id);
+    return find_config(egl, id);
 }
 
 static EGLContext create_second(const struct egl *egl, const struct context_traits *traits,
@@ -156,6 +184,8 @@ const struct context_system gltap_egl = {
     .is_current = is_current,
     .get_proc = get_proc,
     .window_size = window_size,
+    .window = window,
+    .window_is_remote = window_is_remote,
     .open_second = open_second,
     .close_second = close_second,
 };

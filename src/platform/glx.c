@@ -93,6 +93,16 @@ static bool window_size(const struct context *context, int *width, int *height) 
     return true;
 }
 
+static uintptr_t window(const struct context *context) {
+    return ((const struct glx *)context)->glXGetCurrentReadDrawable();
+}
+
+/* The server is asked about pbuffers and pixmaps too. */
+static bool window_is_remote(const struct context *context) {
+    (void)context;
+    return true;
+}
+
 static int on_x_error(Display *display, XErrorEvent *event) {
     return display == trapped_display || !application_handler ? 0
                                                               : application_handler(display, event);
@@ -244,6 +254,8 @@ const struct context_system gltap_glx = {
     .is_current = is_current,
     .get_proc = get_proc,
     .window_size = window_size,
+    .window = window,
+    .window_is_remote = window_is_remote,
     .open_second = open_second,
     .close_second = close_second,
     .watch_display = watch_display,
