@@ -6,7 +6,7 @@ precision highp int;
 layout(local_size_x = 32, local_size_y = GROUP_HEIGHT) in;
 
 // One array, so that one call sets it however much of it a variant uses.
-layout(location = 0) uniform ivec4 parameters[13];
+layout(location = 0) uniform ivec4 parameters[14];
 #define source_origin parameters[0].xyz
 #define source_top_down (parameters[0].w != 0)
 #define source_size parameters[1].xy
@@ -29,6 +29,11 @@ layout(location = 0) uniform ivec4 parameters[13];
 #define interval_count parameters[12].y
 #define interval_words parameters[12].z
 #define header_bytes parameters[12].w
+// The planes stay bits, since a GPU need not have infinity.
+#define near_plane_bits uint(parameters[13].x)
+#define far_plane_bits uint(parameters[13].y)
+#define near_over_far intBitsToFloat(parameters[13].z)
+#define depth_reversed (parameters[13].w != 0)
 
 // Rows of groups go on in z, since one dimension may hold as few as 65535.
 int group_row() {

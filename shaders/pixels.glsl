@@ -33,6 +33,31 @@ uvec4 join_samples(uvec4 samples) {
 
 #if MODEL == MODEL_DEPTH || MODEL == MODEL_RAW
 
+// The bits of a float that is 1 at the near plane and 0 at the far one. A whole number is turned
+// round before it is divided: next to 1, a float has too few bits for the distance to it.
+uint nearness(uint stored) {
+#if ENCODING == ENCODING_DEPTH_UNORM
+    int bits = source_bits.x;
+    uint turned = stored ^ 0xffffffffu >> 32 - 8 * READ_BYTES;
+    uint depth = (depth_reversed ? stored : turned) >> 8 * READ_BYTES - bits;
+    return floatBitsToUint(exact_unorm(depth, bits));
+#else
+    uint turned = floatBitsToUint(1.0 - uintBitsToFloat(stored));
+    return clamp_to_unit(uvec4(depth_reversed ? stored : turned)).x;
+#endif
+}
+
+// The divisor is a sum of positive terms, so nothing cancels.
+uint distance_bits(uint share) {
+    if (share < least_normal_bits)
+        return far_plane_bits;
+    if (share == one_bits)
+        return near_plane_bits;
+    float divisor = near_over_far + uintBitsToFloat(share) * (1.0 - near_over_far);
+    uint normal = clamp(floatBitsToUint(divisor), least_normal_bits, one_bits);
+    return min(exact_quotient(near_plane_bits, normal), far_plane_bits);
+}
+
 uvec4 first_pixel(ivec3 at) {
 #if RESIZED
     if (!in_picture(at.xy))
@@ -40,7 +65,9 @@ uvec4 first_pixel(ivec3 at) {
     at.xy = (2 * (at.xy - picture_origin) + 1) * source_size / (2 * picture_size);
 #endif
     uvec4 samples = source_samples(at);
-#if ENCODING == ENCODING_DEPTH_UNORM
+#if METRIC
+    samples.x = distance_bits(nearness(samples.x));
+#elif ENCODING == ENCODING_DEPTH_UNORM
     int bits = source_bits.x;
     samples.x = floatBitsToUint(exact_unorm(samples.x >> 8 * READ_BYTES - bits, bits));
 #elif ENCODING == ENCODING_RAW_WIDENED_HALF
@@ -121,13 +148,17 @@ uvec4 first_pixel(ivec3 at) {
 
 uvec4 first_pixel(ivec3 at) {
     vec4 colour = unit_colour(at);
-#if SOURCE_IS_UNORM
+#if COLOUR_IS_UNORM
     uvec4 samples = uvec4(colour * 255.0 + 0.5);
 #else
     // In integers: rounding the product to a float could carry it across a half.
     uvec4 samples, fraction;
     umulExtended(uvec4(min(colour, 0.9999) * 4294967296.0), uvec4(255u), samples, fraction);
     samples += fraction >> 31;
+#endif
+#if DIVIDES_BYTES
+    uint divisor = samples.a != 0u ? samples.a : 255u;
+    samples.rgb = min((samples.rgb * 255u + divisor / 2u) / divisor, 255u);
 #endif
 #if BLUE_FIRST
     samples = samples.bgra;

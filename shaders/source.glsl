@@ -18,6 +18,11 @@ layout(binding = TEXTURE_UNIT) uniform highp sampler3D source_texture;
 
 #define SOURCE_IS_UNORM \
     (ENCODING == ENCODING_UNORM8 || ENCODING == ENCODING_UNORM10 || ENCODING == ENCODING_UNORM16)
+// Bytes are divided by alpha as whole numbers, since in floats a half could round either way.
+#define DIVIDES_BYTES (UNPREMULTIPLY && ENCODING == ENCODING_UNORM8 && !FRAME_IS_FLOAT)
+#define DIVIDES_FLOATS (UNPREMULTIPLY && !DIVIDES_BYTES)
+// Whether the last bit of a colour matters.
+#define EXACT_COLOURS (FRAME_IS_FLOAT || DIVIDES_FLOATS)
 
 ivec3 stored_position(ivec3 at) {
     return ivec3(at.x, source_top_down ? at.y : source_size.y - 1 - at.y, at.z);
@@ -78,7 +83,7 @@ vec4 source_colour(ivec3 at) {
 #endif
     // Back to the stored bits, since drivers widen them in different ways.
     samples = (samples * largest_stored() + largest_read / 2u) / largest_read;
-#if FRAME_IS_FLOAT
+#if EXACT_COLOURS
     return exact_unorms(samples, source_bits);
 #else
     return vec4(samples) / vec4(largest_stored());
@@ -99,7 +104,7 @@ vec4 source_colour(ivec3 at) {
 
 vec4 source_colour(ivec3 at) {
     vec4 colour = fetch(source_origin + stored_position(at));
-#if SOURCE_IS_UNORM && FRAME_IS_FLOAT
+#if SOURCE_IS_UNORM && EXACT_COLOURS
     return exact_unorms(uvec4(colour * vec4(largest_stored()) + 0.5), source_bits);
 #else
     return colour;

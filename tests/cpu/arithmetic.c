@@ -183,6 +183,27 @@ static void depth_is_the_nearest_float(void **state) {
     }
 }
 
+static void every_byte_is_divided_by_every_alpha(void **state) {
+    (void)state;
+    static uint8_t pixels[1 << 16][4];
+    for (int i = 0; i < 1 << 16; i++)
+        memcpy(pixels[i],
+               (uint8_t[]){(uint8_t)i, (uint8_t)~i, (uint8_t)(i + 99), (uint8_t)(i >> 8)}, 4);
+    const struct recipe recipe =
+        make_recipe((struct wish){.source = {.width = 256, .height = 256, .top_down = true},
+                                  .keep_alpha = true,
+                                  .unpremultiply = true});
+    uint8_t(*straight)[4] = convert_checked(&recipe, pixels);
+    for (int i = 0; i < 1 << 16; i++)
+        for (int channel = 0; channel < 4; channel++) {
+            const double code = pixels[i][channel];
+            const double alpha = pixels[i][3];
+            const double expected = channel < 3 && alpha > 0 ? 255 * code / alpha : code;
+            assert_int_equal(straight[i][channel], (int)fmin(floor(expected + 0.5), 255));
+        }
+    free(straight);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_half_becomes_its_float),
@@ -193,6 +214,7 @@ int main(void) {
         cmocka_unit_test(signed_samples_are_exact),
         cmocka_unit_test(ten_bit_words_unpack),
         cmocka_unit_test(depth_is_the_nearest_float),
+        cmocka_unit_test(every_byte_is_divided_by_every_alpha),
     };
     return cmocka_run_group_tests(tests, seed_random, NULL);
 }

@@ -44,6 +44,41 @@ static void channels_and_alpha(void **state) {
            .format = GLTAP_FORMAT_RGBA32F);
 }
 
+static void straight_alpha(void **state) {
+    (void)state;
+#define STRAIGHT(kind) .format = GLTAP_FORMAT_##kind, .keep_alpha = true, .unpremultiply = true
+    EXPECT(BYTES(128, 128, 128, 128), BYTES(255, 255, 255, 128), SOURCE(UNORM8, 1, 1),
+           STRAIGHT(RGBA8));
+    EXPECT(BYTES(1, 0, 200, 6, 9, 8, 7, 0), BYTES(255, 0, 43, 6, 7, 8, 9, 0), SOURCE(UNORM8, 2, 1),
+           STRAIGHT(BGRA8));
+    EXPECT(BYTES(17, 0, 34, 102), BYTES(43, 0, 85, 102, GREY(0)),
+           SOURCE_WITH(UNORM8, 1, 1, .bits = {4, 4, 4, 4}), .width = 2, .picture = {0, 0, 1, 1},
+           STRAIGHT(RGBA8));
+    EXPECT(FLOATS(1, -0.25F, 3e38F, 0.5F, 1, 2, 3, 0, 1, 2, 3, 2, 1, 2, 3, -1),
+           FLOATS(2, -0.5F, INFINITY, 0.5F, 1, 2, 3, 0, 1, 2, 3, 2, 1, 2, 3, -1),
+           SOURCE(FLOAT, 4, 1), STRAIGHT(RGBA32F));
+    EXPECT(SHORTS(0x3400, 0x3c00, 0, 0x3800), SHORTS(0x3800, 0x4000, 0, 0x3800), SOURCE(HALF, 1, 1),
+           STRAIGHT(RGBA16F));
+    /* The mean comes first, so an edge does not darken. */
+    EXPECT(BYTES(RED, 0, 0, 0, 0, 0, 0, 0, 0), BYTES(255, 0, 0, 85), SOURCE(UNORM8, 3, 1),
+           .width = 1, STRAIGHT(RGBA8));
+}
+
+static void metric_depth(void **state) {
+    (void)state;
+#define CAMERA(...) .format = GLTAP_FORMAT_DEPTH32F, .camera = {__VA_ARGS__}
+    EXPECT(FLOATS(0, 0.75F, 1, -1, 2, NAN), FLOATS(1, 2, 3, 1, 3, 3), SOURCE(DEPTH_FLOAT, 6, 1),
+           CAMERA(1, 3, false));
+    EXPECT(FLOATS(1, 0x1p-100F, 0), FLOATS(0.5F, 0x1p99F, INFINITY), SOURCE(DEPTH_FLOAT, 3, 1),
+           CAMERA(0.5F, INFINITY, true));
+    EXPECT(WORDS(0xff, 0xfffffe00, 0xffffff00), FLOATS(0, 1, 16777215, INFINITY, 0),
+           SOURCE(DEPTH_UNORM, 3, 1), .width = 5, .picture = {1, 0, 3, 1},
+           CAMERA(1, INFINITY, false));
+    EXPECT(SHORTS(0, 65535), FLOATS(1000.1F, 0.1F),
+           SOURCE_WITH(DEPTH_UNORM, 2, 1, .sample_bytes = 2, .bits = {16}),
+           CAMERA(0.1F, 1000.1F, true));
+}
+
 static void rows_and_layers(void **state) {
     (void)state;
     const uint8_t rows[] = {1, 2, 3, 4, 5, 6};
@@ -145,16 +180,16 @@ static void every_level_makes_the_same_frame(void **state) {
         struct wish wish = random_wish();
         if (round % 2)
             resize_at_random(&wish);
+        divide_at_random(&wish);
         const struct recipe recipe = make_recipe(wish);
-        uint8_t *pixels =
-            random_pixels(&recipe, (size_t)random_below(16) * recipe.source.sample_bytes);
+        uint8_t *pixels = random_pixels(&recipe, (size_t)random_below(64));
         free(convert_checked(&recipe, pixels));
         free_at(pixels);
     }
 }
 
 static void check_in_place(const struct recipe *recipe, int level) {
-    uint8_t *pixels = random_pixels(recipe, 0);
+    uint8_t *pixels = random_pixels(recipe, (size_t)random_below(64));
     uint8_t *scratch = allocate_at(0, gltap_cpu_scratch_size(recipe));
     void *expected = convert_checked(recipe, pixels);
     gltap_cpu_convert(level, recipe, pixels, pixels, scratch);
@@ -168,7 +203,9 @@ static void in_place_makes_the_same_frame(void **state) {
     (void)state;
     const int levels = (int)gltap_cpu_level() + 1;
     for (int round = 0; round < 6000; round++) {
-        struct recipe recipe = make_recipe(random_wish());
+        struct wish wish = random_wish();
+        divide_at_random(&wish);
+        struct recipe recipe = make_recipe(wish);
         if (recipe.frame.planes[0].stride > recipe.source.stride)
             recipe.source.stride = recipe.frame.planes[0].stride / recipe.source.sample_bytes *
                                    recipe.source.sample_bytes;
@@ -201,6 +238,8 @@ static void in_place_writes_nothing_if_nothing_changes(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(channels_and_alpha),
+        cmocka_unit_test(straight_alpha),
+        cmocka_unit_test(metric_depth),
         cmocka_unit_test(rows_and_layers),
         cmocka_unit_test(known_colours_in_yuv),
         cmocka_unit_test(chroma_is_left_sited_from_the_top),

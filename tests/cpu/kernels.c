@@ -43,6 +43,11 @@ static void run_swizzle(const struct kernels *kernels, uint8_t *to, const uint8_
     kernels->swizzle(to, variant & 8 ? memcpy(to, from, 4 * count) : from, count, how);
 }
 
+static void run_unpremultiply(const struct kernels *kernels, uint8_t *to, const uint8_t *from,
+                              size_t count, int variant) {
+    kernels->unpremultiply(to, variant ? memcpy(to, from, 4 * count) : from, count);
+}
+
 static void run_drop_alpha(const struct kernels *kernels, uint8_t *to, const uint8_t *from,
                            size_t count, int variant) {
     kernels->drop_alpha(to, from, count, variant);
@@ -179,6 +184,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CHECK(copy, 3, 3, 1, 1, .variants = 1),
         CHECK(swizzle, 4, 4, 1, 1, .variants = 16),
+        CHECK(unpremultiply, 4, 4, 1, 1, .variants = 2),
         CHECK(drop_alpha, 3, 4, 1, 1, .variants = 2),
         CHECK(weigh, 1, 4, 1, 1, .variants = 3, .prepare = add_pure_colour),
         CHECK(subsample, 2, 16, 1, 1, .from_extra = 8, .variants = 2, .prepare = add_pure_colour),

@@ -88,6 +88,8 @@ struct recipe make_recipe(struct wish wish) {
     struct recipe recipe = {.source = complete_source(wish.source, wish.source_padding),
                             .picture = wish.picture,
                             .opaque = !wish.keep_alpha,
+                            .unpremultiply = wish.unpremultiply,
+                            .camera = wish.camera,
                             .frame = {.width = or_default(wish.width, wish.source.width),
                                       .height = or_default(wish.height, wish.source.height),
                                       .layers = or_default(wish.layers, 1),

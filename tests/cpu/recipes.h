@@ -14,7 +14,8 @@ struct wish {
     struct rectangle picture; /* default: the whole frame */
     size_t row_align;
     gltap_matrix matrix;
-    bool full_range, bottom_up, keep_alpha;
+    bool full_range, bottom_up, keep_alpha, unpremultiply;
+    struct camera camera;
 };
 
 struct recipe make_recipe(struct wish wish);

@@ -31,6 +31,22 @@ void free_at(uint8_t *memory) {
     free(memory - (uintptr_t)memory % 64);
 }
 
+/* More than the widest store. */
+enum { MARGIN = 64 };
+
+uint8_t *allocate_guarded(size_t offset, size_t size) {
+    return allocate_at(offset, MARGIN + size + MARGIN) + MARGIN;
+}
+
+void free_guarded(uint8_t *memory, size_t size) {
+    const uint8_t *before = memory - MARGIN;
+    for (size_t i = 0; i < MARGIN; i++)
+        if (before[i] != GUARD || memory[size + i] != GUARD)
+            fail_msg("a byte %s the %zu bytes at %p has changed",
+                     before[i] != GUARD ? "before" : "after", size, (void *)memory);
+    free_at(memory - MARGIN);
+}
+
 static void convert_over(int level, const struct recipe *recipe, const void *pixels, uint8_t *frame,
                          int rubbish) {
     const size_t size = gltap_cpu_scratch_size(recipe);
@@ -43,14 +59,13 @@ static void convert_over(int level, const struct recipe *recipe, const void *pix
 void *convert_checked(const struct recipe *recipe, const void *pixels) {
     const size_t size = recipe->frame.size;
     uint8_t *plain = allocate_at(0, size);
-    uint8_t *other = allocate_at(0, size + 1);
     convert_over(CPU_PLAIN, recipe, pixels, plain, 0x11);
     FOR_EACH_LEVEL(level) {
+        uint8_t *other = allocate_guarded((size_t)random_below(64), size);
         convert_over(level, recipe, pixels, other, 0xff);
         assert_memory_equal(other, plain, size);
-        assert_int_equal(other[size], GUARD);
+        free_guarded(other, size);
     }
-    free(other);
     return plain;
 }
 
@@ -75,6 +90,15 @@ struct wish random_wish(void) {
     wish.bottom_up = random_below(2);
     wish.keep_alpha = random_below(2);
     return wish;
+}
+
+void divide_at_random(struct wish *wish) {
+    const bool has_alpha = wish->format <= GLTAP_FORMAT_BGRA8 ||
+                           wish->format == GLTAP_FORMAT_RGBA16F ||
+                           wish->format == GLTAP_FORMAT_RGBA32F;
+    wish->unpremultiply = has_alpha && wish->keep_alpha && random_below(2);
+    if (wish->format == GLTAP_FORMAT_DEPTH32F && random_below(2))
+        wish->camera = (struct camera){0.1F, 100, random_below(2)};
 }
 
 uint8_t *random_pixels(const struct recipe *recipe, size_t offset) {

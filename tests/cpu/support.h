@@ -20,15 +20,20 @@ void random_fill(uint8_t *to, size_t size);
 enum { GUARD = 0xa5 };
 uint8_t *allocate_at(size_t offset, size_t size);
 void free_at(uint8_t *memory);
+/* The same between two margins. Freeing it fails the test if either has changed. */
+uint8_t *allocate_guarded(size_t offset, size_t size);
+void free_guarded(uint8_t *memory, size_t size);
 
-/* The frame that plain C makes, after checking that every level makes the same one, whatever the
- * memory held before. The caller frees it. */
+/* The frame that plain C makes, after checking that every level makes the same one at a random
+ * alignment, whatever the memory held before, and writes nothing else. The caller frees it. */
 void *convert_checked(const struct recipe *recipe, const void *pixels);
 
 /* Any source and format, small and at the source's size. */
 struct wish random_wish(void);
 /* Scales the picture, and sometimes adds bars. */
 void resize_at_random(struct wish *wish);
+/* Sometimes asks for straight alpha or metric depth, where the format has it. */
+void divide_at_random(struct wish *wish);
 /* Random bytes for the recipe's source. The caller frees them with free_at. */
 uint8_t *random_pixels(const struct recipe *recipe, size_t offset);
 

@@ -367,6 +367,34 @@ static void the_odd_pixel_of_the_bars_goes_right_and_below(void **state) {
     free(image.texels);
 }
 
+static void every_byte_is_divided_by_every_alpha(void **state) {
+    struct image image = image_create(GL_RGBA8, 256, 256, 1);
+    for (int alpha = 0; alpha < 256; alpha++)
+        for (int code = 0; code < 256; code++)
+            memcpy(image_texel(&image, code, alpha, 0), (uint8_t[]){code, code, 255 - code, alpha},
+                   4);
+    gltap_source source = texture_of(*state, &image);
+    gltap_config config = {.keep_alpha = true, .unpremultiply = true, .bottom_up = true};
+    gltap_frame *frame = capture_like_reference(*state, &config, &source, &image);
+    assert_memory_equal(test_pixel(frame->planes, 128, 128), ((uint8_t[]){255, 255, 253, 128}), 4);
+    assert_memory_equal(test_pixel(frame->planes, 1, 6), ((uint8_t[]){43, 43, 255, 6}), 4);
+    assert_memory_equal(test_pixel(frame->planes, 9, 0), ((uint8_t[]){9, 9, 246, 0}), 4);
+    free(frame);
+    config.format = GLTAP_FORMAT_RGB8;
+    frame = capture_like_reference(*state, &config, &source, &image);
+    assert_memory_equal(test_pixel(frame->planes, 128, 128), ((uint8_t[]){128, 128, 127}), 3);
+    free(frame);
+    free(image.texels);
+}
+
+static void straight_alpha_needs_alpha(void **state) {
+    const struct test_fixture *fixture = *state;
+    gltap *tap = NULL;
+    assert_status(test_route_create(fixture->route, &(gltap_config){.unpremultiply = true}, &tap),
+                  GLTAP_ERR_ARGUMENT);
+    assert_non_null(strstr(gltap_last_error(), "set keep_alpha"));
+}
+
 static int skip_limit(const struct test_fixture *fixture) {
     return fixture->context->gles && fixture->context->version < 31;
 }
@@ -379,6 +407,8 @@ int main(void) {
         cmocka_unit_test(multisampled_ids_and_depths_are_not_averaged),
         cmocka_unit_test(srgb_is_neither_decoded_nor_encoded),
         cmocka_unit_test(alpha_is_opaque_unless_kept),
+        cmocka_unit_test(every_byte_is_divided_by_every_alpha),
+        cmocka_unit_test(straight_alpha_needs_alpha),
         cmocka_unit_test(odd_sizes_round_the_chroma_planes_up),
         cmocka_unit_test(each_matrix_gives_its_own_red),
         cmocka_unit_test(p010_keeps_ten_bits_of_its_source),

@@ -30,6 +30,7 @@ gltap_config choose_config(gltap_format format, struct test_random *random) {
     config.full_range = test_random_one_in(random, 2);
     config.bottom_up = test_random_one_in(random, 3);
     config.keep_alpha = test_random_one_in(random, 2);
+    config.unpremultiply = config.keep_alpha && test_random_one_in(random, 2);
     config.delta_transfer = test_random_one_in(random, 6);
     config.no_thread = test_random_one_in(random, 4);
     config.get_proc = test_random_one_in(random, 4) ? test_get_proc : NULL;
@@ -316,6 +317,7 @@ static void describe_config(FILE *out, const gltap_config *config) {
     say(out, " row_align=%d", config->row_align);
     say(out, " bottom_up", config->bottom_up);
     say(out, " keep_alpha", config->keep_alpha);
+    say(out, " unpremultiply", config->unpremultiply);
     say(out, " delta_transfer", config->delta_transfer);
     say(out, " no_thread", config->no_thread);
     say(out, " get_proc", config->get_proc != NULL);

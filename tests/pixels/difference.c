@@ -9,6 +9,8 @@
 
 /* What filtering in single precision may add to a float within -2..4. */
 static const double float_slack = 0x1p-15;
+/* Of a metric depth, as a share of it. */
+static const double distance_slack = 5e-7;
 
 static char message[400];
 
@@ -78,6 +80,24 @@ static bool in_bar(const struct reference *reference, struct place place) {
            (x < 0 || y < 0 || x >= reference->picture.width || y >= reference->picture.height);
 }
 
+/* The planes themselves are exact. */
+static bool is_close_distance(const struct reference *reference, double actual, double expected) {
+    bool between = expected > reference->depth_near && expected < reference->depth_far;
+    return between && actual >= reference->depth_near && actual <= reference->depth_far &&
+           fabs(actual - expected) <= distance_slack * expected;
+}
+
+/* A small alpha magnifies what filtering adds, and next to 0 that decides whether it divides. */
+static double quotient_slack(const struct reference *reference, struct place place,
+                             double expected) {
+    const gltap_plane *plane = &reference->frame.planes[0];
+    place.channel = 3;
+    double alpha = fabs(sample_value(plane, sample_at(&reference->frame, place)));
+    if (alpha <= float_slack)
+        return INFINITY;
+    return plane->sample == GLTAP_SAMPLE_FLOAT ? float_slack * (1 + fabs(expected)) / alpha : 0;
+}
+
 static bool is_close(const struct reference *reference, struct place place, uint32_t actual,
                      uint32_t expected) {
     gltap_format format = reference->frame.format;
@@ -91,6 +111,11 @@ static bool is_close(const struct reference *reference, struct place place, uint
         return false;
     if (reference_is_yuv(format))
         return distance == (format == GLTAP_FORMAT_P010 ? 64 : 1);
+    if (reference->depth_far > 0)
+        return is_close_distance(reference, actual_value, expected_value);
+    if (reference->scaled && reference->straight && place.channel < 3 &&
+        fabs(actual_value - expected_value) <= quotient_slack(reference, place, expected_value))
+        return true;
     return reference->scaled &&
            (distance == 1 || fabs(actual_value - expected_value) <= float_slack);
 }

@@ -1,5 +1,6 @@
 #include "reference.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,7 @@ struct job {
     gltap_source source; /* with its defaults filled in */
     const gltap_config *config;
     struct reference *reference;
-    bool stencil_alone;
+    bool stencil_alone, depth_reversed;
     int layer; /* of the frame */
 };
 
@@ -213,6 +214,18 @@ static unsigned nearest_code(double value, int highest) {
 
 /* ---- Writing ---- */
 
+/* What a colour sample becomes when it is divided by its alpha. */
+static double straighten(const struct job *job, double colour, double alpha) {
+    const struct texel_format *source = job->image->format;
+    bool bytes = source->kind == TEXEL_UNORM && source->bits[0] <= 8 && !job->reference->scaled &&
+                 job->reference->frame.planes[0].sample_bytes == 1;
+    if (alpha < FLT_MIN || !(alpha < 1) || fabs(colour) < FLT_MIN)
+        return colour;
+    if (bytes)
+        return floor(255 * round(255 * colour) / round(255 * alpha) + 0.5) / 255;
+    return (float)((double)(float)colour / (float)alpha);
+}
+
 static void write_rgb_pixel(const struct job *job, int x, int y) {
     gltap_format format = job->config->format;
     const gltap_plane *plane = &job->reference->frame.planes[0];
@@ -221,6 +234,8 @@ static void write_rgb_pixel(const struct job *job, int x, int y) {
     uint8_t *out = destination(job, 0, x, y, 0);
     for (int channel = 0; channel < plane->channels; channel++, out += plane->sample_bytes) {
         double value = pixel.values[blue_first && channel < 3 ? 2 - channel : channel];
+        if (job->reference->straight && channel < 3)
+            value = straighten(job, value, pixel.values[3]);
         if (format == GLTAP_FORMAT_RGBA32F)
             memcpy(out, &(float){(float)value}, 4);
         else if (format == GLTAP_FORMAT_RGBA16F)
@@ -305,12 +320,22 @@ static int under_centre(int index, int from, int to) {
     return (int)((2 * (int64_t)index + 1) * from / (2 * (int64_t)to));
 }
 
+/* The inverse of the distance is linear in the depth. */
+static double distance_of(const struct job *job, double depth) {
+    double to_near = job->depth_reversed ? depth : 1 - depth;
+    double to_far = job->depth_reversed ? 1 - depth : depth;
+    if (to_near < FLT_MIN)
+        return job->reference->depth_far;
+    return 1 / (to_near / job->reference->depth_near + to_far / job->reference->depth_far);
+}
+
 static void write_unfiltered_pixel(const struct job *job, const uint8_t *texel, uint8_t *out) {
     const struct texel_format *format = job->image->format;
     if (job->config->format == GLTAP_FORMAT_DEPTH32F) {
         double values[4];
         texel_values(format, texel, values);
-        memcpy(out, &(float){(float)values[0]}, 4);
+        bool metric = job->reference->depth_far > 0;
+        memcpy(out, &(float){(float)(metric ? distance_of(job, values[0]) : values[0])}, 4);
     } else if (job->stencil_alone) {
         *out = (uint8_t)texel_field(format, texel, texel_channels(format) - 1);
     } else {
@@ -340,8 +365,17 @@ static void allocate_planes(gltap_frame *frame) {
     }
 }
 
-struct reference *reference_create(const struct image *image, const gltap_source *source,
-                                   const gltap_config *config) {
+static bool has_alpha(gltap_format format) {
+    return format == GLTAP_FORMAT_RGBA8 || format == GLTAP_FORMAT_BGRA8 ||
+           format == GLTAP_FORMAT_RGBA16F || format == GLTAP_FORMAT_RGBA32F;
+}
+
+struct reference *reference_of_part(const struct image *image, const gltap_part *part,
+                                    const gltap_config *of_tap) {
+    const gltap_source *source = &part->source;
+    gltap_config of_part = *of_tap;
+    of_part.format = part->format;
+    const gltap_config *config = &of_part;
     struct reference *reference = calloc(1, sizeof *reference);
     if (!reference)
         abort();
@@ -352,7 +386,11 @@ struct reference *reference_create(const struct image *image, const gltap_source
         job.source.width = image->width - source->x;
     if (!source->height)
         job.source.height = image->height - source->y;
+    job.depth_reversed = part->depth_reversed;
     reference->keep_alpha = config->keep_alpha;
+    reference->straight = config->unpremultiply && has_alpha(config->format);
+    reference->depth_near = part->depth_near;
+    reference->depth_far = part->depth_far;
     reference->frame = (gltap_frame){.pts = source->pts,
                                      .tag = source->tag,
                                      .layers = source->layers ? source->layers : 1,
@@ -371,6 +409,12 @@ struct reference *reference_create(const struct image *image, const gltap_source
         else
             write_unfiltered_layer(&job);
     return reference;
+}
+
+struct reference *reference_create(const struct image *image, const gltap_source *source,
+                                   const gltap_config *config) {
+    return reference_of_part(image, &(gltap_part){.source = *source, .format = config->format},
+                             config);
 }
 
 void reference_destroy(struct reference *reference) {

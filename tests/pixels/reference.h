@@ -13,6 +13,8 @@ struct reference {
     } picture;   /* within the bars, from the top left */
     bool scaled; /* colour was filtered, so it may be off by a code */
     bool keep_alpha;
+    bool straight;               /* colour was divided by alpha */
+    float depth_near, depth_far; /* 0 unless depth is metric */
 };
 
 /* Whether the table of what sources hold has a "yes" for this. */
@@ -23,6 +25,9 @@ bool reference_is_yuv(gltap_format format);
  * the stencil alone. The request must be a valid one. */
 struct reference *reference_create(const struct image *image, const gltap_source *source,
                                    const gltap_config *config);
+/* The same for a part, whose format replaces the tap's. */
+struct reference *reference_of_part(const struct image *image, const gltap_part *part,
+                                    const gltap_config *of_tap);
 void reference_destroy(struct reference *reference);
 
 /* NULL if a frame in host memory is right. Otherwise what is wrong, valid until the next call. */

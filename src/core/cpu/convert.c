@@ -68,7 +68,7 @@ static void write_floats(struct conversion *conversion, uint8_t *to, int y) {
     const bool halves = recipe->frame.planes[0].sample_bytes == 2;
     const uint32_t one = halves ? HALF_ONE : FLOAT_ONE;
     if (recipe->source.encoding == (halves ? ENCODING_HALF : ENCODING_FLOAT) &&
-        !recipe_resizes(recipe)) {
+        !recipe_resizes(recipe) && !recipe->unpremultiply) {
         gltap_cpu_pass_row(conversion, to, source_row(conversion, y), width,
                            recipe->opaque ? 0 : UINT32_MAX, recipe->opaque ? one : 0);
         return;

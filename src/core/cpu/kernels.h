@@ -43,7 +43,8 @@ struct kernels {
     /* Orders such stores before any that follow. */
     void (*fence)(void);
 
-    /* From RGBA bytes. Only `swizzle` may work in place. */
+    /* From RGBA bytes. Only the first two may work in place. */
+    void (*unpremultiply)(uint8_t *to, const uint8_t *from, size_t pixels);
     void (*swizzle)(uint8_t *to, const uint8_t *from, size_t pixels, struct swizzle how);
     void (*drop_alpha)(uint8_t *to, const uint8_t *from, size_t pixels, bool swap);
     void (*weigh)(uint8_t *to, const uint8_t *from, size_t pixels, const struct weights *weights);

@@ -21,6 +21,17 @@ static void swizzle(uint8_t *to, const uint8_t *from, size_t pixels, struct swiz
     }
 }
 
+static void unpremultiply(uint8_t *to, const uint8_t *from, size_t pixels) {
+    for (size_t x = 0; x < pixels; x++, to += 4, from += 4) {
+        const uint32_t divisor = from[3] ? from[3] : 255;
+        for (size_t channel = 0; channel < 3; channel++) {
+            const uint32_t code = (from[channel] * 255U + divisor / 2) / divisor;
+            to[channel] = (uint8_t)(code < 255 ? code : 255);
+        }
+        to[3] = from[3];
+    }
+}
+
 static void drop_alpha(uint8_t *to, const uint8_t *from, size_t pixels, bool swap) {
     const size_t first = swap ? 2 : 0;
     for (size_t x = 0; x < pixels; x++, to += 3, from += 4) {
@@ -116,6 +127,7 @@ void gltap_cpu_floats_to_halves(uint8_t *to, const float *from, size_t count) {
 const struct kernels gltap_cpu_plain = {
     .copy = copy,
     .fence = fence,
+    .unpremultiply = unpremultiply,
     .swizzle = swizzle,
     .drop_alpha = drop_alpha,
     .weigh = weigh,

@@ -2,6 +2,8 @@
 #include "core/cpu/conversion.h"
 #include "core/cpu/numbers.h"
 
+#include <float.h>
+
 static size_t frame_pixel_bytes(const gltap_frame *frame) {
     return frame->planes[0].row_bytes / (size_t)frame->width;
 }
@@ -42,6 +44,30 @@ static void convert_depth(const struct pixels *source, uint8_t *to, const uint8_
         const uint32_t depth = load_sample(from + x * step, size) >> shift;
         const float value = bits <= 24 ? (float)depth / largest : deep_depth(depth, bits);
         store_sample(to + 4 * x, 4, bits_of_float(value));
+    }
+}
+
+/* 1 at the near plane and 0 at the far one. A float may lie beyond either, or be NaN. */
+static double nearness(const struct pixels *source, uint32_t sample, bool reversed) {
+    if (source->encoding == ENCODING_DEPTH_FLOAT)
+        return reversed ? float_of_bits(sample) : 1 - (double)float_of_bits(sample);
+    const uint32_t largest = UINT32_MAX >> (32 - source->bits[0]);
+    const uint32_t depth = sample >> (8 * source->sample_bytes - source->bits[0]);
+    return (reversed ? depth : largest - depth) * (1.0 / largest);
+}
+
+static void convert_to_distance(const struct recipe *recipe, uint8_t *to, const uint8_t *from,
+                                size_t pixels) {
+    const struct pixels source = recipe->source;
+    const struct camera camera = recipe->camera;
+    const double ratio = (double)camera.near_plane / camera.far_plane;
+    for (size_t x = 0; x < pixels; x++, from += pixel_bytes_of(&source)) {
+        const double share =
+            nearness(&source, load_sample(from, (size_t)source.sample_bytes), camera.reversed);
+        float distance = camera.far_plane;
+        if (share >= FLT_MIN)
+            distance = (float)(camera.near_plane / (share < 1 ? ratio + share * (1 - ratio) : 1));
+        store_sample(to + 4 * x, 4, bits_of_float(distance));
     }
 }
 
@@ -99,7 +125,9 @@ void gltap_cpu_sample_row(const struct conversion *conversion, uint8_t *to, int 
     memset(to + end, 0, row_bytes - end);
 
     const uint8_t *from = gather(conversion, y - recipe->picture.y);
-    if (source->encoding == ENCODING_DEPTH_UNORM)
+    if (recipe_is_metric(recipe))
+        convert_to_distance(recipe, to + begin, from, pixels);
+    else if (source->encoding == ENCODING_DEPTH_UNORM)
         convert_depth(source, to + begin, from, pixels);
     else if (pixel_bytes_of(source) == pixel_bytes)
         gltap_cpu_pass_row(conversion, to + begin, from, pixels, last_channel_mask(source), 0);

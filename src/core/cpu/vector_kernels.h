@@ -73,6 +73,32 @@ TARGET static void swizzle(uint8_t *to, const uint8_t *from, size_t pixels, stru
     gltap_cpu_plain.swizzle(to + at, from + at, (size - at) / 4, how);
 }
 
+/* A quotient is a half exactly, or at least 1/510 from one. So a little more than a half rounds it
+ * rightly, whatever the reciprocal has lost. */
+TARGET static inline vector scale_channel(vector pixels, int shift, float_vector factor) {
+    const vector bytes = BITS(and)(OP(srli_epi32)(pixels, shift), OP(set1_epi32)(0xff));
+    const float_vector product = OP(mul_ps)(OP(cvtepi32_ps)(bytes), factor);
+    const float_vector rounded = OP(add_ps)(product, OP(set1_ps)(0.5F + 0x1p-10F));
+    return OP(slli_epi32)(OP(cvttps_epi32)(OP(min_ps)(rounded, OP(set1_ps)(255))), shift);
+}
+
+TARGET static void unpremultiply(uint8_t *to, const uint8_t *from, size_t pixels) {
+    const float_vector opaque = OP(set1_ps)(255);
+    size_t x = 0;
+    for (; x + LANES <= pixels; x += LANES) {
+        const vector row = load(from + 4 * x);
+        const float_vector alpha = OP(cvtepi32_ps)(OP(srli_epi32)(row, 24));
+        const float_vector instead = OP(and_ps)(less_than(alpha, OP(set1_ps)(1)), opaque);
+        const float_vector factor = OP(div_ps)(opaque, OP(add_ps)(alpha, instead));
+        const vector red_green =
+            BITS(or)(scale_channel(row, 0, factor), scale_channel(row, 8, factor));
+        const vector blue_alpha =
+            BITS(or)(scale_channel(row, 16, factor), BITS(and)(row, OP(set1_epi32)(~0xffffff)));
+        store(to + 4 * x, BITS(or)(red_green, blue_alpha));
+    }
+    gltap_cpu_plain.unpremultiply(to + 4 * x, from + 4 * x, pixels - x);
+}
+
 TARGET static void drop_alpha(uint8_t *to, const uint8_t *from, size_t pixels, bool swap) {
     size_t x = 0;
     for (; 3 * x + WIDTH <= 3 * pixels; x += LANES)
@@ -264,8 +290,8 @@ TARGET static void floats_to_bytes(uint8_t *to, const float *from, size_t count)
 
 /* The entries of `struct kernels` that this file provides. */
 #define VECTOR_KERNELS                                                                             \
-    .copy = copy, .fence = fence, .swizzle = swizzle, .drop_alpha = drop_alpha, .weigh = weigh,    \
-    .subsample = subsample, .weigh_deep = weigh_deep, .subsample_deep = subsample_deep,            \
-    .add_bytes = add_bytes, .floats_to_bytes = floats_to_bytes
+    .copy = copy, .fence = fence, .unpremultiply = unpremultiply, .swizzle = swizzle,              \
+    .drop_alpha = drop_alpha, .weigh = weigh, .subsample = subsample, .weigh_deep = weigh_deep,    \
+    .subsample_deep = subsample_deep, .add_bytes = add_bytes, .floats_to_bytes = floats_to_bytes
 
 #endif

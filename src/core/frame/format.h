@@ -40,4 +40,8 @@ static inline bool format_is_colour(const struct format *format) {
     return format->model != MODEL_DEPTH && format->model != MODEL_RAW;
 }
 
+static inline bool format_has_alpha(const struct format *format) {
+    return format->model == MODEL_RGB && format->samples.channels == 4;
+}
+
 #endif

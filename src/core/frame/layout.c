@@ -103,6 +103,10 @@ static gltap_status check_sides(const char *what, int width, int height, int lay
 }
 
 gltap_status gltap_check_format(const gltap_config *config, int layers) {
+    if (config->unpremultiply && !config->keep_alpha)
+        return FAIL(GLTAP_ERR_ARGUMENT,
+                    "gltap_config.unpremultiply divides colour by an alpha that the frame would "
+                    "not keep; set keep_alpha too, or leave unpremultiply false");
     if (gltap_format_find(config->format)->model != MODEL_JPEG)
         return GLTAP_OK;
     const char *cause =
@@ -138,6 +142,7 @@ gltap_status gltap_layout(struct recipe *recipe, const gltap_config *config, int
                            .bottom_up = config->bottom_up,
                            .memory = config->memory};
     recipe->opaque = !config->keep_alpha;
+    recipe->unpremultiply = config->unpremultiply && format_has_alpha(format);
     if (format->model == MODEL_YUV)
         set_yuv_weights(recipe);
 

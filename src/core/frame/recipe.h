@@ -52,8 +52,9 @@ struct recipe {
     /* Where the picture lies in the frame, from the top left. It is scaled if its size is not the
      * source's, and bars fill the rest. */
     struct rectangle picture;
-    bool opaque; /* deliver alpha as 1 */
-    int quality; /* of a JPEG */
+    bool opaque;        /* deliver alpha as 1 */
+    bool unpremultiply; /* only ever for a format with alpha, and never with `opaque` */
+    int quality;        /* of a JPEG */
     /* Rows of weights for R, G, B in 0..1 and an offset, which give Y, Cb and Cr in codes. */
     float yuv[3][4];
     gltap_frame frame; /* size, format, layers, row order and planes, with no pointers yet */
@@ -71,6 +72,11 @@ static inline const struct format *recipe_format(const struct recipe *recipe) {
 /* Whether the frame is a file, and frame.size only the most that it can take. */
 static inline bool recipe_compresses(const struct recipe *recipe) {
     return recipe_format(recipe)->model == MODEL_JPEG;
+}
+
+/* Whether depth becomes the distance from the camera. */
+static inline bool recipe_is_metric(const struct recipe *recipe) {
+    return recipe->camera.far_plane > 0;
 }
 
 static inline size_t recipe_read_size(const struct recipe *recipe) {

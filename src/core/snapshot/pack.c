@@ -21,6 +21,8 @@ static struct variant step_variant(const struct packer *packer, const struct rec
         variant.sample_bytes = recipe->frame.planes[0].sample_bytes;
         variant.resized = recipe_resizes(recipe);
         variant.delta = packer->delta;
+        variant.unpremultiply = recipe->unpremultiply;
+        variant.metric = recipe_is_metric(recipe);
     }
     return variant;
 }

@@ -27,6 +27,13 @@ struct parameters gltap_frame_parameters(const struct recipe *recipe,
                sizeof parameters.planes[index]);
     }
     memcpy(parameters.yuv, recipe->yuv, sizeof parameters.yuv);
+    if (recipe_is_metric(recipe)) {
+        const struct camera *camera = &recipe->camera;
+        parameters.near_plane = camera->near_plane;
+        parameters.far_plane = camera->far_plane;
+        parameters.near_over_far = camera->near_plane / camera->far_plane;
+        parameters.depth_reversed = camera->reversed;
+    }
     return parameters;
 }
 

@@ -38,6 +38,8 @@ struct parameters {
     GLfloat yuv[3][4];
     GLint first_word, trailer_word, serial, opaque;
     GLint mirrored, interval_count, interval_words, header_bytes;
+    GLfloat near_plane, far_plane, near_over_far;
+    GLint depth_reversed;
 };
 
 /* All that does not depend on the pass's input. */

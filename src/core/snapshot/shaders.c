@@ -88,6 +88,8 @@ static void write_constants(char *text, size_t size, const struct driver *driver
         {"SAMPLE_BYTES", variant->sample_bytes},
         {"RESIZED", variant->resized},
         {"DELTA", variant->delta},
+        {"UNPREMULTIPLY", variant->unpremultiply},
+        {"METRIC", variant->metric},
     };
     size_t used = (size_t)snprintf(text, size, "#version %s\n",
                                    driver->traits.embedded ? "310 es" : "430 core");

@@ -10,7 +10,7 @@ enum pass { PASS_PACK, PASS_SCALE, PASS_TALLY, PASS_JPEG_CODE, PASS_JPEG_JOIN };
 /* What the shaders know as constants. All ints, so that variants compare as bytes. */
 struct variant {
     int pass, access, encoding, read_channels, read_bytes;
-    int format, channels, sample_bytes, resized, delta;
+    int format, channels, sample_bytes, resized, delta, unpremultiply, metric;
 };
 
 enum { PROGRAM_CACHE = 32 };
