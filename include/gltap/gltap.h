@@ -198,7 +198,7 @@ typedef struct gltap_config {
      *
      * It runs on one of the tap's threads, which has no GL context. If the tap has no thread, it
      * runs inside submit, poll, flush, finish and destroy. The only calls that it may make on its
-     * own tap are retain, release, cancel and get_stats. */
+     * own tap are retain, release, release_after, cancel, get_stats and close. */
     void (*on_frame)(const gltap_frame *frame, void *user);
     /* Optional. Is told which method was chosen, and of faults that happen outside any call. It may
      * run on any thread, and must keep to the same rules as on_frame. The library itself prints

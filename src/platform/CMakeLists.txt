@@ -15,7 +15,7 @@ foreach(header EGL/egl.h GL/glx.h X11/Xlibint.h)
 endforeach()
 
 # What libgltap alone has: public calls, window systems and CUDA.
-gltap_add_part(gltap_platform_core clock.c context.c egl.c glx.c last_error.c memory.c)
+gltap_add_part(gltap_platform_core clock.c context.c cuda_process.c egl.c glx.c last_error.c memory.c)
 target_include_directories(gltap_platform_core SYSTEM PRIVATE ${header_folders})
 if(GLTAP_HAVE_CUDA)
     target_sources(gltap_platform_core PRIVATE cuda.c)

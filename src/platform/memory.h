@@ -8,6 +8,10 @@ static inline size_t round_up(size_t size, size_t alignment) {
     return (size + alignment - 1) / alignment * alignment;
 }
 
+static inline size_t larger(size_t one, size_t other) {
+    return one > other ? one : other;
+}
+
 static inline uint8_t *align_pointer(void *pointer, size_t alignment) {
     return (uint8_t *)pointer + (round_up((uintptr_t)pointer, alignment) - (uintptr_t)pointer);
 }
@@ -17,6 +21,9 @@ static inline uint8_t *align_pointer(void *pointer, size_t alignment) {
 static inline bool capacity_suits(size_t capacity, size_t size) {
     return size <= capacity && capacity / 2 <= size + (1 << 18);
 }
+
+/* Memory that several sizes take turns in shrinks only after it was too large this many times. */
+enum { SHRINK_PATIENCE = 16 };
 
 /* Host memory that follows the size of what passes through it. */
 struct host_buffer {

@@ -6,6 +6,7 @@
 #include <link.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -52,6 +53,10 @@ void gltap_lock(struct mutex *mutex) {
     pthread_mutex_lock(&mutex->handle);
 }
 
+bool gltap_try_lock(struct mutex *mutex) {
+    return pthread_mutex_trylock(&mutex->handle) == 0;
+}
+
 void gltap_unlock(struct mutex *mutex) {
     pthread_mutex_unlock(&mutex->handle);
 }
@@ -92,10 +97,7 @@ static void *run_thread(void *argument) {
     return NULL;
 }
 
-gltap_status gltap_thread_start(struct thread *thread, const char *name, void (*main)(void *user),
-                                void *user) {
-    *thread = (struct thread){.name = name, .main = main, .user = user};
-
+static gltap_status create_thread(pthread_t *handle, void *(*run)(void *), struct thread *thread) {
     /* Faults stay unblocked, so that the application's crash handler still sees them. */
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT};
     sigset_t blocked;
@@ -104,14 +106,40 @@ gltap_status gltap_thread_start(struct thread *thread, const char *name, void (*
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
         sigdelset(&blocked, faults[i]);
     pthread_sigmask(SIG_BLOCK, &blocked, &previous);
-    int error = pthread_create(&thread->handle, NULL, run_thread, thread);
+    int error = pthread_create(handle, NULL, run, thread);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
 
     if (error)
         return FAIL(GLTAP_ERR_MEMORY, "cannot start a thread (%s); set no_thread to do without",
                     strerror(error));
+    return GLTAP_OK;
+}
+
+gltap_status gltap_thread_start(struct thread *thread, const char *name, void (*main)(void *user),
+                                void *user) {
+    *thread = (struct thread){.name = name, .main = main, .user = user};
+    TRY(create_thread(&thread->handle, run_thread, thread));
     thread->running = true;
     return GLTAP_OK;
+}
+
+static void *run_spawned(void *argument) {
+    struct thread thread = *(struct thread *)argument;
+    free(argument);
+    pthread_detach(pthread_self());
+    return run_thread(&thread);
+}
+
+gltap_status gltap_thread_spawn(const char *name, void (*main)(void *user), void *user) {
+    struct thread *thread = malloc(sizeof *thread);
+    if (!thread)
+        return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
+    *thread = (struct thread){.name = name, .main = main, .user = user};
+    pthread_t handle;
+    gltap_status status = create_thread(&handle, run_spawned, thread);
+    if (status != GLTAP_OK)
+        free(thread);
+    return status;
 }
 
 void gltap_thread_join(struct thread *thread) {

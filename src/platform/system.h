@@ -32,6 +32,7 @@ struct thread {
 void gltap_mutex_init(struct mutex *mutex);
 void gltap_mutex_destroy(struct mutex *mutex);
 void gltap_lock(struct mutex *mutex);
+bool gltap_try_lock(struct mutex *mutex);
 void gltap_unlock(struct mutex *mutex);
 
 void gltap_condition_init(struct condition *condition);
@@ -43,6 +44,8 @@ void gltap_condition_wait(struct condition *condition, struct mutex *mutex, int6
 /* The thread takes none of the application's signals. `name` has at most 15 bytes. */
 gltap_status gltap_thread_start(struct thread *thread, const char *name, void (*main)(void *user),
                                 void *user);
+/* Likewise for a thread that nobody joins. */
+gltap_status gltap_thread_spawn(const char *name, void (*main)(void *user), void *user);
 /* Does nothing if the thread is not running, or is the caller. */
 void gltap_thread_join(struct thread *thread);
 

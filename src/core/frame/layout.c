@@ -4,10 +4,6 @@
 
 #include <inttypes.h>
 
-/* With sides and layers inside their limits a product has at most 46 bits, so 64 cannot overflow.
- * A 32-bit process gets a lower limit, which leaves room for alignment in a size_t. */
-#define MAX_BYTES (SIZE_MAX / 4 < (UINT64_C(8) << 30) ? SIZE_MAX / 4 : (UINT64_C(8) << 30))
-
 /* side * to / from, rounded, and at least 1. */
 static int scale_side(int side, int to, int from) {
     int64_t scaled = (2 * (int64_t)side * to + from) / (2 * (int64_t)from);

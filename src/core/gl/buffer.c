@@ -74,10 +74,11 @@ uint8_t *gltap_buffer_map_for_good(const struct guard *guard, enum buffer_use us
     return guard->gl->MapBufferRange(GL_COPY_WRITE_BUFFER, 0, (GLsizeiptr)size, map_access(use));
 }
 
-gltap_status gltap_buffer_read(struct guard *guard, GLuint buffer, void *to, size_t size) {
+gltap_status gltap_buffer_read(struct guard *guard, GLuint buffer, size_t offset, void *to,
+                               size_t size) {
     gltap_guard_buffer(guard, GL_COPY_READ_BUFFER, buffer);
-    const void *mapping =
-        guard->gl->MapBufferRange(GL_COPY_READ_BUFFER, 0, (GLsizeiptr)size, GL_MAP_READ_BIT);
+    const void *mapping = guard->gl->MapBufferRange(GL_COPY_READ_BUFFER, (GLintptr)offset,
+                                                    (GLsizeiptr)size, GL_MAP_READ_BIT);
     if (!mapping)
         return FAIL(GLTAP_ERR_MEMORY, "GL cannot map a buffer of %zu bytes", size);
     memcpy(to, mapping, size);
@@ -92,13 +93,25 @@ void gltap_buffer_delete(const struct guard *guard, GLuint *buffer) {
     *buffer = 0;
 }
 
+static gltap_status resize(struct guard *guard, struct scratch_buffer *buffer, size_t size) {
+    gltap_scratch_free(guard, buffer);
+    TRY(gltap_buffer_create(guard, BUFFER_DEVICE, size, &buffer->name));
+    buffer->capacity = size;
+    return GLTAP_OK;
+}
+
 gltap_status gltap_buffer_fit(struct guard *guard, struct scratch_buffer *buffer, size_t size) {
-    if (!size || capacity_suits(buffer->capacity, size))
+    buffer->largest = larger(size, buffer->largest);
+    return size <= buffer->capacity ? GLTAP_OK : resize(guard, buffer, size);
+}
+
+gltap_status gltap_scratch_settle(struct guard *guard, struct scratch_buffer *buffer) {
+    const size_t size = buffer->largest;
+    buffer->largest = 0;
+    if (!size)
         return GLTAP_OK;
-    gltap_buffer_delete(guard, &buffer->name);
-    gltap_status status = gltap_buffer_create(guard, BUFFER_DEVICE, size, &buffer->name);
-    buffer->capacity = status == GLTAP_OK ? size : 0;
-    return status;
+    buffer->oversized = capacity_suits(buffer->capacity, size) ? 0 : buffer->oversized + 1;
+    return buffer->oversized > SHRINK_PATIENCE ? resize(guard, buffer, size) : GLTAP_OK;
 }
 
 void gltap_scratch_free(const struct guard *guard, struct scratch_buffer *buffer) {

@@ -23,8 +23,9 @@ gltap_status gltap_buffer_create_from(struct guard *guard, const void *data, siz
 bool gltap_buffer_has_size(const struct guard *guard, size_t size);
 /* Maps the buffer at GL_COPY_WRITE_BUFFER. NULL on failure. */
 uint8_t *gltap_buffer_map_for_good(const struct guard *guard, enum buffer_use use, size_t size);
-/* Copies out the start of a BUFFER_STREAMED buffer, once the GPU has written it. */
-gltap_status gltap_buffer_read(struct guard *guard, GLuint buffer, void *to, size_t size);
+/* Copies bytes out of a BUFFER_STREAMED buffer, once the GPU has written it. */
+gltap_status gltap_buffer_read(struct guard *guard, GLuint buffer, size_t offset, void *to,
+                               size_t size);
 /* 0 is fine, and is what `*buffer` becomes. */
 void gltap_buffer_delete(const struct guard *guard, GLuint *buffer);
 
@@ -32,10 +33,16 @@ void gltap_buffer_delete(const struct guard *guard, GLuint *buffer);
 struct scratch_buffer {
     GLuint name;
     size_t capacity;
+    size_t largest; /* that was asked for since the last gltap_scratch_settle */
+    int oversized;  /* for this many captures in a row */
 };
 
-/* Gives the buffer room for `size` bytes, unless it has it or that is 0. */
+/* Gives the buffer room for `size` bytes, unless it has it. It never shrinks here, since the parts
+ * of one capture take turns in it. */
 gltap_status gltap_buffer_fit(struct guard *guard, struct scratch_buffer *buffer, size_t size);
+/* Once for each capture, after its sizes have been asked for: shrinks a buffer that has been too
+ * large for a while. */
+gltap_status gltap_scratch_settle(struct guard *guard, struct scratch_buffer *buffer);
 void gltap_scratch_free(const struct guard *guard, struct scratch_buffer *buffer);
 
 /* Fences the commands so far and flushes them. */

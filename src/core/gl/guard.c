@@ -139,7 +139,7 @@ static void bind_storage(const struct guard *guard, const struct saved *saved) {
         guard->gl->BindBufferBase(GL_SHADER_STORAGE_BUFFER, saved->key, (GLuint)saved->value);
 }
 
-void gltap_guard_storage(struct guard *guard, GLuint index, GLuint buffer) {
+static void save_storage(struct guard *guard, GLuint index) {
     const GladGLContext *gl = guard->gl;
     /* Binding at an index sets the general binding too. */
     struct saved *saved = save(guard, bind_buffer, GL_SHADER_STORAGE_BUFFER);
@@ -154,7 +154,18 @@ void gltap_guard_storage(struct guard *guard, GLuint index, GLuint buffer) {
         gl->GetInteger64i_v(GL_SHADER_STORAGE_BUFFER_START, index, &saved->more.range[0]);
         gl->GetInteger64i_v(GL_SHADER_STORAGE_BUFFER_SIZE, index, &saved->more.range[1]);
     }
-    gl->BindBufferBase(GL_SHADER_STORAGE_BUFFER, index, buffer);
+}
+
+void gltap_guard_storage(struct guard *guard, GLuint index, GLuint buffer) {
+    save_storage(guard, index);
+    guard->gl->BindBufferBase(GL_SHADER_STORAGE_BUFFER, index, buffer);
+}
+
+void gltap_guard_storage_range(struct guard *guard, GLuint index, GLuint buffer, size_t offset,
+                               size_t size) {
+    save_storage(guard, index);
+    guard->gl->BindBufferRange(GL_SHADER_STORAGE_BUFFER, index, buffer, (GLintptr)offset,
+                               (GLsizeiptr)size);
 }
 
 /* ---- Textures ---- */

@@ -43,6 +43,9 @@ void gltap_guard_renderbuffer(struct guard *guard, GLuint renderbuffer);
 /* `target` is the pixel pack, copy read, copy write or shader storage one. */
 void gltap_guard_buffer(struct guard *guard, GLenum target, GLuint buffer);
 void gltap_guard_storage(struct guard *guard, GLuint index, GLuint buffer);
+/* `offset` is a multiple of STORAGE_ALIGNMENT. */
+void gltap_guard_storage_range(struct guard *guard, GLuint index, GLuint buffer, size_t offset,
+                               size_t size);
 
 /* These two use the driver's texture unit. `binding` is the target's GL_TEXTURE_BINDING_*. */
 void gltap_guard_texture(struct guard *guard, GLenum target, GLenum binding, GLuint texture);

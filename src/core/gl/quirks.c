@@ -1,6 +1,7 @@
 #include "core/gl/quirks.h"
 #include "platform/renderer.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,6 +29,10 @@ struct quirks gltap_find_quirks(const char *vendor, const char *renderer, const 
         .resolve_changes_depth24 = software,
         /* Seen in 22.3, and not in 25. The releases between them are untried. */
         .signals_shared_fences_early = strstr(renderer, "zink") && mesa_release(version) < 25,
-        .smallest_quiet_copy = nvidia ? 256 << 10 : 0,
+        /* A software renderer runs shaders only when it is told to, which is to try out what a GPU
+         * does. So it takes both ways. */
+        .smallest_quiet_copy = nvidia && !strstr(renderer, "Tegra") ? 256 << 10
+                               : software                           ? 4 << 10
+                                                                    : SIZE_MAX,
     };
 }

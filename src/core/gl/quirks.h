@@ -37,8 +37,9 @@ struct quirks {
     bool resolve_changes_depth24;
     /* A fence signals too early if a second context polls it. */
     bool signals_shared_fences_early;
-    /* It gives a smaller copy to the graphics engine, and not to a copy engine. Such a copy on the
-     * second context interrupts the application's drawing. */
+    /* From this size on, a copy to the host on the second context runs on a copy engine, beside the
+     * application's drawing. A smaller one interrupts the drawing. SIZE_MAX where no copy is known
+     * to run so, or where the GPU shares the host's memory. */
     size_t smallest_quiet_copy;
 };
 

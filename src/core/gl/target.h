@@ -6,6 +6,9 @@
 
 #include <glad/gl.h>
 
+/* The most that GL may ask of the offset at which a shader's buffer is bound. */
+enum { STORAGE_ALIGNMENT = 256 };
+
 /* An offset into a buffer or, with buffer 0, an address. */
 struct target {
     GLuint buffer;
@@ -24,6 +27,11 @@ struct trailer {
     uint32_t unused;
     uint32_t resolved[4];
 };
+
+static inline struct target target_at(struct target target, size_t offset) {
+    target.offset += offset;
+    return target;
+}
 
 static inline size_t trailer_offset(size_t payload) {
     return round_up(payload, 64);

@@ -1,4 +1,5 @@
 #include "core/method/cuda.h"
+#include "platform/cuda_process.h"
 
 #include <cuda_gl_interop.h>
 #include <stdlib.h>
@@ -90,14 +91,43 @@ void gltap_cuda_close(struct transport *transport) {
     transport->cuda = NULL;
 }
 
+/* ---- The caller's memory ---- */
+
+enum pinning gltap_cuda_pin(const struct transport *transport, void *memory, size_t size) {
+    if (gltap_cuda_locate(memory).kind == IN_PINNED_MEMORY &&
+        gltap_cuda_locate((uint8_t *)memory + size - 1).kind == IN_PINNED_MEMORY)
+        return PINNED_BY_OTHERS;
+    struct cuda_visit visit = gltap_cuda_enter(transport->cuda);
+    bool pinned = cudaHostRegister(memory, size, cudaHostRegisterPortable) == cudaSuccess;
+    if (!pinned)
+        cudaGetLastError();
+    gltap_cuda_leave(transport->cuda, visit);
+    return pinned ? PINNED_BY_US : NOT_PINNED;
+}
+
+void gltap_cuda_unpin(const struct transport *transport, void *memory) {
+    struct cuda_visit visit = gltap_cuda_enter(transport->cuda);
+    if (cudaHostUnregister(memory) != cudaSuccess)
+        cudaGetLastError();
+    gltap_cuda_leave(transport->cuda, visit);
+}
+
+/* Nothing in the stream waits for GL, so this does end. */
+void gltap_cuda_drain(const struct transport *transport) {
+    struct cuda_visit visit = gltap_cuda_enter(transport->cuda);
+    cudaStreamSynchronize(transport->cuda->stream);
+    gltap_cuda_leave(transport->cuda, visit);
+}
+
 /* ---- A slot ---- */
 
 static gltap_status allocate_on_host(const struct transport *transport, struct cuda_buffers *own,
                                      size_t size) {
     bool to_host = transport->memory == GLTAP_MEMORY_HOST;
     TRY(RUNTIME_CALL(cudaEventCreateWithFlags, &own->copied, cudaEventDisableTiming));
-    return RUNTIME_CALL(cudaHostAlloc, &own->pinned,
-                        to_host ? size + transport->alignment : sizeof(struct trailer),
+    return RUNTIME_CALL(cudaHostAlloc, (void **)&own->pinned,
+                        sizeof(struct trailer[GLTAP_MAX_PARTS]) +
+                            (to_host ? size + transport->alignment : 0),
                         cudaHostAllocDefault);
 }
 
@@ -120,7 +150,8 @@ gltap_status gltap_cuda_allocate(struct guard *guard, const struct transport *tr
 
     buffers->target.buffer = buffers->names[0];
     if (transport->memory == GLTAP_MEMORY_HOST) {
-        buffers->arrived = buffers->editable = align_pointer(own->pinned, transport->alignment);
+        buffers->arrived = buffers->editable =
+            align_pointer(own->pinned + GLTAP_MAX_PARTS, transport->alignment);
     } else {
         buffers->arrived = own->device;
     }
@@ -145,22 +176,46 @@ void gltap_cuda_free(const struct transport *transport, struct slot_buffers *buf
     free(own);
 }
 
+static gltap_status copy(const struct transport *transport, void *to, const void *from,
+                         size_t size) {
+    return RUNTIME_CALL(cudaMemcpyAsync, to, from, size, cudaMemcpyDefault,
+                        transport->cuda->stream);
+}
+
+/* For a span that does not arrive in the slot's host memory. */
+static gltap_status send_apart(const struct transport *transport,
+                               const struct slot_buffers *buffers, int index) {
+    struct span *span = &buffers->spans[index];
+    const uint8_t *bytes = buffers->cuda->device + span->offset;
+    if (span->destination)
+        TRY(copy(transport, span->destination, bytes, span->size));
+    if (span->varies)
+        return GLTAP_OK;
+    span->trailer = &buffers->cuda->pinned[index];
+    return copy(transport, &buffers->cuda->pinned[index], bytes + trailer_offset(span->size),
+                sizeof(struct trailer));
+}
+
 gltap_status gltap_cuda_download(const struct transport *transport,
                                  const struct slot_buffers *buffers) {
     const struct cuda_buffers *own = buffers->cuda;
-    bool to_host = transport->memory == GLTAP_MEMORY_HOST;
-    size_t first = to_host ? 0 : trailer_offset(buffers->payload);
-    TRY(RUNTIME_CALL(cudaMemcpyAsync, to_host ? buffers->editable : own->pinned,
-                     own->device + first, with_trailer(buffers->payload) - first,
-                     cudaMemcpyDeviceToHost, transport->cuda->stream));
+    const struct span *end = buffers->spans + buffers->span_count;
+    for (const struct span *span = buffers->spans; span < end; span++) {
+        const size_t offset = span->offset;
+        if (span->destination || transport->memory == GLTAP_MEMORY_CUDA) {
+            TRY(send_apart(transport, buffers, (int)(span - buffers->spans)));
+            continue;
+        }
+        span = end_of_run(buffers, span);
+        TRY(copy(transport, buffers->editable + offset, own->device + offset,
+                 span_end(span) - offset));
+    }
     return RUNTIME_CALL(cudaEventRecord, own->copied, transport->cuda->stream);
 }
 
 gltap_status gltap_cuda_poll(struct guard *guard, const struct transport *transport,
                              struct slot_buffers *buffers) {
     (void)guard;
-    if (transport->memory == GLTAP_MEMORY_CUDA)
-        buffers->trailer = buffers->cuda->pinned;
     struct cuda_visit visit = gltap_cuda_enter(transport->cuda);
     cudaError_t error = cudaEventQuery(buffers->cuda->copied);
     gltap_status status =

@@ -60,7 +60,7 @@ static gltap_status start(struct guard *guard, const struct transport *transport
     (void)guard;
     struct cuda_visit visit = gltap_cuda_enter(transport->cuda);
     gltap_status status =
-        copy_out_of_gl(transport->cuda->stream, buffers->cuda, with_trailer(buffers->payload));
+        copy_out_of_gl(transport->cuda->stream, buffers->cuda, spans_end(buffers));
     if (status == GLTAP_OK)
         status = gltap_cuda_download(transport, buffers);
     gltap_cuda_leave(transport->cuda, visit);
@@ -76,4 +76,7 @@ const struct method gltap_cuda_map = {
     .free = free_buffers,
     .start = start,
     .poll = gltap_cuda_poll,
+    .pin = gltap_cuda_pin,
+    .unpin = gltap_cuda_unpin,
+    .drain = gltap_cuda_drain,
 };

@@ -114,19 +114,6 @@ static gltap_status start(struct guard *guard, const struct transport *transport
 
 /* ---- The self-test. No specification promises that CUDA sees what GL wrote before a fence. */
 
-static gltap_status await(gltap_status (*poll)(const struct transport *, struct slot_buffers *),
-                          const struct transport *transport, struct slot_buffers *buffers,
-                          int64_t deadline) {
-    gltap_status status;
-    while ((status = poll(transport, buffers)) == GLTAP_AGAIN) {
-        if (gltap_now_ns() >= deadline)
-            return FAIL(GLTAP_ERR_DEVICE,
-                        "the GPU did not finish a self-test in 5 s; see whether it has hung");
-        gltap_sleep(50 * MICROSECOND);
-    }
-    return status;
-}
-
 static gltap_status send_pattern(struct guard *guard, const struct transport *transport,
                                  struct slot_buffers *buffers, uint32_t round) {
     const GladGLContext *gl = guard->gl;
@@ -138,13 +125,16 @@ static gltap_status send_pattern(struct guard *guard, const struct transport *tr
     gl->BufferSubData(GL_COPY_READ_BUFFER, 0, sizeof pattern, pattern);
     gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, sizeof pattern);
 
-    int64_t deadline = gltap_deadline(TEST_PATIENCE);
     bool arrived;
-    gltap_transfer_begin(transport, buffers, sizeof pattern, false);
+    struct span span = {.size = sizeof pattern};
+    gltap_transfer_begin(transport, buffers, &span, 1);
     TRY(gltap_transfer_queue(guard, transport, buffers, &arrived));
-    TRY(await(gltap_transfer_poll_snapshot, transport, buffers, deadline));
-    TRY(gltap_transfer_start(transport, buffers));
-    TRY(await(gltap_transfer_poll, transport, buffers, deadline));
+    gltap_status status =
+        gltap_transfer_await(transport, buffers, gltap_deadline(TEST_PATIENCE), false);
+    if (status == GLTAP_AGAIN)
+        return FAIL(GLTAP_ERR_DEVICE,
+                    "the GPU did not finish a self-test in 5 s; see whether it has hung");
+    TRY(status);
     if (memcmp(buffers->arrived, pattern, sizeof pattern) != 0)
         return FAIL(GLTAP_ERR_UNSUPPORTED, "CUDA does not see what GL writes to the memory that "
                                            "they share; use cuda-map or persistent");
@@ -154,7 +144,7 @@ static gltap_status send_pattern(struct guard *guard, const struct transport *tr
 static gltap_status send_patterns(struct guard *guard, const struct transport *transport,
                                   struct slot_buffers *buffers) {
     const size_t size = sizeof(uint32_t[TEST_WORDS]);
-    TRY(gltap_buffers_allocate(guard, transport, buffers, with_trailer(size)));
+    TRY(gltap_buffers_allocate(guard, transport, buffers, with_trailer(size), 0));
     TRY(gltap_buffer_create(guard, BUFFER_STREAMED, size, &buffers->names[1]));
     for (uint32_t round = 0; round < TEST_ROUNDS; round++)
         TRY(send_pattern(guard, transport, buffers, round));
@@ -190,4 +180,7 @@ const struct method gltap_cuda_shared = {
     .free = free_buffers,
     .start = start,
     .poll = gltap_cuda_poll,
+    .pin = gltap_cuda_pin,
+    .unpin = gltap_cuda_unpin,
+    .drain = gltap_cuda_drain,
 };

@@ -5,20 +5,20 @@ static const struct method_row rows[] = {
     [GLTAP_METHOD_READPIXELS] =
         {"readpixels", &gltap_readpixels,
          "It works everywhere, but holds the render thread for the whole transfer",
-         .rank = {[FOR_HOST] = 4, [FOR_FEW_BYTES] = 4}},
+         .rank = {[FOR_HOST] = 3, [FOR_HOST_BESIDE_CUDA] = 4}},
     [GLTAP_METHOD_PBO_COPY] = {"pbo-copy", &gltap_pbo_copy,
                                "The render thread does not wait, at the price of a CPU copy",
-                               .rank = {[FOR_HOST] = 3, [FOR_FEW_BYTES] = 3}},
+                               .rank = {[FOR_HOST] = 2, [FOR_HOST_BESIDE_CUDA] = 3}},
     [GLTAP_METHOD_PERSISTENT] = {"persistent", &gltap_persistent,
                                  "Frames are handed out where they arrive, with no CPU copy",
-                                 .rank = {[FOR_HOST] = 2, [FOR_FEW_BYTES] = 1}},
+                                 .rank = {[FOR_HOST] = 1, [FOR_HOST_BESIDE_CUDA] = 2}},
     [GLTAP_METHOD_CUDA_MAP] = {"cuda-map", &gltap_cuda_map,
                                "CUDA maps GL's buffer, and copies it on a stream of its own",
                                .rank = {[FOR_CUDA] = 2}},
     [GLTAP_METHOD_CUDA_SHARED] =
         {"cuda-shared", &gltap_cuda_shared,
          "GL writes into CUDA's memory, and the transfer runs beside the application's drawing",
-         .rank = {[FOR_HOST] = 1, [FOR_FEW_BYTES] = 2, [FOR_CUDA] = 1}},
+         .rank = {[FOR_HOST_BESIDE_CUDA] = 1, [FOR_CUDA] = 1}},
 };
 
 int gltap_method_count(void) {

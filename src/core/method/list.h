@@ -7,7 +7,8 @@
 /* What a tap is for. */
 enum purpose {
     FOR_HOST,
-    FOR_FEW_BYTES, /* too few for CUDA's faster transfer to repay the cost of starting it */
+    /* The process has paid for starting CUDA, and the frames are large enough to gain by it. */
+    FOR_HOST_BESIDE_CUDA,
     FOR_CUDA,
     PURPOSE_COUNT,
 };

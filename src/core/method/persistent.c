@@ -1,8 +1,8 @@
 /* Buffers in host memory that stay mapped, and are handed out as they are.
  *
- * A transfer on the application's context would hold its next frame back. So the snapshot goes to a
- * buffer on the device, and the second context copies it from there. */
-#include "core/method/method.h"
+ * A transfer on the application's context holds its next frame back. So where a copy can run beside
+ * the drawing, the snapshot goes to a buffer on the device, and the second context copies that. */
+#include "core/method/transport.h"
 
 enum { HOST, DEVICE };
 
@@ -11,6 +11,7 @@ static gltap_status open(struct guard *guard, struct transport *transport) {
         return FAIL(GLTAP_ERR_UNSUPPORTED, "the context has no buffer storage, which came with GL "
                                            "4.4 and GL_EXT_buffer_storage; use pbo-copy");
     transport->can_delta = true;
+    transport->read_only = true;
     transport->frames_die_with_display = true;
     return GLTAP_OK;
 }
@@ -60,14 +61,19 @@ static void choose_target(const struct transport *transport, struct slot_buffers
 static gltap_status start(struct guard *guard, const struct transport *transport,
                           struct slot_buffers *buffers) {
     (void)transport;
-    if (buffers->target.buffer == buffers->host.buffer)
+    if (transfer_is_direct(buffers))
         return GLTAP_OK;
     /* Binding afresh is what makes the other context's writes visible to this one. */
     gltap_guard_buffer(guard, GL_COPY_READ_BUFFER, buffers->target.buffer);
     gltap_guard_buffer(guard, GL_COPY_WRITE_BUFFER, buffers->host.buffer);
-    guard->gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0,
-                                 (GLintptr)buffers->host.offset,
-                                 (GLsizeiptr)with_trailer(buffers->payload));
+    const struct span *end = buffers->spans + buffers->span_count;
+    for (const struct span *span = buffers->spans; span < end; span++) {
+        const size_t offset = span->offset;
+        span = end_of_run(buffers, span);
+        guard->gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, (GLintptr)offset,
+                                     (GLintptr)(buffers->host.offset + offset),
+                                     (GLsizeiptr)(span_end(span) - offset));
+    }
     return gltap_fence_create(guard->gl, &buffers->fence);
 }
 

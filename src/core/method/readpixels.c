@@ -31,8 +31,7 @@ static gltap_status start(struct guard *guard, const struct transport *transport
                           struct slot_buffers *buffers) {
     if (transport->converts_on_cpu)
         return GLTAP_OK;
-    return gltap_buffer_read(guard, buffers->names[0], buffers->editable,
-                             with_trailer(buffers->payload));
+    return gltap_buffer_read(guard, buffers->names[0], 0, buffers->editable, spans_end(buffers));
 }
 
 const struct method gltap_readpixels = {

@@ -32,6 +32,21 @@ static void set_free(struct ring *ring, int slot) {
     note_progress(ring);
 }
 
+static bool is_out(const struct ring_slot *slot) {
+    return slot->references || slot->deferred || slot->lent;
+}
+
+static void free_unless_out(struct ring *ring, int slot) {
+    if (is_out(&ring->slots[slot]))
+        note_progress(ring);
+    else
+        set_free(ring, slot);
+}
+
+static uint64_t frames_in_flight(const struct ring *ring) {
+    return (uint64_t)(ring->in_flight.count - __builtin_popcountll(ring->trials));
+}
+
 static void drop_oldest_waiting(struct ring *ring) {
     ring->counts.dropped++;
     set_free(ring, pop(&ring->waiting));
@@ -39,8 +54,9 @@ static void drop_oldest_waiting(struct ring *ring) {
 
 /* These slots never come free: the GPU may still write to them, and no submit can follow. */
 static void end_stream(struct ring *ring, uint64_t *in_flight_count_as) {
-    *in_flight_count_as += (uint64_t)ring->in_flight.count;
+    *in_flight_count_as += frames_in_flight(ring);
     ring->in_flight.count = 0;
+    ring->trials = 0;
     ring->finished = true;
     note_progress(ring);
 }
@@ -134,6 +150,13 @@ gltap_status gltap_ring_check_open(struct ring *ring) {
     return status;
 }
 
+bool gltap_ring_has_ended(struct ring *ring) {
+    gltap_lock(&ring->mutex);
+    bool ended = ring->finished;
+    gltap_unlock(&ring->mutex);
+    return ended;
+}
+
 static bool can_reserve(const struct ring *ring) {
     return ring->free_slots || ring->finished;
 }
@@ -170,6 +193,42 @@ uint64_t gltap_ring_free_slots(struct ring *ring) {
     return slots;
 }
 
+uint64_t gltap_ring_pending_slots(struct ring *ring) {
+    uint64_t slots = 0;
+    gltap_lock(&ring->mutex);
+    for (int i = 0; i < ring->in_flight.count; i++)
+        slots |= UINT64_C(1) << ring->in_flight.slots[i];
+    for (int i = 0; i < ring->waiting.count; i++)
+        slots |= UINT64_C(1) << ring->waiting.slots[i];
+    gltap_unlock(&ring->mutex);
+    return slots;
+}
+
+bool gltap_ring_reserve_free(struct ring *ring, int slot) {
+    gltap_lock(&ring->mutex);
+    bool was_free = ring->free_slots >> slot & 1;
+    ring->free_slots &= ~(UINT64_C(1) << slot);
+    gltap_unlock(&ring->mutex);
+    return was_free;
+}
+
+/* Waking a thread costs more than a small frame does, so we spare one that would sleep again. */
+static void unlock_and_wake_worker(struct ring *ring) {
+    bool wakes = ring->in_flight.count > ring->known;
+    gltap_unlock(&ring->mutex);
+    if (wakes)
+        gltap_condition_wake_all(&ring->work);
+}
+
+void gltap_ring_commit_trial(struct ring *ring, int slot) {
+    gltap_lock(&ring->mutex);
+    if (!ring->finished) {
+        ring->trials |= UINT64_C(1) << slot;
+        push(&ring->in_flight, slot);
+    }
+    unlock_and_wake_worker(ring);
+}
+
 void gltap_ring_abandon(struct ring *ring, int slot) {
     gltap_lock(&ring->mutex);
     set_free(ring, slot);
@@ -190,14 +249,13 @@ void gltap_ring_commit(struct ring *ring, int slot, const gltap_frame *frame, bo
         ring->counts.dropped++;
     else
         push(&ring->in_flight, slot);
-    gltap_unlock(&ring->mutex);
-    gltap_condition_wake_all(&ring->work);
+    unlock_and_wake_worker(ring);
 }
 
 void gltap_ring_end_call(struct ring *ring, int slot) {
     gltap_lock(&ring->mutex);
     gltap_frame *frame = frame_of(ring, slot);
-    if (!ring->slots[slot].references && !ring->slots[slot].lent)
+    if (!is_out(&ring->slots[slot]))
         frame->call_ns = gltap_now_ns() - frame->submit_ns;
     gltap_unlock(&ring->mutex);
 }
@@ -215,13 +273,26 @@ static bool is_flushed(const struct ring *ring) {
     return !ring->in_flight.count && !delivering;
 }
 
-gltap_status gltap_ring_flush(struct ring *ring, const struct ring_pump *pump) {
+static gltap_status await(struct ring *ring, const struct ring_pump *pump,
+                          bool (*done)(const struct ring *ring)) {
     gltap_lock(&ring->mutex);
-    gltap_status status = wait_until(ring, pump, is_flushed);
+    gltap_status status = wait_until(ring, pump, done);
     if (ring->fatal)
         status = fatal_error(ring);
     gltap_unlock(&ring->mutex);
     return status;
+}
+
+gltap_status gltap_ring_flush(struct ring *ring, const struct ring_pump *pump) {
+    return await(ring, pump, is_flushed);
+}
+
+static bool has_no_trial(const struct ring *ring) {
+    return !ring->trials;
+}
+
+gltap_status gltap_ring_await_trials(struct ring *ring, const struct ring_pump *pump) {
+    return await(ring, pump, has_no_trial);
 }
 
 void gltap_ring_flush_until(struct ring *ring, int64_t deadline) {
@@ -245,8 +316,16 @@ void gltap_ring_in_flight(struct ring *ring, struct ring_queue *queue) {
     gltap_unlock(&ring->mutex);
 }
 
+int gltap_ring_count_in_flight(struct ring *ring) {
+    gltap_lock(&ring->mutex);
+    int count = ring->in_flight.count;
+    gltap_unlock(&ring->mutex);
+    return count;
+}
+
 bool gltap_ring_await_work(struct ring *ring, int known, int64_t deadline) {
     gltap_lock(&ring->mutex);
+    ring->known = known;
     while (!ring->stopping && !ring->nudged && ring->in_flight.count <= known &&
            gltap_now_ns() < deadline)
         gltap_condition_wait(&ring->work, &ring->mutex, deadline);
@@ -266,10 +345,14 @@ void gltap_ring_nudge(struct ring *ring) {
 void gltap_ring_complete(struct ring *ring, int slot, const uint8_t *data, size_t size,
                          uint64_t bytes_transferred) {
     gltap_lock(&ring->mutex);
+    const uint64_t trial = ring->trials & UINT64_C(1) << slot;
     ring->counts.bytes_transferred += bytes_transferred;
     if (ring->in_flight.count && ring->in_flight.slots[0] == slot) {
         pop(&ring->in_flight);
-        if (data) {
+        if (trial) {
+            ring->trials &= ~trial;
+            set_free(ring, slot);
+        } else if (data) {
             gltap_frame *frame = frame_of(ring, slot);
             frame_point_at(frame, data);
             frame->size = size;
@@ -318,6 +401,25 @@ static void hold(struct ring *ring, int slot) {
     ring->slots[slot].holder = gltap_thread_id();
 }
 
+static int hand_out(struct ring *ring) {
+    const int slot = pop(&ring->waiting);
+    const gltap_frame *first = frame_of(ring, slot);
+    for (gltap_frame *part = next_part(first); part; part = next_part(part)) {
+        part->index = first->index;
+        part->call_ns = first->call_ns;
+        part->ready_ns = first->ready_ns;
+    }
+    ring->counts.delivered++;
+    return slot;
+}
+
+bool gltap_ring_has_waiting(struct ring *ring) {
+    gltap_lock(&ring->mutex);
+    bool any = ring->waiting.count;
+    gltap_unlock(&ring->mutex);
+    return any;
+}
+
 static bool has_answer(const struct ring *ring) {
     return ring->waiting.count || ring->finished;
 }
@@ -356,9 +458,8 @@ gltap_status gltap_ring_acquire(struct ring *ring, const struct ring_pump *pump,
     if (status == GLTAP_OK) {
         while (latest && ring->waiting.count > 1)
             drop_oldest_waiting(ring);
-        int slot = pop(&ring->waiting);
+        int slot = hand_out(ring);
         hold(ring, slot);
-        ring->counts.delivered++;
         *frame = frame_of(ring, slot);
     }
     ring->acquirers--;
@@ -373,18 +474,14 @@ bool gltap_ring_deliver(struct ring *ring, bool wait,
         gltap_condition_wait(&ring->changed, &ring->mutex, NEVER);
     bool delivers = ring->waiting.count && !ring->stopping;
     if (delivers) {
-        int slot = pop(&ring->waiting);
+        int slot = hand_out(ring);
         ring->slots[slot].lent = true;
-        ring->counts.delivered++;
         const gltap_frame *frame = frame_of(ring, slot);
         gltap_unlock(&ring->mutex);
         on_frame(frame, user);
         gltap_lock(&ring->mutex);
         ring->slots[slot].lent = false;
-        if (ring->slots[slot].references)
-            note_progress(ring);
-        else
-            set_free(ring, slot);
+        free_unless_out(ring, slot);
     }
     gltap_unlock(&ring->mutex);
     return delivers;
@@ -399,8 +496,9 @@ static int find_slot(struct ring *ring, const gltap_frame *frame) {
 }
 
 static gltap_status not_held(void) {
-    return FAIL(GLTAP_ERR_ARGUMENT, "this tap has no such frame out: it was released already, is "
-                                    "another tap's, or is a copy; pass the pointer that you got");
+    return FAIL(GLTAP_ERR_ARGUMENT,
+                "this tap has no such frame out: it was released already, is "
+                "another tap's, is a later part, or is a copy; pass the pointer that you got");
 }
 
 gltap_status gltap_ring_retain(struct ring *ring, const gltap_frame *frame) {
@@ -412,19 +510,75 @@ gltap_status gltap_ring_retain(struct ring *ring, const gltap_frame *frame) {
     return slot >= 0 ? GLTAP_OK : not_held();
 }
 
+static gltap_status take_reference(struct ring *ring, const gltap_frame *frame, int *slot) {
+    *slot = find_slot(ring, frame);
+    if (*slot < 0)
+        return not_held();
+    if (!ring->slots[*slot].references)
+        return FAIL(GLTAP_ERR_ARGUMENT, "on_frame's frame is released when on_frame returns; "
+                                        "release only what you retained");
+    ring->slots[*slot].references--;
+    return GLTAP_OK;
+}
+
 gltap_status gltap_ring_release(struct ring *ring, const gltap_frame *frame) {
+    int slot;
     gltap_lock(&ring->mutex);
-    gltap_status status = GLTAP_OK;
-    int slot = find_slot(ring, frame);
-    if (slot < 0)
-        status = not_held();
-    else if (!ring->slots[slot].references)
-        status = FAIL(GLTAP_ERR_ARGUMENT, "on_frame's frame is released when on_frame returns; "
-                                          "release only what you retained");
-    else if (--ring->slots[slot].references == 0 && !ring->slots[slot].lent)
+    gltap_status status = take_reference(ring, frame, &slot);
+    if (status == GLTAP_OK && !is_out(&ring->slots[slot]))
         set_free(ring, slot);
     gltap_unlock(&ring->mutex);
     return status;
+}
+
+gltap_status gltap_ring_defer(struct ring *ring, const gltap_frame *frame, int *slot) {
+    gltap_lock(&ring->mutex);
+    gltap_status status = take_reference(ring, frame, slot);
+    if (status == GLTAP_OK)
+        ring->slots[*slot].deferred++;
+    gltap_unlock(&ring->mutex);
+    return status;
+}
+
+void gltap_ring_end_deferral(struct ring *ring, int slot, bool undo) {
+    gltap_lock(&ring->mutex);
+    ring->slots[slot].deferred--;
+    ring->slots[slot].references += undo;
+    free_unless_out(ring, slot);
+    gltap_unlock(&ring->mutex);
+}
+
+static bool has_no_deferral(const struct ring *ring) {
+    for (int slot = 0; slot < ring->slot_count; slot++)
+        if (ring->slots[slot].deferred)
+            return false;
+    return true;
+}
+
+gltap_status gltap_ring_await_deferrals(struct ring *ring) {
+    gltap_lock(&ring->mutex);
+    gltap_status status = wait_until(ring, NULL, has_no_deferral);
+    gltap_unlock(&ring->mutex);
+    if (status != GLTAP_OK)
+        return FAIL(GLTAP_ERR_BUSY, "a CUDA stream has yet to finish with a frame that "
+                                    "gltap_release_after was given; synchronise it first");
+    return GLTAP_OK;
+}
+
+uint64_t gltap_ring_held_slots(struct ring *ring,
+                               void (*visit)(void *user, int slot, gltap_frame *frame),
+                               void *user) {
+    uint64_t slots = 0;
+    gltap_lock(&ring->mutex);
+    for (int slot = 0; slot < ring->slot_count; slot++) {
+        if (!is_out(&ring->slots[slot]))
+            continue;
+        slots |= UINT64_C(1) << slot;
+        if (visit)
+            visit(user, slot, frame_of(ring, slot));
+    }
+    gltap_unlock(&ring->mutex);
+    return slots;
 }
 
 void gltap_ring_cancel(struct ring *ring) {
@@ -451,6 +605,6 @@ gltap_status gltap_ring_check_idle(struct ring *ring, bool lent_too) {
 void gltap_ring_get_stats(struct ring *ring, gltap_stats *stats) {
     gltap_lock(&ring->mutex);
     *stats = ring->counts;
-    stats->pending = (uint64_t)ring->in_flight.count + (uint64_t)ring->waiting.count;
+    stats->pending = frames_in_flight(ring) + (uint64_t)ring->waiting.count;
     gltap_unlock(&ring->mutex);
 }

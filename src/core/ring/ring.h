@@ -22,6 +22,7 @@ struct ring_slot {
     int generation;
     int references;   /* the consumer's */
     uintptr_t holder; /* the thread that last acquired or retained it */
+    int deferred;     /* references that have been released, but only from some later time */
     bool lent;        /* on_frame has it, and the consumer may not release that reference */
 };
 
@@ -41,7 +42,9 @@ struct ring {
     int slot_count;
     struct ring_slot slots[RING_MAX_SLOTS];
     uint64_t free_slots; /* a bit each */
+    uint64_t trials;     /* those in flight that nobody will see */
     struct ring_queue in_flight, waiting;
+    int known; /* what gltap_ring_await_work was last given */
     int acquirers;
     uint64_t progress; /* goes up whenever a frame arrives or a slot comes free */
     gltap_stats counts;
@@ -66,14 +69,22 @@ void gltap_ring_destroy(struct ring *ring);
 
 /* OK while submits are welcome; otherwise the error that they get. */
 gltap_status gltap_ring_check_open(struct ring *ring);
+bool gltap_ring_has_ended(struct ring *ring);
 /* Takes a slot under the when-full policy. GLTAP_DROPPED has been counted. */
 gltap_status gltap_ring_reserve(struct ring *ring, const struct ring_pump *pump, int *slot);
 /* The slots that are free. They stay so until the caller reserves one. */
 uint64_t gltap_ring_free_slots(struct ring *ring);
+/* The slots that are in flight, or are waiting to be handed out. */
+uint64_t gltap_ring_pending_slots(struct ring *ring);
 /* Gives a reserved slot back, counting nothing. */
 void gltap_ring_abandon(struct ring *ring, int slot);
+/* Reserves this slot if it is free, under no policy and with no count. */
+bool gltap_ring_reserve_free(struct ring *ring, int slot);
+/* Puts a reserved slot in flight as a trial. It comes free on arrival, and is never counted. */
+void gltap_ring_commit_trial(struct ring *ring, int slot);
 /* Puts a reserved slot in flight, and gives its frame an index and a call time. `on_cpu` is only
- * counted. */
+ * counted. The frames that `next` leads to stay the caller's, who gives them their pointers. They
+ * get the first one's index and times when that is handed out. */
 void gltap_ring_commit(struct ring *ring, int slot, const gltap_frame *frame, bool on_cpu);
 /* Brings the call time of the slot's frame up to now, unless a consumer already has it. */
 void gltap_ring_end_call(struct ring *ring, int slot);
@@ -82,6 +93,8 @@ void gltap_ring_count_skipped(struct ring *ring);
 gltap_status gltap_ring_flush(struct ring *ring, const struct ring_pump *pump);
 /* Likewise until a deadline, whatever the progress, and with no error. */
 void gltap_ring_flush_until(struct ring *ring, int64_t deadline);
+/* Waits until no trial is in flight. */
+gltap_status gltap_ring_await_trials(struct ring *ring, const struct ring_pump *pump);
 /* Ends the stream. Frames still in flight count as failed. */
 void gltap_ring_finish(struct ring *ring);
 
@@ -89,6 +102,7 @@ void gltap_ring_finish(struct ring *ring);
 
 /* Copies the slots in flight, oldest first. */
 void gltap_ring_in_flight(struct ring *ring, struct ring_queue *queue);
+int gltap_ring_count_in_flight(struct ring *ring);
 /* Waits until more than `known` frames are in flight, or the deadline. False once stopped. */
 bool gltap_ring_await_work(struct ring *ring, int known, int64_t deadline);
 /* Ends that wait, or the next, for no reason. */
@@ -106,6 +120,7 @@ void gltap_ring_stop(struct ring *ring);
 
 /* ---- The consuming side ---- */
 
+bool gltap_ring_has_waiting(struct ring *ring);
 gltap_status gltap_ring_acquire(struct ring *ring, const struct ring_pump *pump, int64_t timeout_ns,
                                 bool latest, const gltap_frame **frame);
 /* Lends the oldest waiting frame to `on_frame`. False if there was none or, with `wait`, once
@@ -114,6 +129,15 @@ bool gltap_ring_deliver(struct ring *ring, bool wait,
                         void (*on_frame)(const gltap_frame *frame, void *user), void *user);
 gltap_status gltap_ring_retain(struct ring *ring, const gltap_frame *frame);
 gltap_status gltap_ring_release(struct ring *ring, const gltap_frame *frame);
+/* A release in two halves. After the first, the caller has lost its reference but the slot stays
+ * taken. The second ends that or, with `undo`, gives the reference back. */
+gltap_status gltap_ring_defer(struct ring *ring, const gltap_frame *frame, int *slot);
+void gltap_ring_end_deferral(struct ring *ring, int slot, bool undo);
+gltap_status gltap_ring_await_deferrals(struct ring *ring);
+/* Returns the slots whose frames are out. `visit`, unless it is NULL, gets each with the lock held.
+ */
+uint64_t gltap_ring_held_slots(struct ring *ring,
+                               void (*visit)(void *user, int slot, gltap_frame *frame), void *user);
 void gltap_ring_cancel(struct ring *ring);
 /* GLTAP_ERR_BUSY while a consumer holds or awaits a frame; with `lent_too`, or on_frame has one. */
 gltap_status gltap_ring_check_idle(struct ring *ring, bool lent_too);

@@ -46,8 +46,13 @@ gltap_status gltap_jpeg_prepare(struct guard *guard, struct jpeg_buffers *buffer
     TRY(gltap_buffer_fit(guard, &buffers->intervals,
                          gltap_jpeg_interval_count(recipe) *
                              (sizeof(GLuint) + gltap_jpeg_interval_limit(recipe))));
-    if (buffers->width == recipe->frame.width && buffers->height == recipe->frame.height)
-        return GLTAP_OK;
+    const gltap_frame *frame = &recipe->frame;
+    for (buffers->prepared = 0; buffers->prepared < JPEG_TABLE_SETS; buffers->prepared++) {
+        const struct jpeg_tables *set = &buffers->sets[buffers->prepared];
+        if (set->buffer && set->format == frame->format && set->width == frame->width &&
+            set->height == frame->height)
+            return GLTAP_OK;
+    }
 
     struct tables tables = {0};
     for (enum jpeg_table table = 0; table < JPEG_TABLE_COUNT; table++) {
@@ -55,30 +60,32 @@ gltap_status gltap_jpeg_prepare(struct guard *guard, struct jpeg_buffers *buffer
         fill_codes(tables.dc_codes[table], 16, table, false);
         fill_codes(tables.ac_codes[table], 256, table, true);
     }
-    buffers->header_bytes = gltap_jpeg_header(recipe, tables.header);
+    buffers->prepared = buffers->newest = (buffers->newest + 1) % JPEG_TABLE_SETS;
+    struct jpeg_tables *set = &buffers->sets[buffers->prepared];
     /* A new buffer, since writing to the old one could wait for the frames that still use it. */
-    buffers->width = 0;
-    gltap_buffer_delete(guard, &buffers->tables);
-    TRY(gltap_buffer_create_from(guard, &tables, sizeof tables, &buffers->tables));
-    buffers->width = recipe->frame.width;
-    buffers->height = recipe->frame.height;
-    return GLTAP_OK;
+    gltap_buffer_delete(guard, &set->buffer);
+    *set = (struct jpeg_tables){.format = frame->format,
+                                .width = frame->width,
+                                .height = frame->height,
+                                .header_bytes = gltap_jpeg_header(recipe, tables.header)};
+    return gltap_buffer_create_from(guard, &tables, sizeof tables, &set->buffer);
 }
 
 void gltap_jpeg_delete(const struct guard *guard, struct jpeg_buffers *buffers) {
-    gltap_buffer_delete(guard, &buffers->tables);
+    for (int i = 0; i < JPEG_TABLE_SETS; i++)
+        gltap_buffer_delete(guard, &buffers->sets[i].buffer);
     gltap_scratch_free(guard, &buffers->intervals);
-    buffers->width = 0;
 }
 
 void gltap_jpeg_code(struct guard *guard, const struct jpeg_buffers *buffers,
                      const struct recipe *recipe, GLuint program, struct parameters *parameters) {
+    const struct jpeg_tables *set = &buffers->sets[buffers->prepared];
     const size_t intervals = gltap_jpeg_interval_count(recipe);
     parameters->interval_count = (GLint)intervals;
     parameters->interval_words = (GLint)(gltap_jpeg_interval_limit(recipe) / sizeof(GLuint));
-    parameters->header_bytes = (GLint)buffers->header_bytes;
+    parameters->header_bytes = (GLint)set->header_bytes;
     gltap_guard_storage(guard, BINDING_INTERVALS, buffers->intervals.name);
-    gltap_guard_storage(guard, BINDING_TABLES, buffers->tables);
+    gltap_guard_storage(guard, BINDING_TABLES, set->buffer);
     dispatch_groups(guard, program, parameters, intervals);
     guard->gl->MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
 }

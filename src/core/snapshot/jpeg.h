@@ -5,12 +5,19 @@
 #include "core/gl/buffer.h"
 #include "core/snapshot/pass.h"
 
+/* The parts of a capture may have this many formats and sizes before tables are made again. */
+enum { JPEG_TABLE_SETS = 4 };
+
 struct jpeg_buffers {
     struct scratch_buffer intervals;
-    GLuint tables;
-    /* What `tables` was last filled in for. A tap's format and quality never change. */
-    int width, height;
-    size_t header_bytes;
+    struct jpeg_tables {
+        GLuint buffer;
+        /* What they were filled in for. A tap's quality never changes. */
+        gltap_format format;
+        int width, height;
+        size_t header_bytes;
+    } sets[JPEG_TABLE_SETS];
+    int prepared, newest;
 };
 
 gltap_status gltap_jpeg_prepare(struct guard *guard, struct jpeg_buffers *buffers,

@@ -5,10 +5,8 @@
 
 /* Past this many source pixels to one, scaling each axis by itself keeps more of the GPU busy. */
 enum { LARGEST_BOX = 256 };
-/* A method may put the frame this far into its buffer, to align it. */
-enum { TARGET_SLACK = 4096 };
 
-static struct variant step_variant(const struct packer *packer, const struct recipe *recipe,
+static struct variant step_variant(const struct recipe *recipe, bool delta,
                                    const struct pack_step *step, enum pass pass) {
     struct variant variant = {.pass = (int)pass,
                               .access = (int)step->access,
@@ -20,7 +18,7 @@ static struct variant step_variant(const struct packer *packer, const struct rec
         variant.channels = recipe->frame.planes[0].channels;
         variant.sample_bytes = recipe->frame.planes[0].sample_bytes;
         variant.resized = recipe_resizes(recipe);
-        variant.delta = packer->delta;
+        variant.delta = delta;
         variant.unpremultiply = recipe->unpremultiply;
         variant.metric = recipe_is_metric(recipe);
     }
@@ -33,16 +31,16 @@ static enum pass last_pass(const struct recipe *recipe) {
 
 /* Finds the program that follows the last step; 0 if there is none. */
 static gltap_status find_closing(struct guard *guard, struct packer *packer,
-                                 const struct recipe *recipe, GLuint *program) {
+                                 const struct recipe *recipe, bool delta, GLuint *program) {
     *program = 0;
-    if (!recipe_compresses(recipe) && !packer->delta)
+    if (!recipe_compresses(recipe) && !delta)
         return GLTAP_OK;
-    const struct variant variant = {.pass = packer->delta ? PASS_TALLY : PASS_JPEG_JOIN};
+    const struct variant variant = {.pass = delta ? PASS_TALLY : PASS_JPEG_JOIN};
     return gltap_find_program(guard, &packer->shaders, &variant, program);
 }
 
 gltap_status gltap_packer_open(struct guard *guard, struct packer *packer,
-                               const gltap_config *config) {
+                               const gltap_config *config, bool delta) {
     const GladGLContext *gl = guard->gl;
     if (!guard->driver->has.compute)
         return FAIL(GLTAP_ERR_UNSUPPORTED, "the context has no compute shaders");
@@ -52,9 +50,9 @@ gltap_status gltap_packer_open(struct guard *guard, struct packer *packer,
     struct recipe recipe;
     TRY(gltap_layout_plain(&recipe, &(gltap_config){.format = colour ? config->format : 0}, 1, 1));
     struct pack_step step = {.access = ACCESS_2D, .input = recipe.source};
-    struct variant variant = step_variant(packer, &recipe, &step, last_pass(&recipe));
+    struct variant variant = step_variant(&recipe, delta, &step, last_pass(&recipe));
     TRY(gltap_find_program(guard, &packer->shaders, &variant, &step.program));
-    TRY(find_closing(guard, packer, &recipe, &step.program));
+    TRY(find_closing(guard, packer, &recipe, delta, &step.program));
 
     gl->GenSamplers(1, &packer->sampler);
     gl->SamplerParameteri(packer->sampler, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
@@ -63,6 +61,12 @@ gltap_status gltap_packer_open(struct guard *guard, struct packer *packer,
     gl->SamplerParameteri(packer->sampler, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
     gl->SamplerParameteri(packer->sampler, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
     return gltap_buffer_create(guard, BUFFER_DEVICE, sizeof(struct trailer), &packer->spare);
+}
+
+gltap_status gltap_packer_settle(struct guard *guard, struct packer *packer) {
+    for (int i = 0; i < PACK_MAX_STEPS; i++)
+        TRY(gltap_scratch_settle(guard, &packer->inputs[i]));
+    return gltap_scratch_settle(guard, &packer->jpeg.intervals);
 }
 
 void gltap_packer_free_memory(const struct guard *guard, struct packer *packer) {
@@ -118,7 +122,7 @@ static uint64_t input_size(const struct pack_step *step, const struct recipe *re
 
 static gltap_status check_sizes(const struct driver *driver, const struct recipe *recipe,
                                 const struct pack_plan *plan) {
-    uint64_t largest = with_trailer(recipe->frame.size) + TARGET_SLACK;
+    uint64_t largest = with_trailer(recipe->frame.size) + STORAGE_ALIGNMENT;
     for (int i = 0; i < plan->count; i++) {
         uint64_t size = input_size(&plan->steps[i], recipe);
         largest = size > largest ? size : largest;
@@ -131,23 +135,24 @@ static gltap_status check_sizes(const struct driver *driver, const struct recipe
 }
 
 gltap_status gltap_pack_prepare(struct guard *guard, struct packer *packer,
-                                const struct image *image, const struct recipe *recipe,
+                                const struct image *image, const struct recipe *recipe, bool delta,
                                 struct pack_plan *plan) {
     const char *obstacle = gltap_guard_program_obstacle(guard);
     if (obstacle)
         return FAIL(GLTAP_ERR_UNSUPPORTED, "%s; call glUseProgram(0) before the submit", obstacle);
     choose_steps(image, recipe, plan);
+    plan->delta = delta;
     TRY(check_sizes(guard->driver, recipe, plan));
     for (int i = 0; i < plan->count; i++) {
         struct pack_step *step = &plan->steps[i];
-        struct variant variant = step_variant(packer, recipe, step,
-                                              i + 1 < plan->count ? PASS_SCALE : last_pass(recipe));
+        struct variant variant =
+            step_variant(recipe, delta, step, i + 1 < plan->count ? PASS_SCALE : last_pass(recipe));
         TRY(gltap_find_program(guard, &packer->shaders, &variant, &step->program));
         TRY(gltap_buffer_fit(guard, &packer->inputs[i], (size_t)input_size(step, recipe)));
     }
     if (recipe_compresses(recipe))
         TRY(gltap_jpeg_prepare(guard, &packer->jpeg, recipe));
-    return find_closing(guard, packer, recipe, &plan->closing);
+    return find_closing(guard, packer, recipe, delta, &plan->closing);
 }
 
 /* ---- Running ---- */
@@ -180,6 +185,13 @@ static void let_go_of_target(struct guard *guard, const struct packer *packer, G
     gltap_dispatch(guard, program, &(struct parameters){0}, 1, 1);
 }
 
+/* The shaders count bytes in an int, so they see only this frame's range of the buffer. */
+static void bind_target(struct guard *guard, enum binding binding, struct target target,
+                        size_t size) {
+    const size_t lead = target.offset % STORAGE_ALIGNMENT;
+    gltap_guard_storage_range(guard, binding, target.buffer, target.offset - lead, lead + size);
+}
+
 void gltap_pack(struct guard *guard, const struct packer *packer, const struct image *image,
                 const struct recipe *recipe, const struct pack_plan *plan,
                 const struct pack_output *output) {
@@ -203,22 +215,24 @@ void gltap_pack(struct guard *guard, const struct packer *packer, const struct i
             run_scale(guard, step->program, parameters, &step[1].input);
         }
     }
-    gltap_guard_storage(guard, BINDING_OUTPUT, output->target.buffer);
+    const size_t size = with_trailer(recipe->frame.size);
+    bind_target(guard, BINDING_OUTPUT, output->target, size);
     GLuint program = plan->steps[plan->count - 1].program;
     if (recipe_compresses(recipe)) {
         gltap_jpeg_code(guard, &packer->jpeg, recipe, program, &parameters);
-        gltap_guard_storage(guard, BINDING_TRAILER, output->trailer.buffer);
+        bind_target(guard, BINDING_TRAILER, output->trailer, sizeof(struct trailer));
         gltap_jpeg_join(guard, plan->closing, &parameters);
         gltap_guard_storage(guard, BINDING_TRAILER, packer->spare);
         let_go_of_target(guard, packer, plan->closing);
-    } else if (packer->delta) {
-        gltap_guard_storage(guard, BINDING_MIRROR, output->mirror);
+    } else if (plan->delta) {
+        bind_target(guard, BINDING_MIRROR, output->mirror, size);
         run_pack(guard, program, &parameters, &recipe->frame);
         gl->MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
         gltap_dispatch(guard, plan->closing, &parameters, 1, 1);
     } else {
         run_pack(guard, program, &parameters, &recipe->frame);
-        let_go_of_target(guard, packer, program);
+        if (output->copied_later)
+            let_go_of_target(guard, packer, program);
     }
 
     /* For whoever reads the target, our next frame, and the application's next image stores. */

@@ -23,8 +23,9 @@ struct pack_output {
     struct target trailer;
     uint32_t serial;
     /* For a delta transfer: a copy of the target on the device, and whether the two are equal. */
-    GLuint mirror;
+    struct target mirror;
     bool mirrored;
+    bool copied_later; /* another context or CUDA takes the bytes from the target */
 };
 
 /* This agrees with parameters.glsl. */

@@ -1,12 +1,11 @@
 #include "core/snapshot/snapshot.h"
-#include "core/frame/layout.h"
 
 #include <stdio.h>
 
-static gltap_status plan_on_gpu(struct guard *guard, struct packer *packer,
+static gltap_status plan_on_gpu(struct guard *guard, struct packer *packer, bool delta,
                                 struct snapshot_plan *plan) {
     gltap_status status =
-        gltap_pack_prepare(guard, packer, &plan->image, &plan->recipe, &plan->pack);
+        gltap_pack_prepare(guard, packer, &plan->image, &plan->recipe, delta, &plan->pack);
     if (status != GLTAP_ERR_UNSUPPORTED)
         return status;
     if (plan->recipe.frame.memory == GLTAP_MEMORY_CUDA)
@@ -17,27 +16,26 @@ static gltap_status plan_on_gpu(struct guard *guard, struct packer *packer,
     return GLTAP_OK;
 }
 
-gltap_status gltap_snapshot_plan(struct guard *guard, struct snapshot_cache *cache,
-                                 const gltap_config *config, bool on_cpu,
-                                 struct snapshot_plan *plan) {
+gltap_status gltap_snapshot_plan(struct guard *guard, struct snapshot_cache *cache, bool on_cpu,
+                                 bool delta, struct snapshot_plan *plan) {
     const struct image *image = &plan->image;
-    plan->recipe = (struct recipe){.source = image->reading.pixels};
     plan->on_cpu = on_cpu;
     plan->why_cpu[0] = '\0';
-    TRY(gltap_layout(&plan->recipe, config, image->layers, image->reading.raw));
     if (!on_cpu)
-        TRY(plan_on_gpu(guard, &cache->packer, plan));
+        TRY(plan_on_gpu(guard, &cache->packer, delta, plan));
     if (plan->on_cpu || image->access == ACCESS_BUFFER)
         TRY(gltap_read_prepare(guard, &cache->reader, image));
     return GLTAP_OK;
 }
 
-gltap_status gltap_snapshot_fit(struct guard *guard, struct snapshot_cache *cache,
-                                const struct snapshot_plan *plan, bool unreachable) {
-    if (!unreachable || !(plan->on_cpu || image_needs_resolve(&plan->image)))
-        return GLTAP_OK;
-    size_t pixels = plan->on_cpu ? snapshot_size(plan) : 0;
-    return gltap_buffer_fit(guard, &cache->reader.relay, pixels + sizeof(struct trailer));
+gltap_status gltap_snapshot_settle(struct guard *guard, struct snapshot_cache *cache) {
+    TRY(gltap_packer_settle(guard, &cache->packer));
+    return gltap_scratch_settle(guard, &cache->reader.relay);
+}
+
+gltap_status gltap_snapshot_fit_relay(struct guard *guard, struct snapshot_cache *cache,
+                                      size_t size) {
+    return gltap_buffer_fit(guard, &cache->reader.relay, size);
 }
 
 void gltap_snapshot_free_memory(struct guard *guard, struct snapshot_cache *cache) {
@@ -50,7 +48,8 @@ gltap_status gltap_snapshot_take(struct guard *guard, struct snapshot_cache *cac
                                  const struct pack_output *output) {
     const struct image *image = &plan->image;
     struct reader *reader = &cache->reader;
-    TRY(gltap_snapshot_fit(guard, cache, plan, output->target.unreachable));
+    if (output->target.unreachable)
+        TRY(gltap_snapshot_fit_relay(guard, cache, snapshot_relay_size(plan)));
 
     if (plan->on_cpu) {
         gltap_read_image(guard, reader, image, &plan->recipe.source, output->target);

@@ -31,14 +31,22 @@ static inline size_t snapshot_size(const struct snapshot_plan *plan) {
     return plan->on_cpu ? recipe_read_size(&plan->recipe) : plan->recipe.frame.size;
 }
 
-/* Completes a plan that has its `image`, and takes every step that can refuse the source. */
-gltap_status gltap_snapshot_plan(struct guard *guard, struct snapshot_cache *cache,
-                                 const gltap_config *config, bool on_cpu,
-                                 struct snapshot_plan *plan);
+/* The room that reads need on their way to an unreachable target. */
+static inline size_t snapshot_relay_size(const struct snapshot_plan *plan) {
+    if (plan->on_cpu)
+        return snapshot_size(plan) + sizeof(struct trailer);
+    return image_needs_resolve(&plan->image) ? sizeof(struct trailer) : 0;
+}
 
-/* Allocates now what gltap_snapshot_take would, for a target that is or is not unreachable. */
-gltap_status gltap_snapshot_fit(struct guard *guard, struct snapshot_cache *cache,
-                                const struct snapshot_plan *plan, bool unreachable);
+/* Completes a plan that has its `image` and `recipe`, and takes every step that can still refuse
+ * the source. The plan can be taken until the guard ends or another is made. */
+gltap_status gltap_snapshot_plan(struct guard *guard, struct snapshot_cache *cache, bool on_cpu,
+                                 bool delta, struct snapshot_plan *plan);
+/* Once for each capture, after its plans have been made: see gltap_scratch_settle. */
+gltap_status gltap_snapshot_settle(struct guard *guard, struct snapshot_cache *cache);
+/* Allocates now what gltap_snapshot_take would for an unreachable target. */
+gltap_status gltap_snapshot_fit_relay(struct guard *guard, struct snapshot_cache *cache,
+                                      size_t size);
 /* Frees what follows the size of frames. The next snapshot allocates it again. */
 void gltap_snapshot_free_memory(struct guard *guard, struct snapshot_cache *cache);
 

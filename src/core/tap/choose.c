@@ -1,5 +1,6 @@
 /* Which method a tap uses, where it converts, and the words that say why. */
 #include "core/tap/tap.h"
+#include "platform/cuda_process.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -17,16 +18,20 @@ static bool makes_jpeg(const gltap *tap) {
     return gltap_format_find(tap->config.format)->model == MODEL_JPEG;
 }
 
-gltap_status gltap_open_cpu_conversion(gltap *tap, const char *why) {
-    if (!makes_jpeg(tap) || tap->compressor)
+gltap_status gltap_open_compressor(struct finisher *finisher, const char *why) {
+    if (finisher->compressor)
         return GLTAP_OK;
     char kept[ERROR_SIZE]; /* `why` may be the last error */
     snprintf(kept, sizeof kept, "%s", why);
-    gltap_status status = gltap_compressor_open(&tap->compressor);
+    gltap_status status = gltap_compressor_open(&finisher->compressor);
     if (status != GLTAP_OK)
         return FAIL(status, "the CPU has to make this JPEG, since %s. But %s", kept,
                     gltap_last_error());
     return GLTAP_OK;
+}
+
+static gltap_status open_cpu_conversion(gltap *tap, const char *why) {
+    return makes_jpeg(tap) ? gltap_open_compressor(&tap->finisher, why) : GLTAP_OK;
 }
 
 static gltap_status open_method(struct guard *guard, gltap *tap, gltap_method method) {
@@ -79,7 +84,7 @@ static const char *cpu_preference(gltap *tap, const struct settings *settings) {
     /* Without libjpeg-turbo, even a software renderer's shader is better than no JPEG. */
     const char *why = "that is faster on a software renderer";
     if (settings->conversion == PREFER_NEITHER && tap->driver.quirks.software &&
-        gltap_open_cpu_conversion(tap, why) != GLTAP_ERR_UNSUPPORTED)
+        open_cpu_conversion(tap, why) != GLTAP_ERR_UNSUPPORTED)
         return why;
     return NULL;
 }
@@ -90,8 +95,8 @@ static gltap_status choose_conversion(struct guard *guard, gltap *tap, const cha
     if (transport->why_cpu)
         why_cpu = transport->why_cpu;
     if (!why_cpu) {
-        transport->delta = packer->delta = tap->config.delta_transfer && transport->can_delta;
-        gltap_status status = gltap_packer_open(guard, packer, &tap->config);
+        transport->delta = tap->config.delta_transfer && transport->can_delta;
+        gltap_status status = gltap_packer_open(guard, packer, &tap->config, transport->delta);
         if (status == GLTAP_OK)
             return status;
         if (transport->memory == GLTAP_MEMORY_CUDA || status != GLTAP_ERR_UNSUPPORTED)
@@ -101,20 +106,28 @@ static gltap_status choose_conversion(struct guard *guard, gltap *tap, const cha
     transport->converts_on_cpu = true;
     transport->delta = false;
     gltap_add_reason(tap, " Frames are converted on the CPU: %s.", why_cpu);
-    return gltap_open_cpu_conversion(tap, why_cpu);
+    return open_cpu_conversion(tap, why_cpu);
+}
+
+/* Starting CUDA takes 530 MiB and a quarter of a second, and a child that is forked later cannot
+ * use it. So frames for the host go by CUDA only where the process has paid for that already. */
+static enum purpose find_purpose(const gltap *tap, const char *why_cpu) {
+    if (tap->config.memory == GLTAP_MEMORY_CUDA)
+        return FOR_CUDA;
+    const bool few_bytes =
+        (tap->config.delta_transfer || makes_jpeg(tap)) && !why_cpu && tap->driver.has.compute;
+    return !few_bytes && tap->driver.quirks.shares_with_cuda && gltap_cuda_runs_beside_gl()
+               ? FOR_HOST_BESIDE_CUDA
+               : FOR_HOST;
 }
 
 static gltap_status choose(struct guard *guard, gltap *tap, const struct settings *settings) {
     const gltap_config *config = &tap->config;
     const char *why_cpu = cpu_preference(tap, settings);
-    bool few_bytes =
-        (config->delta_transfer || makes_jpeg(tap)) && !why_cpu && tap->driver.has.compute;
     if (config->method != GLTAP_METHOD_AUTO)
         TRY(open_named(guard, tap, settings));
-    else if (config->memory == GLTAP_MEMORY_CUDA)
-        TRY(open_best(guard, tap, FOR_CUDA));
     else
-        TRY(open_best(guard, tap, few_bytes ? FOR_FEW_BYTES : FOR_HOST));
+        TRY(open_best(guard, tap, find_purpose(tap, why_cpu)));
     TRY(choose_conversion(guard, tap, why_cpu));
 
     if (tap->transport.delta)

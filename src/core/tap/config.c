@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_SLOTS = 4, MAX_ROW_ALIGN = 4096 };
+enum { DEFAULT_SLOTS = 4 };
 #define DEFAULT_TIMEOUT (30 * SECOND)
 
 static gltap_status check_ranges(const gltap_config *config) {

@@ -1,7 +1,15 @@
 /* The calls for any thread. */
 #include "core/tap/tap.h"
+#include "platform/cuda_process.h"
 
 #include <inttypes.h>
+
+/* Whether this thread can and should move frames along. If so, a call has begun. */
+static bool begin_pumping(gltap *tap) {
+    const struct context *context = tap->driver.context;
+    return (!tap->threaded || tap->attention.light) && context->system->is_current(context) &&
+           gltap_begin_call(tap) == GLTAP_OK;
+}
 
 static gltap_status acquire(gltap *tap, int64_t timeout_ns, bool latest,
                             const gltap_frame **frame) {
@@ -16,11 +24,19 @@ static gltap_status acquire(gltap *tap, int64_t timeout_ns, bool latest,
         return FAIL(GLTAP_ERR_ARGUMENT,
                     "the timeout is %" PRId64 "; use 0, a time, GLTAP_FOREVER or GLTAP_IF_FULL",
                     timeout_ns);
+    /* The reference is first the call's, and then the frame's. */
+    tap->references++;
     struct ring_pump pump;
-    bool pumps = !tap->threaded && gltap_context_presence(&tap->driver) != CONTEXT_ELSEWHERE &&
-                 gltap_enter_context(tap) == GLTAP_OK;
-    return gltap_ring_acquire(&tap->ring, pumps ? pump_unless_threaded(tap, &pump) : NULL,
-                              timeout_ns, latest, frame);
+    const bool pumps = begin_pumping(tap);
+    if (pumps && tap->threaded)
+        gltap_attend_acquire(tap, timeout_ns);
+    gltap_status status = gltap_ring_acquire(
+        &tap->ring, pumps ? pump_unless_threaded(tap, &pump) : NULL, timeout_ns, latest, frame);
+    if (pumps)
+        gltap_end_call(tap, status);
+    if (status != GLTAP_OK)
+        gltap_let_go(tap);
+    return status;
 }
 
 gltap_status gltap_acquire(gltap *tap, int64_t timeout_ns, const gltap_frame **frame) {
@@ -33,12 +49,36 @@ gltap_status gltap_acquire_latest(gltap *tap, int64_t timeout_ns, const gltap_fr
 
 gltap_status gltap_retain(gltap *tap, const gltap_frame *frame) {
     TRY(gltap_enter(tap, ENTER_ANYWHERE));
-    return gltap_ring_retain(&tap->ring, frame);
+    TRY(gltap_ring_retain(&tap->ring, frame));
+    tap->references++;
+    return GLTAP_OK;
 }
 
 gltap_status gltap_release(gltap *tap, const gltap_frame *frame) {
     TRY(gltap_enter(tap, ENTER_ANYWHERE));
-    return gltap_ring_release(&tap->ring, frame);
+    TRY(gltap_ring_release(&tap->ring, frame));
+    gltap_let_go(tap);
+    return GLTAP_OK;
+}
+
+static void end_deferral(void *user) {
+    const struct deferral *deferral = user;
+    gltap *tap = deferral->tap;
+    gltap_ring_end_deferral(&tap->ring, deferral->slot, false);
+    gltap_let_go_elsewhere(tap);
+}
+
+gltap_status gltap_release_after(gltap *tap, const gltap_frame *frame, void *cuda_stream) {
+    TRY(gltap_enter(tap, ENTER_ANYWHERE));
+    int slot;
+    TRY(gltap_ring_defer(&tap->ring, frame, &slot));
+    tap->references++;
+    gltap_status status = gltap_cuda_when_done(cuda_stream, tap->transport.cuda_device,
+                                               end_deferral, &tap->deferrals[slot]);
+    if (status != GLTAP_OK)
+        gltap_ring_end_deferral(&tap->ring, slot, true);
+    gltap_let_go(tap);
+    return status;
 }
 
 gltap_status gltap_cancel(gltap *tap) {

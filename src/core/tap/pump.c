@@ -14,6 +14,8 @@ struct round {
 
 static void fail_frame(struct round *round, struct slot *slot) {
     slot->failed = true;
+    if (slot->trial)
+        return;
     if (!round->tap->told_of_failure)
         snprintf(round->warning, sizeof round->warning,
                  "a frame was lost: %.800s. Further ones show in gltap_stats.failed alone",
@@ -49,46 +51,20 @@ static gltap_status start_transfer(struct round *round, struct slot *slot) {
     return survive(round, slot, gltap_transfer_start(&tap->transport, &slot->buffers));
 }
 
-static gltap_status check_stamps(const struct slot *slot) {
-    const struct trailer *trailer = slot->buffers.trailer;
-    if ((slot->on_cpu || trailer->packed == slot->serial) &&
-        (!slot->resolved || trailer->resolved[0] == slot->serial))
-        return GLTAP_OK;
-    return FAIL(GLTAP_ERR_DEVICE,
-                "GL discarded its capture, as it does under conditional rendering; "
-                "submit outside that");
-}
-
-static uint64_t bytes_sent(const struct transport *transport, const struct slot *slot) {
-    uint64_t whole = slot->buffers.payload;
-    if (transport->memory == GLTAP_MEMORY_CUDA)
-        return 0;
-    if (!transport->delta || slot->on_cpu)
-        return whole;
-    if (slot->buffers.trailer->packed != slot->serial)
-        return 0;
-    uint64_t changed = 16 * (uint64_t)slot->buffers.trailer->changed_words;
-    return slot->rewritten || changed > whole ? whole : changed;
-}
-
 static void hand_over(struct round *round, int index) {
-    const struct transport *transport = &round->tap->transport;
-    struct slot *slot = &round->tap->slots[index];
-    const uint8_t *data = NULL;
-    size_t size = 0;
+    gltap *tap = round->tap;
+    struct slot *slot = &tap->slots[index];
+    const gltap_frame *first = &slot->parts[0].frame;
     uint64_t bytes = 0;
     if (!slot->failed) {
-        bytes = bytes_sent(transport, slot);
-        if (check_stamps(slot) == GLTAP_OK)
-            gltap_slot_convert(slot, slot->on_cpu ? round->tap->compressor : NULL, &data, &size);
-        if (gltap_transfer_end(transport, &slot->buffers) != GLTAP_OK)
-            data = NULL;
-        if (!data)
+        bytes = slot->trial ? 0 : gltap_slot_bytes_sent(&tap->transport, slot);
+        if (gltap_slot_finish(&tap->transport, slot, &tap->finisher) != GLTAP_OK)
             fail_frame(round, slot);
+    } else if (slot->spans[0].destination || slot->part_count > 1) {
+        /* Some of its copies may have begun, and nobody will hear when they end. */
+        gltap_transport_drain(&tap->transport);
     }
-    if (data && transport->delta && !slot->on_cpu)
-        slot->mirrored = slot->recipe.frame.size;
-    gltap_ring_complete(&round->tap->ring, index, data, size, bytes);
+    gltap_ring_complete(&tap->ring, index, slot->failed ? NULL : first->data, first->size, bytes);
 }
 
 /* Starts every transfer that can start. GLTAP_AGAIN unless the oldest has arrived. */
@@ -135,16 +111,28 @@ static int64_t next_look(gltap *tap, const struct ring_queue *queue) {
     return next;
 }
 
-int gltap_pump(gltap *tap, int64_t *next_ns) {
-    struct ring_queue queue;
-    gltap_ring_in_flight(&tap->ring, &queue);
-    *next_ns = NEVER;
-    if (!queue.count)
-        return 0;
+static void begin_round(struct round *round, gltap *tap) {
+    round->tap = tap;
+    round->warning[0] = '\0';
+}
 
+/* Gives up the mutex before any callback, since that may close the tap. */
+static void end_round(struct round *round, gltap_status status) {
+    gltap *tap = round->tap;
+    const bool ended_it = status < GLTAP_OK && gltap_ring_fail(&tap->ring, status);
+    gltap_unlock(&tap->pump_mutex);
+    if (ended_it)
+        gltap_log(tap, GLTAP_LOG_ERROR, gltap_last_error());
+    if (round->warning[0])
+        gltap_log(tap, GLTAP_LOG_WARNING, round->warning);
+}
+
+int gltap_pump(gltap *tap, int64_t *next_ns) {
     struct round round;
-    round.tap = tap;
-    round.warning[0] = '\0';
+    struct ring_queue queue;
+    gltap_lock(&tap->pump_mutex);
+    begin_round(&round, tap);
+    gltap_ring_in_flight(&tap->ring, &queue);
     gltap_status status = GLTAP_OK;
     while (queue.count && (status = step(&round, &queue)) == GLTAP_OK)
         gltap_ring_in_flight(&tap->ring, &queue);
@@ -152,15 +140,30 @@ int gltap_pump(gltap *tap, int64_t *next_ns) {
         status == GLTAP_AGAIN && gltap_now_ns() - tap->slots[queue.slots[0]].since_ns > SUSPICIOUS;
     if ((stuck || status < GLTAP_OK) && gltap_transport_check_reset(&tap->transport) != GLTAP_OK)
         status = GLTAP_ERR_CONTEXT;
-
-    if (status < GLTAP_OK) {
-        gltap_fail(tap, status);
+    if (status < GLTAP_OK)
         queue.count = 0;
-    }
-    if (round.warning[0])
-        gltap_log(tap, GLTAP_LOG_WARNING, round.warning);
     *next_ns = next_look(tap, &queue);
+    end_round(&round, status);
     return queue.count;
+}
+
+enum light_progress gltap_pump_light(gltap *tap) {
+    if (!gltap_try_lock(&tap->pump_mutex))
+        return gltap_ring_has_waiting(&tap->ring) ? LIGHT_ARRIVED : LIGHT_IN_FLIGHT;
+    struct round round;
+    struct ring_queue queue;
+    begin_round(&round, tap);
+    gltap_ring_in_flight(&tap->ring, &queue);
+    gltap_status status = GLTAP_OK;
+    int arrived = 0;
+    while (status == GLTAP_OK && arrived < queue.count && tap->slots[queue.slots[arrived]].light) {
+        const struct ring_queue oldest = {.slots = {queue.slots[arrived]}, .count = 1};
+        status = advance(&round, &oldest);
+        if (status == GLTAP_OK)
+            hand_over(&round, queue.slots[arrived++]);
+    }
+    end_round(&round, status);
+    return arrived ? LIGHT_ARRIVED : status == GLTAP_AGAIN ? LIGHT_IN_FLIGHT : LIGHT_NONE;
 }
 
 void gltap_pump_inline(void *tap) {

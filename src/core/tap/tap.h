@@ -1,38 +1,58 @@
 /* A tap, and the parts that the public calls are made of.
  *
- * The application's thread takes snapshots (submit.c). The pump (pump.c) sees each one across the
+ * The application's thread takes snapshots (capture.c). The pump (pump.c) sees each one across the
  * bus and into the ring. It runs on the worker's thread or, in a tap with no thread, inside the
  * application's calls. A slot belongs to one of them at a time; the ring's lock hands it over. */
 #ifndef GLTAP_TAP_TAP_H
 #define GLTAP_TAP_TAP_H
 
-#include "core/cpu/jpeg.h"
 #include "core/gl/objects.h"
 #include "core/method/list.h"
-#include "core/method/transport.h"
 #include "core/ring/ring.h"
 #include "core/snapshot/snapshot.h"
 #include "core/source/source.h"
 #include "core/tap/pace.h"
+#include "core/tap/pins.h"
+#include "core/tap/slot.h"
 #include "core/tap/turns.h"
 
-enum stage { STAGE_SNAPSHOT, STAGE_TRANSFER, STAGE_COUNT };
+/* Where one part of the capture that is being planned will go. */
+struct place {
+    size_t offset, size; /* of its span */
+    size_t copy_offset;
+    struct range memory; /* the frame's size, from the caller's address or from 0 */
+    bool on_cpu, varies;
+};
 
-/* One slot's memory, and the frame that is in it. */
-struct slot {
-    struct slot_buffers buffers;
-    struct host_buffer host_copy; /* for a frame that cannot stay where it arrives */
-    struct host_buffer scratch;   /* for converting on the CPU */
-    size_t mirrored; /* the size of the frame that the buffers and their mirror both hold, or 0 */
+/* One way for gltap_read to take. It is opened when first needed. */
+struct lane {
+    struct transport transport;
+    struct slot slot;
+    int oversized; /* for this many reads in a row */
+};
+enum { LANE_PLAIN, LANE_CUDA, LANE_COUNT };
 
-    struct recipe recipe;
-    bool on_cpu;
-    bool resolved;  /* the source was multisampled, so the trailer has a stamp for the resolve */
-    bool rewritten; /* a delta transfer had no mirror to compare with, and sent everything */
-    uint32_t serial;
-    enum stage stage;
-    int64_t since_ns; /* when the stage began */
-    bool failed;
+struct reads {
+    struct lane lanes[LANE_COUNT];
+    struct finisher finisher;
+    struct crew *crew;
+    bool tried_crew;
+};
+
+/* See attend.c. All but the atomic fields belong to the thread that has the context. */
+struct attention {
+    _Atomic int64_t until; /* the worker leaves the frames alone until then */
+    _Atomic bool light;    /* the last frame was */
+    int64_t submitted_ns;
+    int streak;
+    bool awaited; /* this thread has waited for a frame right after the last submit */
+    bool attends;
+};
+
+/* What CUDA is given, to say which slot a stream has finished with. */
+struct deferral {
+    gltap *tap;
+    int slot;
 };
 
 /* What the worker does with GL's objects when it stops. */
@@ -66,14 +86,28 @@ struct gltap {
     bool threaded;
     bool may_spin; /* false with one CPU, where the worker would spin in the application's place */
 
+    /* The owner has one. So has each reference to a frame, and each call that may wait. */
+    _Atomic int references;
+    _Atomic int calls;     /* in progress, with the context current */
+    _Atomic int callbacks; /* in progress */
+    _Atomic bool disowned; /* destroy has succeeded, or close has begun */
+    _Atomic bool closed;   /* no callback may begin */
+    struct pins pins;
+    struct deferral deferrals[RING_MAX_SLOTS];
+
     /* The submitting thread's. */
     uint32_t serial;
     size_t last_size; /* of a snapshot */
+    struct place places[GLTAP_MAX_PARTS];
+    struct reads reads;
+    struct attention attention;
     bool told_of_cpu;
+    bool left_context; /* we will make no more GL calls on the application's context */
     bool gl_freed;
 
-    /* The pump's. */
-    struct compressor *compressor; /* opened before the first JPEG that the CPU has to make */
+    /* The pump's. It holds the mutex while it has anything to do with a slot. */
+    struct mutex pump_mutex;
+    struct finisher finisher;
     struct pace paces[STAGE_COUNT];
     int64_t last_arrival_ns;
     bool told_of_failure;
@@ -100,26 +134,33 @@ gltap_status gltap_read_settings(const gltap_config *config, struct settings *se
 
 /* Opens tap->transport and, if frames are converted on the GPU, the packer. Writes tap->reason. */
 gltap_status gltap_choose_method(gltap *tap, const struct settings *settings);
-/* Gets ready to convert frames on the CPU. `why` says why the GPU does not. */
-gltap_status gltap_open_cpu_conversion(gltap *tap, const char *why);
+/* Gets ready to make JPEGs on the CPU. `why` says why the GPU does not. */
+gltap_status gltap_open_compressor(struct finisher *finisher, const char *why);
 void gltap_add_reason(gltap *tap, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* ---- slot.c ---- */
+/* ---- loans.c ---- */
 
-/* Whether the slot has the memory for a frame of this plan. */
-bool gltap_slot_suits(const struct slot *slot, const struct snapshot_plan *plan);
-/* Gives a slot the memory for a frame of this plan, unless it has it. */
-gltap_status gltap_slot_fit(struct guard *guard, const struct transport *transport,
-                            struct slot *slot, const struct snapshot_plan *plan);
-/* Turns the bytes that have arrived into the frame, and says where that is and how long. */
-gltap_status gltap_slot_convert(struct slot *slot, struct compressor *compressor,
-                                const uint8_t **data, size_t *size);
-/* The first frees all that the slot has. The second needs no context, and leaves GL's objects. */
-void gltap_slot_empty(const struct guard *guard, const struct transport *transport,
-                      struct slot *slot);
-void gltap_slot_free_memory(const struct transport *transport, struct slot *slot);
-/* Deletes every GL object that the tap's contexts share. Any of them may be current. */
-void gltap_free_shared(gltap *tap);
+/* Checks a part's memory against tap->places[index], and against the parts before it. */
+gltap_status gltap_check_memory(const gltap *tap, const gltap_part *part, int index);
+/* Checks the first `count` of tap->places against the captures that are pending. */
+gltap_status gltap_check_loans(gltap *tap, int count);
+/* Once the stream has ended: waits until nothing writes to the caller's memory. */
+void gltap_await_landing(gltap *tap);
+/* Once nothing is in flight: gives all memory back. */
+void gltap_end_loans(gltap *tap);
+
+/* ---- attend.c. These need the context to be current. ---- */
+
+/* The first and the last enclose the GL calls of a submit. */
+void gltap_attend_begin(gltap *tap);
+void gltap_attend_commit(gltap *tap, struct slot *slot, bool on_cpu);
+void gltap_attend_end(gltap *tap);
+/* These enclose a submit's wait for a slot. */
+void gltap_attend_wait(gltap *tap);
+void gltap_attend_resume(gltap *tap);
+void gltap_attend_acquire(gltap *tap, int64_t timeout_ns);
+/* Leaves every frame to the worker. */
+void gltap_attend_stop(gltap *tap);
 
 /* ---- pump.c ---- */
 
@@ -128,23 +169,48 @@ void gltap_free_shared(gltap *tap);
 int gltap_pump(gltap *tap, int64_t *next_ns);
 /* For a tap with no thread, whose context is current: pumps, and calls on_frame. */
 void gltap_pump_inline(void *tap);
+/* On the application's context, beside a worker: moves the oldest frames if they are light. */
+enum light_progress { LIGHT_NONE, LIGHT_IN_FLIGHT, LIGHT_ARRIVED };
+enum light_progress gltap_pump_light(gltap *tap);
 
 /* ---- worker.c ---- */
 
 /* Starts the threads and sets tap->threaded, unless no second context can be had. */
 gltap_status gltap_start_threads(gltap *tap);
-/* These two enclose the GL calls of a submit. The worker wakes while those run, so that it is ready
- * when they end. */
-void gltap_worker_stand_by(gltap *tap);
-void gltap_worker_go(gltap *tap);
+/* Deletes every GL object that the tap's contexts share. Any of them may be current. */
+void gltap_free_shared(gltap *tap);
+/* Moves the frames that are out of GL's memory, which is about to go. */
+void gltap_rescue_frames(gltap *tap);
 /* May be repeated. */
 void gltap_stop_threads(gltap *tap, bool free_gl);
+
+/* ---- teardown.c ---- */
+
+/* Deletes the GL objects that contexts do not share, on the application's. */
+void gltap_free_unshared(gltap *tap);
+/* Stops the threads and frees GL's objects. If the tap's context is not `current`, the worker frees
+ * what contexts share, and the rest goes when the application destroys its context. */
+void gltap_stop(gltap *tap, bool current);
+/* After that: frees the memory of every slot but those `kept`. */
+void gltap_free_slots(gltap *tap, uint64_t kept);
+/* Each gives up one reference, and the last frees the tap. The second does that on a new thread.
+ * The third is for the tap's own threads, which cannot wait for themselves to end. */
+void gltap_let_go(gltap *tap);
+void gltap_let_go_elsewhere(gltap *tap);
+void gltap_let_go_after_callbacks(gltap *tap);
+/* These enclose a public call that needs the tap's context. The second returns `status`. */
+gltap_status gltap_begin_call(gltap *tap);
+gltap_status gltap_end_call(gltap *tap, gltap_status status);
 
 /* ---- callbacks.c ---- */
 
 void gltap_log(gltap *tap, gltap_log_level level, const char *message);
 /* Gives on_frame one frame. False if there was none or, with `wait`, once the tap stops. */
 bool gltap_deliver(gltap *tap, bool wait);
+
+bool gltap_is_in_callback(const gltap *tap);
+/* No callback begins after this. Outside callbacks, it also waits for those that have begun. */
+void gltap_silence(gltap *tap);
 
 /* Makes this thread's last error the end of the stream. */
 gltap_status gltap_fail(gltap *tap, gltap_status status);
@@ -155,8 +221,10 @@ enum entry {
 };
 /* The checks with which every public call begins. */
 gltap_status gltap_enter(const gltap *tap, enum entry entry);
-/* As gltap_enter, for a call that needs the tap's context to be current and alive. */
-gltap_status gltap_enter_context(gltap *tap);
+/* Fails unless the tap's context is current and alive. */
+gltap_status gltap_check_context(gltap *tap);
+/* Fails unless a capture can be made now. */
+gltap_status gltap_check_ready(gltap *tap);
 
 /* What a wait in the ring must do meanwhile, on a thread where the tap's context is current. */
 static inline const struct ring_pump *pump_unless_threaded(gltap *tap, struct ring_pump *pump) {

@@ -15,6 +15,31 @@ static void report(struct worker *worker, gltap_status status) {
     gltap_unlock(&worker->mutex);
 }
 
+void gltap_free_shared(gltap *tap) {
+    if (tap->gl_freed)
+        return;
+    struct guard guard;
+    gltap_guard_begin(&guard, &tap->driver);
+    for (int index = 0; tap->transport.method && index <= tap->config.slot_count; index++)
+        gltap_buffers_free_gl(&guard, &tap->transport, &tap->slots[index].buffers);
+    for (struct lane *lane = tap->reads.lanes; lane < tap->reads.lanes + LANE_COUNT; lane++)
+        if (lane->transport.method)
+            gltap_buffers_free_gl(&guard, &lane->transport, &lane->slot.buffers);
+    gltap_packer_close(&guard, &tap->snapshot.packer);
+    gltap_reader_delete_shared(&guard, &tap->snapshot.reader);
+    gltap_objects_delete_shared(&tap->driver);
+    gltap_guard_end(&guard);
+    tap->gl_freed = true;
+}
+
+static void rescue(void *user, int slot, gltap_frame *frame) {
+    gltap_slot_rescue(&((gltap *)user)->slots[slot], frame);
+}
+
+void gltap_rescue_frames(gltap *tap) {
+    gltap_ring_held_slots(&tap->ring, rescue, tap);
+}
+
 static void work(void *user) {
     gltap *tap = user;
     struct context *context = tap->driver.context;
@@ -26,6 +51,11 @@ static void work(void *user) {
     int in_flight = 0;
     int64_t next_ns = NEVER;
     while (gltap_ring_await_work(&tap->ring, in_flight, next_ns)) {
+        next_ns = tap->attention.until;
+        if (gltap_now_ns() < next_ns) {
+            in_flight = RING_MAX_SLOTS; /* so that no submit wakes us */
+            continue;
+        }
         gltap_turns_await_submit(&tap->turns);
         in_flight = gltap_pump(tap, &next_ns);
     }
@@ -35,18 +65,6 @@ static void work(void *user) {
             gltap_free_shared(tap);
         context->system->close_second(context);
     }
-}
-
-void gltap_worker_stand_by(gltap *tap) {
-    /* A software renderer needs the core that the worker would spin on. */
-    if (!tap->transport.second_context || !tap->may_spin || tap->driver.quirks.software)
-        return;
-    gltap_turns_begin_submit(&tap->turns);
-    gltap_ring_nudge(&tap->ring);
-}
-
-void gltap_worker_go(gltap *tap) {
-    gltap_turns_end_submit(&tap->turns);
 }
 
 static void deliver(void *user) {
@@ -75,6 +93,8 @@ static void stop_early(gltap *tap, bool drop_waiting, enum parting parting) {
     while (drop_waiting && gltap_ring_check_idle(&tap->ring, true) != GLTAP_OK &&
            gltap_now_ns() < deadline)
         gltap_sleep(MILLISECOND);
+    if (drop_waiting)
+        gltap_rescue_frames(tap);
     tap->worker.parting = parting;
     gltap_ring_stop(&tap->ring);
     gltap_thread_join(&tap->worker.thread);

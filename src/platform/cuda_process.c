@@ -1,0 +1,153 @@
+#include "platform/cuda_process.h"
+#include "platform/system.h"
+
+/* From the driver's cuda.h and cudaGL.h. Every function gives 0 for success. */
+enum { MEMORY_TYPE = 2, IS_MANAGED = 8, DEVICE_ORDINAL = 9 };
+enum { TYPE_HOST = 1, TYPE_DEVICE = 2 };
+enum { GL_DEVICE_LIST_ALL = 1, STREAM_NON_BLOCKING = 1, EVENT_DISABLE_TIMING = 2 };
+
+#define FUNCTIONS(X)                                                                               \
+    X(cuCtxGetCurrent, (void **context))                                                           \
+    X(cuCtxSetCurrent, (void *context))                                                            \
+    X(cuDeviceGetCount, (int *count))                                                              \
+    X(cuDevicePrimaryCtxGetState, (int device, unsigned *flags, int *active))                      \
+    X(cuDevicePrimaryCtxRelease_v2, (int device))                                                  \
+    X(cuDevicePrimaryCtxRetain, (void **context, int device))                                      \
+    X(cuEventCreate, (void **event, unsigned flags))                                               \
+    X(cuEventDestroy_v2, (void *event))                                                            \
+    X(cuEventRecord, (void *event, void *stream))                                                  \
+    X(cuGetErrorString, (int result, const char **text))                                           \
+    X(cuGLGetDevices_v2, (unsigned *count, int *devices, unsigned room, int list))                 \
+    X(cuLaunchHostFunc, (void *stream, void (*function)(void *), void *user))                      \
+    X(cuPointerGetAttributes, (unsigned count, int *names, void **values, uintptr_t pointer))      \
+    X(cuStreamCreate, (void **stream, unsigned flags))                                             \
+    X(cuStreamDestroy_v2, (void *stream))                                                          \
+    X(cuStreamGetCtx, (void *stream, void **context))                                              \
+    X(cuStreamIsCapturing, (void *stream, int *status))                                            \
+    X(cuStreamWaitEvent, (void *stream, void *event, unsigned flags))
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these are declarators */
+static struct {
+#define DECLARE(name, parameters) int(*name) parameters;
+    FUNCTIONS(DECLARE)
+} api;
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* The library is never closed, so that what has been found stays valid. */
+static bool find_functions(void) {
+    static struct mutex mutex = MUTEX_INITIALIZER;
+    static _Atomic bool tried;
+    static _Atomic bool found;
+    void *library = tried ? NULL : gltap_library_find_copy("libcuda.so", 0);
+    if (!library)
+        return found;
+    gltap_lock(&mutex);
+    bool all = true;
+#define LOAD(name, parameters)                                                                     \
+    all = all && (api.name = (__typeof__(api.name))gltap_library_symbol(library, #name));
+    if (!tried) {
+        FUNCTIONS(LOAD)
+        found = all;
+        tried = true;
+    }
+    gltap_unlock(&mutex);
+    return found;
+}
+
+/* Until someone has called cuInit, every call fails. */
+static bool is_started(void) {
+    int count = 0;
+    return find_functions() && api.cuDeviceGetCount(&count) == 0 && count > 0;
+}
+
+bool gltap_cuda_runs_beside_gl(void) {
+    unsigned count = 0;
+    unsigned flags = 0;
+    int device = 0;
+    int active = 0;
+    return is_started() && api.cuGLGetDevices_v2(&count, &device, 1, GL_DEVICE_LIST_ALL) == 0 &&
+           count && api.cuDevicePrimaryCtxGetState(device, &flags, &active) == 0 && active;
+}
+
+struct whereabouts gltap_cuda_locate(const void *pointer) {
+    unsigned type = 0;
+    unsigned managed = 0;
+    int device = -1;
+    if (!find_functions() ||
+        api.cuPointerGetAttributes(3, (int[]){MEMORY_TYPE, IS_MANAGED, DEVICE_ORDINAL},
+                                   (void *[]){&type, &managed, &device}, (uintptr_t)pointer) != 0)
+        return (struct whereabouts){IN_HOST_MEMORY, -1};
+    return (struct whereabouts){managed               ? IN_MANAGED_MEMORY
+                                : type == TYPE_DEVICE ? IN_DEVICE_MEMORY
+                                : type == TYPE_HOST   ? IN_PINNED_MEMORY
+                                                      : IN_HOST_MEMORY,
+                                device};
+}
+
+static gltap_status check(int result) {
+    const char *text = NULL;
+    if (result == 0)
+        return GLTAP_OK;
+    api.cuGetErrorString(result, &text);
+    return FAIL(GLTAP_ERR_DEVICE,
+                "CUDA cannot follow this stream (%s); synchronise it, and call gltap_release",
+                text ? text : "unknown error");
+}
+
+static gltap_status follow(void *stream, void *event, void *side) {
+    TRY(check(api.cuEventRecord(event, stream)));
+    return check(api.cuStreamWaitEvent(side, event, 0));
+}
+
+/* A host function holds up its stream, so it gets one of its own. CUDA frees that stream and the
+ * event once they have done their work. */
+static gltap_status call_beside(void *stream, void (*done)(void *user), void *user) {
+    int capturing = 0;
+    TRY(check(api.cuStreamIsCapturing(stream, &capturing)));
+    if (capturing)
+        return FAIL(GLTAP_ERR_ARGUMENT, "the stream is capturing a graph, so its work is not "
+                                        "running; release the frame after the graph's launch");
+    void *event = NULL;
+    void *side = NULL;
+    TRY(check(api.cuEventCreate(&event, EVENT_DISABLE_TIMING)));
+    gltap_status status = check(api.cuStreamCreate(&side, STREAM_NON_BLOCKING));
+    if (status == GLTAP_OK)
+        status = follow(stream, event, side);
+    if (status == GLTAP_OK)
+        status = check(api.cuLaunchHostFunc(side, done, user));
+    if (side)
+        api.cuStreamDestroy_v2(side);
+    api.cuEventDestroy_v2(event);
+    return status;
+}
+
+gltap_status gltap_cuda_when_done(void *stream, int device, void (*done)(void *user), void *user) {
+    const bool started = is_started();
+    if (!started && stream)
+        return FAIL(GLTAP_ERR_ARGUMENT, "this process runs no CUDA, so that is no CUDA stream; "
+                                        "call gltap_release");
+    void *previous = NULL;
+    if (started)
+        api.cuCtxGetCurrent(&previous);
+    const bool borrows = started && !previous && device >= 0;
+    if (!stream && !previous && !borrows) {
+        done(user);
+        return GLTAP_OK;
+    }
+
+    /* The default streams are those of whichever context is current. */
+    void *context = NULL;
+    if (borrows) {
+        TRY(check(api.cuDevicePrimaryCtxRetain(&context, device)));
+        api.cuCtxSetCurrent(context);
+    }
+    gltap_status status = check(api.cuStreamGetCtx(stream, &context));
+    if (status == GLTAP_OK) {
+        api.cuCtxSetCurrent(context);
+        status = call_beside(stream, done, user);
+    }
+    api.cuCtxSetCurrent(previous);
+    if (borrows)
+        api.cuDevicePrimaryCtxRelease_v2(device);
+    return status;
+}
