@@ -111,14 +111,16 @@ static gltap_status choose_conversion(struct guard *guard, gltap *tap, const cha
 
 /* Starting CUDA takes 530 MiB and a quarter of a second, and a child that is forked later cannot
  * use it. So frames for the host go by CUDA only where the process has paid for that already. */
-static enum purpose find_purpose(const gltap *tap, const char *why_cpu) {
-    if (tap->config.memory == GLTAP_MEMORY_CUDA)
-        return FOR_CUDA;
+static gltap_status open_for_host(struct guard *guard, gltap *tap, const char *why_cpu) {
     const bool few_bytes =
         (tap->config.delta_transfer || makes_jpeg(tap)) && !why_cpu && tap->driver.has.compute;
-    return !few_bytes && tap->driver.quirks.shares_with_cuda && gltap_cuda_runs_beside_gl()
-               ? FOR_HOST_BESIDE_CUDA
-               : FOR_HOST;
+    const bool beside_cuda =
+        !few_bytes && tap->driver.quirks.shares_with_cuda && gltap_cuda_runs_beside_gl();
+    TRY(open_best(guard, tap, beside_cuda ? FOR_HOST_BESIDE_CUDA : FOR_HOST));
+    if (!few_bytes && !beside_cuda)
+        gltap_add_reason(tap, " Not cuda-shared: this process runs no CUDA on GL's GPU, and auto "
+                              "does not start it.");
+    return GLTAP_OK;
 }
 
 static gltap_status choose(struct guard *guard, gltap *tap, const struct settings *settings) {
@@ -126,8 +128,10 @@ static gltap_status choose(struct guard *guard, gltap *tap, const struct setting
     const char *why_cpu = cpu_preference(tap, settings);
     if (config->method != GLTAP_METHOD_AUTO)
         TRY(open_named(guard, tap, settings));
+    else if (config->memory == GLTAP_MEMORY_CUDA)
+        TRY(open_best(guard, tap, FOR_CUDA));
     else
-        TRY(open_best(guard, tap, find_purpose(tap, why_cpu)));
+        TRY(open_for_host(guard, tap, why_cpu));
     TRY(choose_conversion(guard, tap, why_cpu));
 
     if (tap->transport.delta)
