@@ -12,7 +12,7 @@ add_library(gltap_cli STATIC frame_csv.c output.c text.c
     bench/jpeg_checker.c bench/machine.c bench/methods.c bench/pictures.c
     bench/plots.c bench/report_data.c bench/report_html.c bench/report_terminal.c bench/results.c
     bench/runner.c bench/session.c bench/settings.c bench/stage.c bench/statistics.c bench/svg.c
-    bench/tables.c)
+    bench/report_sweep.c bench/sweep.c bench/tables.c bench/way.c)
 target_sources(gltap_cli PRIVATE device/bandwidth.c device/devices.c device/doctor.c
                device/fits.c device/judgement.c device/readback.c device/report.c)
 gltap_embed(gltap_cli bench/load.comp bench/page.css bench/plot.css)

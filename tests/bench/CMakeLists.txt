@@ -10,7 +10,8 @@ gltap_add_test(bench-reports SOURCES reports.c fixture.c LIBRARIES gltap_cli Pkg
 # The bench's own code, with a library that spoils frames.
 add_executable(faulty-gltap faulty.c)
 target_link_libraries(faulty-gltap PRIVATE gltap_cli
-    -Wl,--wrap=gltap_create,--wrap=gltap_submit,--wrap=gltap_acquire,--wrap=gltap_release)
+    -Wl,--wrap=gltap_create,--wrap=gltap_submit,--wrap=gltap_acquire,--wrap=gltap_release
+    -Wl,--wrap=gltap_read)
 gltap_warnings(faulty-gltap)
 
 if(GLTAP_SANITIZE)
@@ -21,6 +22,10 @@ endif()
 gltap_add_test(bench SOURCES program.c saved.c LIBRARIES gltap-test-child PkgConfig::jansson)
 target_compile_definitions(test-bench PRIVATE VERSION="${PROJECT_VERSION}")
 add_dependencies(test-bench gltap-program faulty-gltap)
+
+gltap_add_test(bench-sweep SOURCES sweep.c saved.c LIBRARIES gltap-test-child PkgConfig::jansson m)
+add_dependencies(test-bench-sweep gltap-program faulty-gltap)
+gltap_add_run(bench-at-once COMMAND gltap-program bench --at-once --size 99x51 --frames 2 OLD_GL)
 
 foreach(source texture window)
     gltap_add_run(bench-${source} COMMAND gltap-program bench --source ${source} --size 99x51

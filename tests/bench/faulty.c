@@ -4,6 +4,7 @@
  *   lost         the third frame never comes
  *   stalled      no frame comes unless the bench waits long for it
  *   slow         each submit takes 50 ms longer
+ *   unread       gltap_read leaves its memory as it was, from the third call on
  * And for JPEG, after the warm-up unless it says otherwise:
  *   cut          the file lacks its last 40 bytes
  *   padded       a byte follows its end
@@ -25,6 +26,7 @@ gltap_status __real_gltap_create(const gltap_config *config, gltap **tap);
 void __real_gltap_release(gltap *tap, const gltap_frame *frame);
 gltap_status __real_gltap_submit(gltap *tap, const gltap_source *source);
 gltap_status __real_gltap_acquire(gltap *tap, int64_t timeout_ns, const gltap_frame **frame);
+gltap_status __real_gltap_read(gltap *tap, const gltap_part *parts, int count, gltap_frame *frames);
 
 static bool is_asked(const char *name) {
     const char *fault = getenv("FAULT");
@@ -90,6 +92,14 @@ gltap_status __wrap_gltap_submit(gltap *tap, const gltap_source *source) {
     if (is_fault(tap, "spot"))
         paint_spot(source->texture);
     return __real_gltap_submit(tap, source);
+}
+
+gltap_status __wrap_gltap_read(gltap *tap, const gltap_part *parts, int count,
+                               gltap_frame *frames) {
+    static int calls;
+    if (is_fault(tap, "unread") && ++calls >= 3)
+        return GLTAP_OK;
+    return __real_gltap_read(tap, parts, count, frames);
 }
 
 gltap_status __wrap_gltap_acquire(gltap *tap, int64_t timeout_ns, const gltap_frame **frame) {

@@ -74,6 +74,8 @@ static void bad_options_name_the_cause(void **state) {
         {"--load-ms 3s", "from 0 to 100"},
         {"--json --csv", "a FILE is missing"},
         {"--json same --csv ./same", "a file of its own"},
+        {"--format nv12 --at-once", "--at-once does not take --format"},
+        {"--at-once --csv same", "--at-once does not take --csv"},
         {"--colour", "--help` lists the options"},
     };
     for (size_t i = 0; i < TEST_COUNT(cases); i++)

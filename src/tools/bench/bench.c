@@ -53,10 +53,17 @@ static bool write_reports(output files[REPORT_COUNT], const struct results *resu
     return fflush(terminal) == 0 && written;
 }
 
-static int measure(output files[REPORT_COUNT], struct results *results) {
-    struct session *session = session_open(results);
-    if (!session)
+static int compare_methods(output files[REPORT_COUNT], const struct settings *settings) {
+    struct results *results = results_create(settings);
+    if (!results) {
+        warnx("out of memory; lower --frames");
         return EXIT_FAILURE;
+    }
+    struct session *session = session_open(results);
+    if (!session) {
+        results_destroy(results);
+        return EXIT_FAILURE;
+    }
     session_measure(session);
     bool sound = false;
     if (results->interrupted && results->rounds == 0) {
@@ -67,20 +74,33 @@ static int measure(output files[REPORT_COUNT], struct results *results) {
         sound = write_reports(files, results) && results_are_sound(results);
     }
     session_close(session);
+    results_destroy(results);
     return sound ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int sweep_sizes(output *json, const struct settings *settings) {
+    struct sweep sweep;
+    if (!sweep_measure(&sweep, settings))
+        return EXIT_FAILURE;
+    FILE *terminal =
+        json->file && output_clashes(json, &(output){.file = stdout}) ? stderr : stdout;
+    bool written = !json->file;
+    if (json->file && output_begin(json)) {
+        report_sweep_json(json->file, &sweep);
+        written = output_end(json);
+    }
+    report_sweep_terminal(terminal, &sweep);
+    return fflush(terminal) == 0 && written && sweep_is_sound(&sweep) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int bench_main(int argc, char **argv) {
     const struct settings settings = settings_parse(argc, argv);
-    struct results *results = results_create(&settings);
-    if (!results)
-        errx(EXIT_FAILURE, "out of memory; lower --frames");
     output files[REPORT_COUNT] = {{0}};
     int status = open_files(files, &settings);
     if (status == EXIT_SUCCESS)
-        status = measure(files, results);
+        status = settings.at_once ? sweep_sizes(&files[REPORT_JSON], &settings)
+                                  : compare_methods(files, &settings);
     for (int i = 0; i < REPORT_COUNT; i++)
         output_abandon(&files[i]);
-    results_destroy(results);
     return status;
 }

@@ -120,6 +120,14 @@ static json_t *of_machine(const struct results *results) {
                      "cuda_start", of_footprint(results->cuda_start));
 }
 
+static void write_json(FILE *out, json_t *report) {
+    if (!report)
+        errx(EXIT_FAILURE, "--json: out of memory");
+    json_dumpf(report, out, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
+    fputc('\n', out);
+    json_decref(report);
+}
+
 void report_json(FILE *out, const struct results *results) {
     json_t *rows = json_array(), *warnings = json_array();
     for (int i = 0; i < results->row_count; i++)
@@ -134,11 +142,56 @@ void report_json(FILE *out, const struct results *results) {
                   of_rounds(&results->scene_cpu_ms), "rows", rows, "warnings", warnings,
                   "recommendation", "row", results->recommended ? results->recommended->name : NULL,
                   "text", results->advice.bytes);
-    if (!report)
-        errx(EXIT_FAILURE, "--json: out of memory");
-    json_dumpf(report, out, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
-    fputc('\n', out);
-    json_decref(report);
+    write_json(out, report);
+}
+
+static json_t *of_way(const struct way *way) {
+    return json_pack("{ss ss ss ss? sI}", "name", way->kind->name, "state",
+                     row_state_name(way->state), "reason", way->reason.bytes, "method_used",
+                     way->method_used, "checked", (json_int_t)way->checked);
+}
+
+static json_t *of_sweep_row(const struct sweep *sweep, const struct sweep_row *row) {
+    json_t *object = of_way(&row->way);
+    if (!way_works(&row->way))
+        return object;
+    json_t *sizes = json_array();
+    for (int i = 0; i < sweep->size_count; i++)
+        json_array_append_new(
+            sizes,
+            json_pack("{so si si so so}", "name",
+                      json_sprintf("%dx%d", sweep->sizes[i].width, sweep->sizes[i].height), "width",
+                      sweep->sizes[i].width, "height", sweep->sizes[i].height, "median_ms",
+                      number(row->median_ms[i]), "ratio", number(sweep_ratio(sweep, row, i))));
+    json_object_update_new(object, json_pack("{so so}", "sizes", sizes, "unpaced_frames_per_second",
+                                             of_rounds(&row->frames_per_second)));
+    return object;
+}
+
+static json_t *of_sweep_start(const struct sweep *sweep) {
+    const struct sweep_start *start = &sweep->start;
+    const struct sweep_size size = sweep->sizes[sweep->size_count - 1];
+    json_t *object = of_way(&start->way);
+    if (way_works(&start->way))
+        json_object_update_new(object,
+                               json_pack("{si si sf so sf s{sf sf}}", "width", size.width, "height",
+                                         size.height, "first_ms", start->first_ms, "later_ms",
+                                         of_rounds(&start->later_ms), "prepare_ms",
+                                         start->prepare_ms, "prepared_submit_ms", "median",
+                                         start->submit_median_ms, "worst", start->submit_worst_ms));
+    return object;
+}
+
+void report_sweep_json(FILE *out, const struct sweep *sweep) {
+    json_t *rows = json_array();
+    for (int i = 0; i < WAY_COUNT; i++)
+        json_array_append_new(rows, of_sweep_row(sweep, &sweep->rows[i]));
+    write_json(out, json_pack("{ss sb s{ss ss ss sb} s{si} sf so so}", "gltap_version",
+                              gltap_version(), "passed", sweep_is_sound(sweep), "machine",
+                              "renderer", sweep->renderer.bytes, "vendor", sweep->vendor.bytes,
+                              "gl_version", sweep->version.bytes, "software", sweep->software,
+                              "settings", "slot_count", sweep->slot_count, "seconds",
+                              sweep->seconds, "rows", rows, "start", of_sweep_start(sweep)));
 }
 
 /* A run with JPEG has four more columns, of which the other rows fill only the first. */

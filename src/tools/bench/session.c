@@ -94,18 +94,35 @@ static double seconds_so_far(const struct session *session) {
     return (double)(gltap_now_ns() - session->start_ns) / 1e9;
 }
 
+static void open_row(struct session *session, int index) {
+    struct results *results = session->results;
+    if (progress_due(&session->progress))
+        progress_show(&session->progress, "warming up: %s", results->rows[index].name);
+    session->runners[index].origin_ns = session->start_ns;
+    runner_open(&session->runners[index], &results->rows[index], &session->stage, &session->checker,
+                results->settings.slot_count);
+}
+
+/* AUTO takes CUDA once the process runs it. Its rows open before that, so that they show what a
+ * program without CUDA gets. */
+static bool opens_before_cuda(const struct row *row) {
+    const char *forced = getenv("GLTAP_METHOD");
+    return row->method->automatic && !(forced && *forced);
+}
+
 static void open_rows(struct session *session) {
     struct results *results = session->results;
+    for (int i = 0; i < results->row_count && !interrupted; i++) {
+        if (opens_before_cuda(&results->rows[i]))
+            open_row(session, i);
+    }
     const footprint before = machine_memory();
     const int64_t start_ns = gltap_now_ns();
     if (contender_start_cuda())
         results->cuda_start = machine_footprint(before, start_ns, gltap_now_ns());
     for (int i = 0; i < results->row_count && !interrupted; i++) {
-        if (progress_due(&session->progress))
-            progress_show(&session->progress, "warming up: %s", results->rows[i].name);
-        session->runners[i].origin_ns = session->start_ns;
-        runner_open(&session->runners[i], &results->rows[i], &session->stage, &session->checker,
-                    results->settings.slot_count);
+        if (!opens_before_cuda(&results->rows[i]))
+            open_row(session, i);
     }
 }
 

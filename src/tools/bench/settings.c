@@ -34,6 +34,9 @@ static const char help[] =
     "  --changed PERCENT  redraw only that share of the rows, and add a row for delta transfer\n"
     "  --device best|N    the GPU with the most memory bandwidth, or a number from `gltap "
     "devices`\n"
+    "  --at-once          measure instead a frame that is needed at once, from 84x84 to 4K, and\n"
+    "                     a tap's start. It takes --size, --frames, --slot-count, --device, "
+    "--json\n"
     "  --json FILE        write every figure\n"
     "  --csv FILE         write a line for each frame\n"
     "  --html FILE        write one page with the tables and plots\n"
@@ -54,6 +57,7 @@ enum {
     LOAD,
     CHANGED,
     DEVICE,
+    AT_ONCE,
     FIRST_REPORT
 };
 
@@ -68,6 +72,7 @@ static const struct option options[] = {
     {"load-ms", required_argument, NULL, LOAD},
     {"changed", required_argument, NULL, CHANGED},
     {"device", required_argument, NULL, DEVICE},
+    {"at-once", no_argument, NULL, AT_ONCE},
     {"json", required_argument, NULL, FIRST_REPORT + REPORT_JSON},
     {"csv", required_argument, NULL, FIRST_REPORT + REPORT_CSV},
     {"html", required_argument, NULL, FIRST_REPORT + REPORT_HTML},
@@ -86,6 +91,7 @@ static const char *method_or_all(int choice) {
 typedef struct parse {
     struct settings settings;
     bool some_method, all_methods, some_jpeg;
+    const char *not_for_sweep; /* an option that was given, and that --at-once cannot take */
 } parse;
 
 static bool add_method(parse *state, const char *word) {
@@ -170,6 +176,9 @@ static bool apply(parse *state, int option, char *word) {
         return read_amount("--changed", word, "%", &settings->changed_percent);
     case DEVICE:
         return choice_of_egl_device(word, &settings->device);
+    case AT_ONCE:
+        settings->at_once = true;
+        return true;
     case 'h':
         fputs(help, stdout);
         exit(EXIT_SUCCESS);
@@ -184,6 +193,11 @@ static bool apply(parse *state, int option, char *word) {
         settings->paths[option - FIRST_REPORT] = word;
         return true;
     }
+}
+
+static bool suits_sweep(int option) {
+    return option == AT_ONCE || option == SIZE || option == FRAMES || option == SLOT_COUNT ||
+           option == DEVICE || option == FIRST_REPORT + REPORT_JSON;
 }
 
 static void settle_jpeg(parse *state) {
@@ -209,10 +223,15 @@ struct settings settings_parse(int argc, char **argv) {
         .settings = {.frames = 60, .slot_count = 4, .load_ms = 3, .changed_percent = 100}};
     struct settings *settings = &state.settings;
     argv[0] = program_invocation_short_name; /* getopt's messages then start as ours do */
-    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+    for (int option, index = 0; (option = getopt_long(argc, argv, "h", options, &index)) != -1;) {
         if (!apply(&state, option, optarg))
             exit(EXIT_USAGE);
+        if (!suits_sweep(option))
+            state.not_for_sweep = options[index].name;
     }
+    if (settings->at_once && state.not_for_sweep)
+        errx(EXIT_USAGE, "--at-once does not take --%s; leave out one of them",
+             state.not_for_sweep);
     if (optind < argc)
         errx(EXIT_USAGE,
              "'%s' is not an option (a list takes commas); `gltap bench --help` has them",

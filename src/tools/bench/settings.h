@@ -30,6 +30,7 @@ struct settings {
     int format_count;
     int quality; /* 0 if none of the formats is JPEG */
     bool window;
+    bool at_once; /* the sweep of sizes, in place of the usual rows */
     int frames, slot_count;
     bool frames_given;
     double load_ms, changed_percent;

@@ -123,9 +123,13 @@ text tables_conditions(const struct results *results) {
     return line;
 }
 
-text tables_remark(const struct row *row) {
+const char *tables_state_words(row_state state) {
     static const char *const states[] = {
         [ROW_UNAVAILABLE] = "not measured", [ROW_FAILED] = "FAILED", [ROW_WRONG] = "WRONG PIXELS"};
+    return states[state];
+}
+
+text tables_remark(const struct row *row) {
     const char *reason = row->reason.bytes;
     const size_t name_length = strlen(row->method->name);
     /* With "it" in place of the method's name, rows that have one cause get the same remark. */
@@ -133,7 +137,7 @@ text tables_remark(const struct row *row) {
         strncmp(reason, row->method->name, name_length) == 0 && reason[name_length] == ' ';
     text remark = {""};
     if (row->state != ROW_MEASURED)
-        text_add(&remark, "%s: %s%s", states[row->state], named ? "it" : "",
+        text_add(&remark, "%s: %s%s", tables_state_words(row->state), named ? "it" : "",
                  named ? reason + name_length : reason);
     else if (row->method->automatic || row->delta)
         text_add(&remark, "uses %s. %s", row->method_used->name, reason);

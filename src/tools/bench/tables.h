@@ -38,6 +38,9 @@ bool table_is_empty(const struct table *table, const struct results *results);
 /* The run's conditions, in one line. */
 text tables_conditions(const struct results *results);
 
+/* For any state but ROW_MEASURED. */
+const char *tables_state_words(row_state state);
+
 /* What there is to say of a row beside its figures; empty if nothing. */
 text tables_remark(const struct row *row);
 

@@ -246,7 +246,10 @@ struct steps readback_time_format(struct readback *readback, gltap_format format
     const pattern_area whole = readback->whole;
     pattern *expected = pattern_create(format, whole.width, whole.height, 0);
     struct trial trial = {readback, name.bytes, read_by_tap, whole, .pattern = expected};
-    const gltap_config config = {.format = format, .slot_count = 1};
+    /* AUTO might choose otherwise by now, since measuring the link starts CUDA. */
+    gltap_stats first = {0};
+    gltap_get_stats(readback->tap, &first);
+    const gltap_config config = {.method = first.method, .format = format, .slot_count = 1};
     struct steps steps = {0};
     if (!expected)
         report_missing(readback->report, name.bytes, GLTAP_ERR_MEMORY, "out of host memory");
