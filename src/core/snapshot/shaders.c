@@ -71,6 +71,7 @@ static void write_constants(char *text, size_t size, const struct driver *driver
         SAME(MODEL_DEPTH),
         SAME(MODEL_RAW),
         {"TEXTURE_UNIT", (int)driver->texture_unit},
+        {"HIDES_UNIFORMS", driver->quirks.keeps_old_uniforms},
         {"GROUP_HEIGHT",
          variant->pass == PASS_JPEG_CODE ? JPEG_INTERVAL_BLOCKS / GROUP_WIDTH : GROUP_HEIGHT},
         {"ACCESS", variant->access},
