@@ -31,6 +31,8 @@ struct quirks gltap_find_quirks(const char *vendor, const char *renderer, const 
         .signals_shared_fences_early = strstr(renderer, "zink") && mesa_release(version) < 25,
         /* Seen in 22.3 and 25.0. On 26, the workaround still spares a build for each new value. */
         .keeps_old_uniforms = strstr(renderer, "zink") && software,
+        /* Seen in 26.2, and not in 25.0. */
+        .resolves_drawn_layer = strstr(renderer, "zink") && mesa_release(version) >= 25,
         /* A software renderer runs shaders only when it is told to, which is to try out what a GPU
          * does. So it takes both ways. */
         .smallest_quiet_copy = nvidia && !strstr(renderer, "Tegra") ? 256 << 10

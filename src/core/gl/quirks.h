@@ -39,6 +39,8 @@ struct quirks {
     bool signals_shared_fences_early;
     /* It builds the values of uniforms into a compute shader, and may later run the wrong build. */
     bool keeps_old_uniforms;
+    /* While a multisampled array is being drawn to, a resolve takes that layer and not its own. */
+    bool resolves_drawn_layer;
     /* From this size on, a copy to the host on the second context runs on a copy engine, beside the
      * application's drawing. A smaller one interrupts the drawing. SIZE_MAX where no copy is known
      * to run so, or where the GPU shares the host's memory. */

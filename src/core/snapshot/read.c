@@ -63,6 +63,15 @@ gltap_status gltap_read_prepare(struct guard *guard, struct reader *reader,
     return gltap_check_offered(guard->gl, &image->reading);
 }
 
+/* A blit does not count as drawing somewhere else, but a clear does. */
+static void leave_drawn_layer(struct guard *guard, const struct image *image) {
+    if (!guard->driver->quirks.resolves_drawn_layer ||
+        (image->target != GL_TEXTURE_2D_MULTISAMPLE_ARRAY && image->kind != IMAGE_BORROWED))
+        return;
+    gltap_guard_framebuffer(guard, GL_DRAW_FRAMEBUFFER, guard->driver->stamp_framebuffer);
+    guard->gl->ClearBufferuiv(GL_COLOR, 0, (GLuint[4]){0});
+}
+
 static void resolve(struct guard *guard, const struct reader *reader, const struct image *image) {
     const struct texel *texel = &image->texel;
     const struct rectangle *crop = &image->crop;
@@ -72,6 +81,7 @@ static void resolve(struct guard *guard, const struct reader *reader, const stru
     int right = crop->x + crop->width;
     int top = crop->y + crop->height;
     gltap_guard_plain_writes(guard);
+    leave_drawn_layer(guard, image);
     gltap_guard_framebuffer(guard, GL_DRAW_FRAMEBUFFER, reader->framebuffer);
     guard->gl->BlitFramebuffer(crop->x, crop->y, right, top, crop->x, crop->y, right, top, mask,
                                GL_NEAREST);
