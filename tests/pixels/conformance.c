@@ -94,6 +94,13 @@ static bool asks_for_part(const struct choice *choice) {
            request->height % image->height || !all_layers;
 }
 
+/* Whether glGetTexImage or glGetTextureSubImage is sure to reach the source. */
+static bool can_be_copied_out(const struct test_context *context, const struct choice *choice) {
+    return !context->gles && choice->plan.target != GL_RENDERBUFFER &&
+           choice->plan.naming == SOURCE_BY_NAME &&
+           (context->version >= 45 || !asks_for_part(choice));
+}
+
 static const char *missing_depth_extension(const struct test_context *context,
                                            const struct choice *choice, gltap_format frame) {
     GLenum attachment = choice->plan.request.attachment;
@@ -118,6 +125,9 @@ static const char *excuse(struct painter *painter, const struct choice *choice,
         return "llvmpipe changes 24-bit depth as it resolves";
     if (choice->multisampled && choice->plan.request.attachment == GL_FRONT && context->nvidia)
         return "NVIDIA reads black from a multisampled front buffer";
+    if (context->mesa && frame == GLTAP_FORMAT_RAW && format->internal == GL_RGB9_E5 &&
+        !can_be_copied_out(context, choice))
+        return "Mesa's glReadPixels clamps packed RGB9_E5";
     if (!context->gles)
         return context->version < 45 && asks_for_part(choice) &&
                        !source_is_attachable(painter, &choice->plan, &choice->image)
@@ -281,11 +291,11 @@ static void run_tap(struct run *run, uint64_t first, uint64_t end) {
     run->route = &test_routes[route];
     if (only && !strstr(run->route->name, only))
         return;
-    run->due[route] += end - first;
     /* A round gives each route every format, and three rounds do so on each API. Neighbouring taps
      * differ in all three, for the sake of short runs. */
     run->config = choose_config((context + 4 * route + round) % FORMATS, &random);
     run->stage = enter_stage(run, (int)context);
+    run->due[route] += run->stage->context ? end - first : 0;
     const char *obstacle = run->stage->context
                                ? test_route_obstacle(run->route, run->stage->context)
                                : "the driver has no such context";

@@ -33,6 +33,7 @@ struct quirks gltap_find_quirks(const char *vendor, const char *renderer, const 
         .keeps_old_uniforms = strstr(renderer, "zink") && software,
         /* Seen in 26.2, and not in 25.0. */
         .resolves_drawn_layer = strstr(renderer, "zink") && mesa_release(version) >= 25,
+        .clamps_shared_exponents = mesa,
         /* A software renderer runs shaders only when it is told to, which is to try out what a GPU
          * does. So it takes both ways. */
         .smallest_quiet_copy = nvidia && !strstr(renderer, "Tegra") ? 256 << 10

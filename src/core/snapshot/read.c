@@ -51,11 +51,25 @@ static gltap_status prepare_resolve(struct guard *guard, struct reader *reader,
     return GLTAP_OK;
 }
 
+static gltap_status avoid_clamping(const struct driver *driver, struct reader *reader,
+                                   const struct image *image) {
+    if (!driver->quirks.clamps_shared_exponents ||
+        image->reading.type != GL_UNSIGNED_INT_5_9_9_9_REV)
+        return GLTAP_OK;
+    if (!can_copy_out(driver, image))
+        return FAIL(GLTAP_ERR_UNSUPPORTED,
+                    "Mesa clamps this RGB9_E5 source to 1 when it is read as RAW; name a whole "
+                    "texture on desktop GL, or ask for RGBA32F");
+    reader->unattachable = true;
+    return GLTAP_OK;
+}
+
 gltap_status gltap_read_prepare(struct guard *guard, struct reader *reader,
                                 const struct image *image) {
     reader->unattachable = !gltap_select_first_layer(guard, image);
     if (reader->unattachable && !can_copy_out(guard->driver, image))
         return gltap_refuse_unattachable(image);
+    TRY(avoid_clamping(guard->driver, reader, image));
     if (image_needs_resolve(image))
         TRY(prepare_resolve(guard, reader, image));
     else
