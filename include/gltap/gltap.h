@@ -41,7 +41,7 @@ typedef enum gltap_status {
     GLTAP_OK = 0,
     GLTAP_AGAIN = 1,   /* acquire: no frame within the timeout */
     GLTAP_DROPPED = 2, /* submit: no free slot, so this frame was not captured */
-    GLTAP_SKIPPED = 3, /* submit: the window has no area (minimised) */
+    GLTAP_SKIPPED = 3, /* submit: the window is minimised, or a resize took its picture */
     GLTAP_END = 4,     /* acquire: the stream has ended, and no frame is left */
     GLTAP_ERR_ARGUMENT = -1,
     GLTAP_ERR_UNSUPPORTED = -2, /* a valid request that this context or machine cannot serve */

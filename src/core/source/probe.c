@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PROBE_PIXELS = MAX_SIDE + 1, LARGEST_PIXEL = 16 };
+enum { PROBE_PIXELS = MAX_SIDE + 1, LARGEST_PIXEL = 16, CORNER_BYTES = 4 * LARGEST_PIXEL };
 
 static int count_written(const struct guard *guard, const struct reading *reading, uint8_t *memory,
                          bool across) {
@@ -57,6 +57,14 @@ gltap_status gltap_probe_size(struct guard *guard, struct probe *probe, struct i
     return GLTAP_OK;
 }
 
+/* Reads two by two pixels, of which only the first lies in a buffer of this size. */
+static void read_corner(const struct guard *guard, const struct reading *reading, int width,
+                        int height, uint8_t corner[CORNER_BYTES]) {
+    for (int index = 0; index < CORNER_BYTES; index++)
+        corner[index] = (uint8_t)(0x5a + 0x69 * index);
+    guard->gl->ReadPixels(width - 1, height - 1, 2, 2, reading->format, reading->type, corner);
+}
+
 gltap_status gltap_confirm_window_size(struct guard *guard, struct probe *probe,
                                        struct image *image) {
     int width = image->width;
@@ -65,9 +73,13 @@ gltap_status gltap_confirm_window_size(struct guard *guard, struct probe *probe,
         return GLTAP_OK;
     probe->window_width = probe->window_height = 0;
     TRY(prepare(guard, probe, image));
+    uint8_t before[CORNER_BYTES], after[CORNER_BYTES];
+    read_corner(guard, &image->reading, width, height, before);
     if (!measure(guard, probe, image) || (image->width == width && image->height == height)) {
         probe->window_width = width;
         probe->window_height = height;
     }
-    return GLTAP_OK;
+    /* A read can itself make the driver resize the buffers, and the picture is then gone. */
+    read_corner(guard, &image->reading, width, height, after);
+    return memcmp(before, after, sizeof before) == 0 ? GLTAP_OK : GLTAP_SKIPPED;
 }

@@ -24,7 +24,8 @@ struct probe {
 gltap_status gltap_probe_size(struct guard *guard, struct probe *probe, struct image *image);
 
 /* A window's buffers take on its new size only at some later swap. So after a change of size they
- * are measured on each submit, until they agree with what the window system says. */
+ * are measured on each submit, until they agree with what the window system says.
+ * GLTAP_SKIPPED if they changed their size after the drawing. */
 gltap_status gltap_confirm_window_size(struct guard *guard, struct probe *probe,
                                        struct image *image);
 
