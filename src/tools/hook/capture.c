@@ -315,12 +315,14 @@ static void before_swap(const struct swap *swap) {
     pthread_mutex_unlock(&mutex);
 }
 
-/* A tap with no thread must be polled, or each frame would wait for the next swap. */
+/* A tap with no thread must be polled, or each frame would wait for the next swap. Once the program
+ * lets go of its context, such a tap can deliver no more. So if it may lose nothing, it waits now.
+ */
 static void after_swap(const struct swap *swap) {
     if (!state.threadless || !window_owner_is(swap->window) || pthread_mutex_trylock(&mutex) != 0)
         return;
     if (state.tap && !state.over)
-        gltap_poll(state.tap);
+        (patience_ns() == GLTAP_FOREVER ? gltap_flush : gltap_poll)(state.tap);
     pthread_mutex_unlock(&mutex);
 }
 
