@@ -18,7 +18,7 @@ declare -ra test_packages=(
     g++ git file python3 dpkg-dev libcmocka-dev libgles-dev libsdl2-dev xvfb xauth
     libplacebo-dev libxml2-dev ffmpeg glmark2-x11 glmark2-es2-x11 bsdutils libosmesa6
     qt6-base-dev libqt6opengl6-dev cmark-gfm
-    libffmpeg-nvenc-dev libva-dev
+    libffmpeg-nvenc-dev libva-dev libwayland-dev wayland-protocols
 )
 
 has() {

@@ -3,6 +3,10 @@ add_library(gltap::test-random ALIAS gltap-test-random)
 target_include_directories(gltap-test-random PUBLIC ..)
 gltap_warnings(gltap-test-random)
 
+add_library(gltap-test-driver STATIC driver.c)
+target_include_directories(gltap-test-driver PUBLIC ..)
+gltap_warnings(gltap-test-driver)
+
 find_package(Threads REQUIRED)
 pkg_check_modules(window_systems REQUIRED IMPORTED_TARGET egl glx x11)
 
@@ -16,7 +20,8 @@ gltap_add_glad(gltap-test-glad --merge --api gl:compatibility=4.6,gles2=3.2
 add_library(gltap-test-support STATIC capture.c context.c egl.c glx.c objects.c routes.c)
 add_library(gltap::test-support ALIAS gltap-test-support)
 target_link_libraries(gltap-test-support PUBLIC gltap::gltap gltap-test-glad gltap-test-random
-                      PkgConfig::cmocka PkgConfig::window_systems Threads::Threads m)
+                      gltap-test-driver PkgConfig::cmocka PkgConfig::window_systems
+                      Threads::Threads m)
 gltap_warnings(gltap-test-support)
 
 if(GLTAP_HAVE_CUDA)

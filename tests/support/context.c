@@ -1,3 +1,4 @@
+#include "driver.h"
 #include "platform.h"
 
 #include <pthread.h>
@@ -72,6 +73,9 @@ static const char *start(struct test_context *context) {
     context->version = current_version();
     load_functions(context);
     describe(context);
+    /* A thread names itself only once it has started. */
+    glFinish();
+    test_driver_note((const char *)glGetString(GL_RENDERER), (const char *)glGetString(GL_VERSION));
     return NULL;
 }
 

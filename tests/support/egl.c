@@ -3,6 +3,7 @@
 #define EGL_NO_X11
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_DEVICES = 32, MAX_CONFIGS = 512 };
@@ -35,7 +36,7 @@ static EGLDisplay open_device(bool software) {
 /* Never terminated: an unloaded driver would leave the sanitizers no names for its frames. */
 static EGLDisplay shared_display(void) {
     static EGLDisplay display;
-    if (!display)
+    if (!display && !getenv("LIBGL_ALWAYS_SOFTWARE"))
         display = open_device(false);
     if (!display)
         display = open_device(true);
@@ -107,8 +108,9 @@ static void egl_create(struct test_context *context, int version) {
         end = append(end, EGL_CONTEXT_OPENGL_PROFILE_MASK,
                      options->api == TEST_GL_CORE ? EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT
                                                   : EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT);
+    /* EGL_CONTEXT_OPENGL_DEBUG came with EGL 1.5, which softpipe lacks. */
     if (options->debug)
-        end = append(end, EGL_CONTEXT_OPENGL_DEBUG, EGL_TRUE);
+        end = append(end, EGL_CONTEXT_FLAGS_KHR, EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR);
     if (options->no_error)
         end = append(end, EGL_CONTEXT_OPENGL_NO_ERROR_KHR, EGL_TRUE);
     /* Mesa takes the reset strategy under one name for GL and under another for GLES. */

@@ -1,6 +1,7 @@
 #include "routes.h"
 
 #include "capture.h"
+#include "driver.h"
 #include "random.h"
 
 #include <inttypes.h>
@@ -61,7 +62,10 @@ const char *test_route_fault(const struct test_route *route, gltap *tap,
         return gltap_last_error();
     if (stats.method != route->method)
         return describe_fault("the wrong method", &stats);
-    if (stats.threaded == detour.no_thread)
+    /* Only readpixels has a thread that needs no context. */
+    bool threaded = !detour.no_thread &&
+                    (route->method == GLTAP_METHOD_READPIXELS || !test_driver_has_one_context());
+    if (stats.threaded != threaded)
         return describe_fault("the wrong threading", &stats);
     /* A frame that was dropped or failed may not have got as far as being converted. */
     uint64_t least = route->gpu ? detour.on_cpu : stats.delivered + stats.pending;
