@@ -27,6 +27,8 @@ struct quirks gltap_find_quirks(const char *vendor, const char *renderer, const 
         .misreports_attached_layer = mesa,
         .may_average_depth = !mesa && !nvidia,
         .resolve_changes_depth24 = software,
+        /* Seen on llvmpipe in 22.3, and not in 26. The releases between them are untried. */
+        .mishandles_foreign_deletion = mesa && mesa_release(version) < 26,
         /* Seen in 22.3, and not in 25. The releases between them are untried. */
         .signals_shared_fences_early = strstr(renderer, "zink") && mesa_release(version) < 25,
         /* Seen in 22.3 and 25.0. On 26, the workaround still spares a build for each new value. */

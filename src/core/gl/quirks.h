@@ -35,6 +35,9 @@ struct quirks {
     bool may_average_depth;
     /* A resolve changes 24-bit depth values. */
     bool resolve_changes_depth24;
+    /* If another context deletes a compute program, this one later unbinds whichever it then has,
+     * and its next dispatch crashes. */
+    bool mishandles_foreign_deletion;
     /* A fence signals too early if a second context polls it. */
     bool signals_shared_fences_early;
     /* It builds the values of uniforms into a compute shader, and may later run the wrong build. */

@@ -40,6 +40,13 @@ void gltap_rescue_frames(gltap *tap) {
     gltap_ring_held_slots(&tap->ring, rescue, tap);
 }
 
+static void free_shared_from_second_context(gltap *tap) {
+    /* The programs then go when the application's context does. */
+    if (tap->driver.quirks.mishandles_foreign_deletion)
+        tap->snapshot.packer.shaders = (struct shaders){0};
+    gltap_free_shared(tap);
+}
+
 static void work(void *user) {
     gltap *tap = user;
     struct context *context = tap->driver.context;
@@ -62,7 +69,7 @@ static void work(void *user) {
 
     if (tap->transport.second_context && tap->worker.parting != TOUCH_NOTHING) {
         if (tap->worker.parting == FREE_SHARED)
-            gltap_free_shared(tap);
+            free_shared_from_second_context(tap);
         context->system->close_second(context);
     }
 }
