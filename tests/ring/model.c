@@ -5,13 +5,14 @@
 
 #include <string.h>
 
-enum { STEPS = 300, ROUNDS = 300, FRAME_BYTES = 16 };
+enum { STEPS = 300, ROUNDS = 300, FRAME_BYTES = 16, LATER_PARTS = 3 };
 
 enum fate { IN_FLIGHT, WAITING, HELD, RETURNED, DROPPED, FAILED };
 
 struct record {
     enum fate fate;
-    int slot, references;
+    int slot, references, deferred, later_parts;
+    int turn; /* in the order of all commits, trials included */
     const gltap_frame *frame;
 };
 
@@ -20,11 +21,13 @@ struct model {
     struct test_random random;
     gltap_config config;
     struct record records[STEPS]; /* by index */
-    int count;
+    int count, turns;
+    int trials[RING_MAX_SLOTS]; /* the turn of the slot's trial frame, or 0 */
     uint64_t skipped, bytes;
     bool ended;
     gltap_status fatal;
     uint8_t memory[RING_MAX_SLOTS][FRAME_BYTES];
+    gltap_frame later_parts[RING_MAX_SLOTS][LATER_PARTS];
 };
 
 static int count_of(const struct model *model, enum fate fate) {
@@ -46,27 +49,54 @@ static void turn_all(struct model *model, enum fate from, enum fate to) {
         record->fate = to;
 }
 
-static uint64_t free_slots(const struct model *model) {
+static uint64_t slots_of(const struct model *model, enum fate fate) {
     uint64_t slots = 0;
-    for (int slot = 0; slot < model->config.slot_count; slot++)
-        slots |= UINT64_C(1) << slot;
     for (int index = 0; index < model->count; index++)
-        if (model->records[index].fate <= HELD)
-            slots &= ~(UINT64_C(1) << model->records[index].slot);
+        if (model->records[index].fate == fate)
+            slots |= UINT64_C(1) << model->records[index].slot;
     return slots;
+}
+
+static uint64_t pending_slots(const struct model *model) {
+    uint64_t slots = slots_of(model, IN_FLIGHT) | slots_of(model, WAITING);
+    for (int slot = 0; slot < RING_MAX_SLOTS; slot++)
+        slots |= (uint64_t)(model->trials[slot] != 0) << slot;
+    return slots;
+}
+
+static uint64_t free_slots(const struct model *model) {
+    uint64_t all = UINT64_MAX >> (RING_MAX_SLOTS - model->config.slot_count);
+    return all & ~pending_slots(model) & ~slots_of(model, HELD);
+}
+
+/* Its slot, or -1. */
+static int oldest_trial(const struct model *model) {
+    int oldest = -1;
+    for (int slot = 0; slot < RING_MAX_SLOTS; slot++)
+        if (model->trials[slot] && (oldest < 0 || model->trials[slot] < model->trials[oldest]))
+            oldest = slot;
+    return oldest;
+}
+
+static bool has_any_in_flight(struct model *model) {
+    return oldest(model, IN_FLIGHT) || oldest_trial(model) >= 0;
+}
+
+static void end_stream(struct model *model, enum fate of_those_in_flight) {
+    turn_all(model, IN_FLIGHT, of_those_in_flight);
+    memset(model->trials, 0, sizeof model->trials);
+    model->ended = true;
 }
 
 static void finish(struct model *model) {
     gltap_ring_finish(&model->ring);
-    turn_all(model, IN_FLIGHT, FAILED);
-    model->ended = true;
+    end_stream(model, FAILED);
 }
 
 static void cancel(struct model *model) {
     gltap_ring_cancel(&model->ring);
-    turn_all(model, IN_FLIGHT, DROPPED);
     turn_all(model, WAITING, DROPPED);
-    model->ended = true;
+    end_stream(model, DROPPED);
 }
 
 static void fail_stream(struct model *model) {
@@ -76,8 +106,7 @@ static void fail_stream(struct model *model) {
     gltap_set_error("something else");
     if (!model->ended)
         model->fatal = status;
-    turn_all(model, IN_FLIGHT, FAILED);
-    model->ended = true;
+    end_stream(model, FAILED);
 }
 
 static void check_status(const struct model *model, gltap_status status, gltap_status expected) {
@@ -119,21 +148,49 @@ static void submit(struct model *model) {
         (test_random_one_in(&model->random, 2) ? cancel : fail_stream)(model);
     gltap_frame frame = {.tag = 1000 + model->count, .plane_count = 2, .submit_ns = gltap_now_ns()};
     frame.planes[0] = (gltap_plane){.stride = FRAME_BYTES / 2, .rows = 1};
+    int later_parts = test_random_between(&model->random, 0, LATER_PARTS);
+    for (int number = later_parts - 1; number >= 0; number--) {
+        gltap_frame *part = &model->later_parts[slot][number];
+        *part = (gltap_frame){.tag = frame.tag, .pts = number, .next = frame.next};
+        frame.next = part;
+    }
     gltap_ring_commit(&model->ring, slot, &frame, false);
     gltap_ring_end_call(&model->ring, slot);
     enum fate fate = model->fatal ? FAILED : model->ended ? DROPPED : IN_FLIGHT;
-    model->records[model->count++] = (struct record){.fate = fate, .slot = slot};
+    model->records[model->count++] = (struct record){
+        .fate = fate, .slot = slot, .later_parts = later_parts, .turn = ++model->turns};
+}
+
+static void send_trial(struct model *model) {
+    int slot = test_random_between(&model->random, 0, model->config.slot_count - 1);
+    if (model->ended)
+        return;
+    bool is_free = free_slots(model) >> slot & 1;
+    assert_int_equal(gltap_ring_reserve_free(&model->ring, slot), is_free);
+    if (!is_free)
+        return;
+    if (test_random_one_in(&model->random, 300))
+        cancel(model);
+    gltap_ring_commit_trial(&model->ring, slot);
+    model->trials[slot] = model->ended ? 0 : ++model->turns;
 }
 
 static void complete(struct model *model) {
     struct record *record = oldest(model, IN_FLIGHT);
+    bool arrives = !test_random_one_in(&model->random, 8);
+    int trial = oldest_trial(model);
+    if (trial >= 0 && (!record || model->trials[trial] < record->turn)) {
+        gltap_ring_complete(&model->ring, trial, arrives ? model->memory[trial] : NULL, FRAME_BYTES,
+                            0);
+        model->trials[trial] = 0;
+        return;
+    }
     if (!record) {
         /* A frame may arrive after the stream has ended without it. */
         if (model->ended)
             gltap_ring_complete(&model->ring, 0, model->memory[0], FRAME_BYTES, 0);
         return;
     }
-    bool arrives = !test_random_one_in(&model->random, 8);
     gltap_ring_complete(&model->ring, record->slot, arrives ? model->memory[record->slot] : NULL,
                         FRAME_BYTES, arrives ? FRAME_BYTES : 0);
     record->fate = arrives ? WAITING : FAILED;
@@ -148,6 +205,20 @@ static void check_frame(const struct model *model, const struct record *record) 
     assert_int_equal(frame->size, FRAME_BYTES);
     assert_ptr_equal(frame->planes[1].data, frame->data + FRAME_BYTES / 2);
     assert_true(frame->call_ns >= 0 && frame->ready_ns >= frame->submit_ns);
+    const gltap_frame *part = frame->next;
+    for (int number = 0; number < record->later_parts; number++, part = part->next) {
+        assert_ptr_equal(part, &model->later_parts[record->slot][number]);
+        assert_true(part->tag == frame->tag && part->pts == number);
+        assert_int_equal(part->index, frame->index);
+        assert_true(part->call_ns == frame->call_ns && part->ready_ns == frame->ready_ns);
+    }
+    assert_null(part);
+}
+
+static void hand_out(struct record *record, const gltap_frame *frame, int references) {
+    record->fate = references ? HELD : RETURNED;
+    record->references = references;
+    record->frame = frame;
 }
 
 static void acquire(struct model *model) {
@@ -161,12 +232,12 @@ static void acquire(struct model *model) {
     struct record *record = oldest(model, WAITING);
     if (record) {
         assert_int_equal(status, GLTAP_OK);
-        *record = (struct record){HELD, record->slot, 1, frame};
+        hand_out(record, frame, 1);
         check_frame(model, record);
     } else if (model->ended) {
         check_status(model, status, model->fatal ? model->fatal : GLTAP_END);
     } else {
-        bool waits = if_full && !free_slots(model) && oldest(model, IN_FLIGHT);
+        bool waits = if_full && !free_slots(model) && has_any_in_flight(model);
         assert_int_equal(status, waits ? GLTAP_ERR_TIMEOUT : GLTAP_AGAIN);
     }
 }
@@ -175,7 +246,7 @@ static void on_frame(const gltap_frame *frame, void *user) {
     struct model *model = user;
     struct record *record = oldest(model, WAITING);
     assert_non_null(record);
-    *record = (struct record){RETURNED, record->slot, 0, frame};
+    hand_out(record, frame, 0);
     check_frame(model, record);
     assert_int_equal(gltap_ring_release(&model->ring, frame), GLTAP_ERR_ARGUMENT);
     assert_int_equal(gltap_ring_check_idle(&model->ring, true), GLTAP_ERR_BUSY);
@@ -185,7 +256,7 @@ static void on_frame(const gltap_frame *frame, void *user) {
     if (test_random_one_in(&model->random, 2))
         assert_int_equal(gltap_ring_release(&model->ring, frame), GLTAP_OK);
     else
-        *record = (struct record){HELD, record->slot, 1, frame};
+        hand_out(record, frame, 1);
 }
 
 static void consume(struct model *model) {
@@ -206,7 +277,7 @@ static struct record *any_held(struct model *model) {
 
 static void retain(struct model *model) {
     struct record *record = any_held(model);
-    if (!record)
+    if (!record || !record->references)
         return;
     assert_int_equal(gltap_ring_retain(&model->ring, record->frame), GLTAP_OK);
     record->references++;
@@ -217,8 +288,30 @@ static void release(struct model *model) {
     if (!record)
         return;
     check_frame(model, record);
-    assert_int_equal(gltap_ring_release(&model->ring, record->frame), GLTAP_OK);
-    if (--record->references == 0)
+    if (record->later_parts)
+        assert_int_equal(gltap_ring_release(&model->ring, record->frame->next), GLTAP_ERR_ARGUMENT);
+    int slot = record->slot;
+    bool defers = test_random_one_in(&model->random, 3);
+    gltap_status status = defers ? gltap_ring_defer(&model->ring, record->frame, &slot)
+                                 : gltap_ring_release(&model->ring, record->frame);
+    assert_int_equal(status, record->references ? GLTAP_OK : GLTAP_ERR_ARGUMENT);
+    if (status != GLTAP_OK)
+        return;
+    assert_int_equal(slot, record->slot);
+    record->deferred += defers;
+    if (--record->references + record->deferred == 0)
+        record->fate = RETURNED;
+}
+
+static void end_deferral(struct model *model) {
+    struct record *record = any_held(model);
+    if (!record || !record->deferred)
+        return;
+    bool undo = test_random_one_in(&model->random, 5);
+    check_frame(model, record);
+    gltap_ring_end_deferral(&model->ring, record->slot, undo);
+    record->references += undo;
+    if (--record->deferred + record->references == 0)
         record->fate = RETURNED;
 }
 
@@ -238,9 +331,12 @@ static void misuse(struct model *model) {
 }
 
 static void flush(struct model *model) {
-    bool waits = oldest(model, IN_FLIGHT) || (model->config.on_frame && oldest(model, WAITING));
+    bool waits = has_any_in_flight(model) || (model->config.on_frame && oldest(model, WAITING));
     gltap_status healthy = waits ? GLTAP_ERR_TIMEOUT : GLTAP_OK;
     check_status(model, gltap_ring_flush(&model->ring, NULL),
+                 model->fatal ? model->fatal : healthy);
+    healthy = oldest_trial(model) >= 0 ? GLTAP_ERR_TIMEOUT : GLTAP_OK;
+    check_status(model, gltap_ring_await_trials(&model->ring, NULL),
                  model->fatal ? model->fatal : healthy);
 }
 
@@ -259,8 +355,19 @@ static void compare(struct model *model) {
     assert_int_equal(stats.pending, count_of(model, IN_FLIGHT) + count_of(model, WAITING));
     assert_int_equal(stats.skipped, model->skipped);
     assert_int_equal(stats.bytes_transferred, model->bytes);
+    int references = 0;
+    int deferred = 0;
+    for (int index = 0; index < model->count; index++) {
+        references += model->records[index].references;
+        deferred += model->records[index].deferred;
+    }
     assert_int_equal(gltap_ring_check_idle(&model->ring, true),
-                     oldest(model, HELD) ? GLTAP_ERR_BUSY : GLTAP_OK);
+                     references ? GLTAP_ERR_BUSY : GLTAP_OK);
+    if (test_random_one_in(&model->random, 10))
+        assert_int_equal(gltap_ring_await_deferrals(&model->ring),
+                         deferred ? GLTAP_ERR_BUSY : GLTAP_OK);
+    assert_int_equal(gltap_ring_held_slots(&model->ring, NULL, NULL), slots_of(model, HELD));
+    assert_int_equal(gltap_ring_pending_slots(&model->ring), pending_slots(model));
     check_status(model, gltap_ring_check_fatal(&model->ring), model->fatal);
     if (!model->ended)
         assert_int_equal(gltap_ring_free_slots(&model->ring), free_slots(model));
@@ -268,8 +375,8 @@ static void compare(struct model *model) {
 
 static void run_round(struct model *model) {
     static void (*const calls[])(struct model *) = {
-        submit,  submit,  submit, complete, complete, consume,       consume,
-        release, release, retain, misuse,   flush,    count_skipped,
+        submit,  submit, submit, complete, complete,      consume,    consume,      release,
+        release, retain, misuse, flush,    count_skipped, send_trial, end_deferral, end_deferral,
     };
     static void (*const endings[])(struct model *) = {finish, cancel, fail_stream};
     /* A call that each round favours, so that some rings run full and others empty. */
