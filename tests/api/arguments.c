@@ -1,5 +1,5 @@
 /* What is refused before any method is involved, and the calls that need no tap. */
-#include "rig.h"
+#include "batch.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -181,6 +181,9 @@ static void auto_takes_the_fastest_method_that_works(void **state) {
         if (test_routes[route].method == GLTAP_METHOD_CUDA_SHARED &&
             !test_route_obstacle(&test_routes[route], rig->context))
             best = GLTAP_METHOD_CUDA_SHARED;
+    /* cuda/choice.c has the process that runs no CUDA. */
+    if (best == GLTAP_METHOD_CUDA_SHARED)
+        batch_start_cuda();
     assert_int_equal(method_chosen(rig, GLTAP_METHOD_AUTO), best);
     setenv("GLTAP_METHOD", "", 1);
     setenv("GLTAP_CONVERT", "", 1);

@@ -15,7 +15,7 @@ static struct notes {
     atomic_int frames, wrong, on_test_thread, with_context, inside;
     atomic_bool stay;
     _Atomic(const gltap_frame *) kept;
-    gltap_status refused[8], allowed[3], stray_release;
+    gltap_status refused[12], allowed[3], stray_release;
     char message[1024];
 } notes;
 
@@ -62,8 +62,14 @@ static void call_everything(const gltap_frame *frame, void *user) {
     gltap *tap = notes.rig->tap;
     const gltap_frame *other = NULL;
     gltap_stats stats;
+    gltap_frame described;
+    const gltap_part part = {.memory = &stats, .size = sizeof stats};
     const gltap_status refused[] = {
         gltap_submit(tap, NULL),
+        gltap_submit_parts(tap, &part, 1),
+        gltap_read(tap, &part, 1, NULL),
+        gltap_describe(tap, &part, &described),
+        gltap_prepare(tap, NULL),
         gltap_poll(tap),
         gltap_flush(tap),
         gltap_finish(tap),

@@ -2,9 +2,11 @@
 
 #include "support/random.h"
 
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -31,6 +33,30 @@ int scaled_count(int count) {
 int scaled_step(void) {
     int share = scaled_count(100);
     return share < 100 ? 100 / share : 1;
+}
+
+static bool has_tap_threads(void) {
+    glob_t names = {0};
+    bool found = false;
+    glob("/proc/self/task/*/comm", 0, NULL, &names);
+    for (size_t index = 0; index < names.gl_pathc && !found; index++) {
+        char name[16] = "";
+        FILE *file = fopen(names.gl_pathv[index], "r");
+        /* One that has just ended may have started another, which the list lacks. */
+        found =
+            !file || !fgets(name, sizeof name, file) || !strncmp(name, "gltap-", strlen("gltap-"));
+        if (file)
+            fclose(file);
+    }
+    globfree(&names);
+    return found;
+}
+
+bool await_no_tap_threads(void) {
+    for (int naps = 0; naps < 10000; naps++, nap(MILLISECOND))
+        if (!has_tap_threads())
+            return true;
+    return false;
 }
 
 pid_t child_start(int (*body)(void *user), void *user) {

@@ -19,6 +19,9 @@ int scaled_count(int count);
 /* Going through a list in steps of this size takes about that share of it. */
 int scaled_step(void);
 
+/* Waits until the process has none of the library's threads. False if that takes too long. */
+bool await_no_tap_threads(void);
+
 /* Runs `body` in a forked child under a watchdog. The child exits with what `body` returns, running
  * no exit handlers. */
 pid_t child_start(int (*body)(void *user), void *user);

@@ -122,6 +122,10 @@ bool rig_waits_on_fences(const struct rig *rig) {
     return rig->route->method != GLTAP_METHOD_READPIXELS;
 }
 
+bool rig_route_compresses(const struct test_route *route) {
+    return route->gpu || HAS_LIBJPEG;
+}
+
 static void describe_counts(const gltap_stats *stats, char *text, size_t size) {
     snprintf(text, size,
              "submitted %" PRIu64 ", delivered %" PRIu64 ", dropped %" PRIu64 ", failed %" PRIu64

@@ -53,6 +53,8 @@ gltap_status rig_acquire_none(struct rig *rig, int64_t timeout_ns);
 
 /* Whether the tap, opened with shim_get_proc, has frames that shim.fences can keep in flight. */
 bool rig_waits_on_fences(const struct rig *rig);
+/* Without a shader, that takes a library built with libjpeg. */
+bool rig_route_compresses(const struct test_route *route);
 /* Ends the test as skipped, so that the analyser too knows that nothing follows. */
 #define skip_unless(condition, reason)                                                             \
     do {                                                                                           \

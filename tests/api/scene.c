@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void colour_at(uint8_t *pixel, int x, int y, uint64_t serial) {
+void scene_colour(uint8_t *pixel, int x, int y, uint64_t serial) {
     uint32_t bits = (uint32_t)x * 0x9e3779b1U + (uint32_t)y * 0x85ebca6bU +
                     (uint32_t)(serial + 1) * 0xc2b2ae35U;
     pixel[0] = (uint8_t)(bits >> 24);
@@ -25,7 +25,7 @@ static uint8_t *make_pixels(int width, int height, uint64_t serial, bool bottom_
     uint8_t *pixel = pixels;
     for (int row = 0; row < height; row++)
         for (int x = 0; x < width; x++, pixel += 4)
-            colour_at(pixel, x, bottom_up ? row : height - 1 - row, serial);
+            scene_colour(pixel, x, bottom_up ? row : height - 1 - row, serial);
     return pixels;
 }
 
@@ -74,7 +74,7 @@ static bool host_frame_matches(const gltap_frame *frame) {
     for (int row = 0; row < frame->height; row++)
         for (int x = 0; x < frame->width; x++) {
             uint8_t expected[4];
-            colour_at(expected, x, frame->bottom_up ? row : frame->height - 1 - row, frame->tag);
+            scene_colour(expected, x, frame->bottom_up ? row : frame->height - 1 - row, frame->tag);
             const uint8_t *got = test_pixel(&frame->planes[0], x, row);
             if (memcmp(got, expected, sizeof expected) == 0)
                 continue;

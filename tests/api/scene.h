@@ -18,6 +18,9 @@ void scene_resize(struct scene *scene, int width, int height);
 gltap_source scene_paint(const struct scene *scene, uint64_t serial);
 void scene_destroy(struct scene *scene);
 
+/* The four bytes of picture `serial` at this place, in GL's coordinates. */
+void scene_colour(uint8_t *pixel, int x, int y, uint64_t serial);
+
 /* Whether a frame, in host or CUDA memory, holds the picture that its tag names. It must be RGBA8,
  * or a JPEG of the default quality. Prints the first difference. For any thread. */
 bool scene_matches(const gltap_frame *frame);

@@ -1,5 +1,5 @@
 /* An application that uses CUDA itself. */
-#include "api/rig.h"
+#include "api/batch.h"
 #include "gpu.h"
 
 #include <cuda.h>
@@ -53,16 +53,40 @@ static gltap_config cuda_config(int number) {
 
 static CUcontext current_context(void) {
     CUcontext context = NULL;
-    assert_true(CUDA_WORKS(driver.get_current(&context)));
+    assert_cuda(driver.get_current(&context));
     return context;
 }
 
 #define assert_keeps(context, call) (assert_ok(call), assert_ptr_equal(current_context(), context))
 
+static void make_calls_on_parts(struct rig *rig, gltap_memory memory, CUcontext context) {
+    static uint8_t pinned[1 << 16];
+    struct batch *batch = batch_create(memory, 4096);
+    const gltap_frame *frame = NULL;
+    gltap_frame described;
+    /* Allocating on the device made the primary context current. */
+    assert_cuda(driver.set_current(context));
+    batch_add(batch, rig, (gltap_source){.width = 20, .height = 10}, GLTAP_FORMAT_RGB8);
+    batch_paint(batch, rig);
+    assert_keeps(context, gltap_describe(rig->tap, batch->parts, &described));
+    assert_keeps(context, gltap_prepare(rig->tap, &batch->parts[0].source));
+    assert_keeps(context, gltap_pin(rig->tap, pinned, sizeof pinned));
+    assert_keeps(context, gltap_read(rig->tap, batch->parts, 1, NULL));
+    assert_keeps(context, gltap_submit_parts(rig->tap, batch->parts, 1));
+    assert_keeps(context, gltap_acquire(rig->tap, 10 * SECOND, &frame));
+    assert_keeps(context, gltap_release_after(rig->tap, frame, NULL));
+    assert_keeps(context, gltap_unpin(rig->tap, pinned));
+    batch_start_cuda();
+    assert_true(batch_is_right(batch));
+    batch_destroy(batch);
+    assert_cuda(driver.set_current(context));
+}
+
 static void make_every_call(struct rig *rig, CUcontext context) {
     for (int number = 0; number < CUDA_CONFIGS; number++) {
         gltap_config config = cuda_config(number);
         assert_keeps(context, rig_try_open(rig, &config));
+        make_calls_on_parts(rig, config.memory, context);
         for (int round = 0; round < 3; round++) {
             const gltap_frame *frame = NULL;
             scene_resize(&rig->scene, 100 + 700 * round, 50 + 300 * round);
@@ -94,11 +118,11 @@ static void the_applications_own_context_stays_current(void **state) {
     CUdevice device = 0;
     CUcontext own = NULL;
     CUcontext popped = NULL;
-    assert_true(CUDA_WORKS(driver.set_current(NULL)));
-    assert_true(CUDA_WORKS(driver.get_device(&device, 0)));
-    assert_true(CUDA_WORKS(driver.create_context(&own, 0, device)));
+    assert_cuda(driver.set_current(NULL));
+    assert_cuda(driver.get_device(&device, 0));
+    assert_cuda(driver.create_context(&own, 0, device));
     make_every_call(rig, own);
-    assert_true(CUDA_WORKS(driver.pop_current(&popped)));
+    assert_cuda(driver.pop_current(&popped));
     assert_ptr_equal(popped, own);
     assert_null(current_context());
 }
@@ -162,16 +186,16 @@ static void the_applications_memory_outlives_the_last_tap(void **state) {
     struct rig *rig = rig_start(state);
     void *device = NULL;
     uint8_t value = 0;
-    assert_true(CUDA_WORKS(cudaSetDevice(0)));
-    assert_true(CUDA_WORKS(cudaMalloc(&device, 1)));
-    assert_true(CUDA_WORKS(cudaMemset(device, 42, 1)));
-    rig_open(rig, NULL);
+    assert_cuda(cudaSetDevice(0));
+    assert_cuda(cudaMalloc(&device, 1));
+    assert_cuda(cudaMemset(device, 42, 1));
+    rig_open(rig, &(gltap_config){.method = GLTAP_METHOD_CUDA_SHARED});
     rig_pass(rig);
     rig_close(rig);
-    assert_true(CUDA_WORKS(cudaPeekAtLastError()));
-    assert_true(CUDA_WORKS(cudaMemcpy(&value, device, 1, cudaMemcpyDeviceToHost)));
+    assert_cuda(cudaPeekAtLastError());
+    assert_cuda(cudaMemcpy(&value, device, 1, cudaMemcpyDeviceToHost));
     assert_int_equal(value, 42);
-    assert_true(CUDA_WORKS(cudaFree(device)));
+    assert_cuda(cudaFree(device));
 }
 
 int main(int argc, char **argv) {

@@ -1,33 +1,10 @@
-/* The choice of the CUDA methods, and the frames that they deliver. */
+/* The frames that the CUDA methods deliver. */
 #include "api/rig.h"
 #include "gpu.h"
 
 #include <cuda_runtime_api.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-static void expect_choice(struct rig *rig, const gltap_config *config, gltap_method method) {
-    rig_open(rig, config);
-    gltap_stats stats = rig_stats(rig);
-    printf("%s: %s\n", gltap_method_name(stats.method), stats.reason);
-    assert_int_equal(stats.method, method);
-    rig_pass(rig);
-    assert_int_equal(rig_stats(rig).converted_on_cpu, 0);
-    rig_close(rig);
-}
-
-static void auto_chooses_cuda_shared(void **state) {
-    struct rig *rig = rig_start(state);
-    expect_choice(rig, NULL, GLTAP_METHOD_CUDA_SHARED);
-    expect_choice(rig, &(gltap_config){.memory = GLTAP_MEMORY_CUDA}, GLTAP_METHOD_CUDA_SHARED);
-}
-
-static void the_environment_may_name_cuda_map(void **state) {
-    struct rig *rig = rig_start(state);
-    setenv("GLTAP_METHOD", "CUDA-Map", 1);
-    expect_choice(rig, NULL, GLTAP_METHOD_CUDA_MAP);
-    expect_choice(rig, &(gltap_config){.memory = GLTAP_MEMORY_CUDA}, GLTAP_METHOD_CUDA_MAP);
-}
 
 /* Reads as an encoder would: on a stream of its own, which waits for no other. */
 static bool device_frame_matches(const gltap_frame *frame) {
@@ -97,8 +74,6 @@ static void unpaced_frames_through_two_slots_are_never_stale_or_torn(void **stat
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(auto_chooses_cuda_shared),
-        cmocka_unit_test(the_environment_may_name_cuda_map),
         cmocka_unit_test(a_cuda_consumer_verifies_cuda_shared),
         cmocka_unit_test(a_cuda_consumer_verifies_cuda_map),
         cmocka_unit_test(unpaced_frames_through_two_slots_are_never_stale_or_torn),

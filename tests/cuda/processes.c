@@ -22,7 +22,11 @@ static int capture(void *user) {
     struct rig *rig = rig_start(&(void *){&fixture});
     if (rig->context->nvidia)
         scene_resize(&rig->scene, 1280, 720);
-    rig_open(rig, &(gltap_config){.when_full = GLTAP_FULL_BLOCK});
+    /* Half of them use CUDA where they can, which AUTO would not start. */
+    const struct test_route shared = {.method = GLTAP_METHOD_CUDA_SHARED, .gpu = true};
+    bool uses_cuda = number % 2 && !test_route_obstacle(&shared, rig->context);
+    rig_open(rig, &(gltap_config){.method = uses_cuda ? shared.method : GLTAP_METHOD_AUTO,
+                                  .when_full = GLTAP_FULL_BLOCK});
     consumer_start(&rig->consumer, rig->tap, scene_matches);
     /* Each has pictures of its own, so that a frame from another process would show. */
     uint64_t first = rig->serial = (uint64_t)number << 24;

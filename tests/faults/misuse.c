@@ -6,6 +6,7 @@
 static void refuse_frame(struct rig *rig, const gltap_frame *frame) {
     assert_refused(gltap_release(rig->tap, frame), GLTAP_ERR_ARGUMENT, "frame");
     assert_refused(gltap_retain(rig->tap, frame), GLTAP_ERR_ARGUMENT, "frame");
+    assert_refused(gltap_release_after(rig->tap, frame, NULL), GLTAP_ERR_ARGUMENT, "frame");
 }
 
 static void a_second_release_is_refused_even_once_the_slot_is_full_again(void **state) {
@@ -55,6 +56,14 @@ static int call_everything(void *user) {
     const gltap_frame *frame = NULL;
     gltap_stats stats;
     assert_refused(gltap_submit(tap, NULL), GLTAP_ERR_STATE, "fork");
+    const gltap_part part = {.memory = &stats, .size = sizeof stats};
+    assert_status(gltap_submit_parts(tap, &part, 1), GLTAP_ERR_STATE);
+    assert_status(gltap_read(tap, &part, 1, NULL), GLTAP_ERR_STATE);
+    assert_status(gltap_describe(tap, &part, &(gltap_frame){0}), GLTAP_ERR_STATE);
+    assert_status(gltap_prepare(tap, NULL), GLTAP_ERR_STATE);
+    assert_status(gltap_pin(tap, &stats, sizeof stats), GLTAP_ERR_STATE);
+    assert_status(gltap_unpin(tap, &stats), GLTAP_ERR_STATE);
+    assert_status(gltap_release_after(tap, held, NULL), GLTAP_ERR_STATE);
     assert_status(gltap_poll(tap), GLTAP_ERR_STATE);
     assert_status(gltap_flush(tap), GLTAP_ERR_STATE);
     assert_status(gltap_finish(tap), GLTAP_ERR_STATE);
@@ -65,6 +74,7 @@ static int call_everything(void *user) {
     assert_status(gltap_cancel(tap), GLTAP_ERR_STATE);
     assert_status(gltap_get_stats(tap, &stats), GLTAP_ERR_STATE);
     assert_status(gltap_destroy(tap), GLTAP_ERR_STATE);
+    gltap_close(tap);
     return 0;
 }
 

@@ -1,5 +1,5 @@
 /* Memory, threads and second contexts that cannot be had. */
-#include "api/rig.h"
+#include "api/batch.h"
 #include "support/objects.h"
 #include "wrapped.h"
 
@@ -83,6 +83,13 @@ static void live_once(bool delta) {
     assert_nothing_left();
 }
 
+/* On GLX, the first tap of a display leaves a hook that is the display's from then on. */
+static void settle(struct rig *rig) {
+    rig_open(rig, NULL);
+    rig_close(rig);
+    wrapped.heap_bytes = 0;
+}
+
 static void each_allocation_fails_in_turn(void **state) {
     struct rig *rig = begin(state);
     life = (struct life){.rig = rig,
@@ -90,10 +97,7 @@ static void each_allocation_fails_in_turn(void **state) {
                          .framebuffer = test_framebuffer(0)};
     glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER,
                               life.renderbuffer);
-    /* On GLX, the first tap of a display leaves a hook that is the display's from then on. */
-    rig_open(rig, NULL);
-    rig_close(rig);
-    wrapped.heap_bytes = 0;
+    settle(rig);
 
     bool has_delta =
         rig->route->method == GLTAP_METHOD_PERSISTENT && rig->route->gpu && !rig_has_jpeg();
@@ -110,6 +114,97 @@ static void each_allocation_fails_in_turn(void **state) {
         printf("\n");
         assert_true(turn > 4);
     }
+}
+
+static void live_with_parts(struct rig *rig, struct batch *batch) {
+    static uint8_t pinned[4096];
+    life.refusals = 0;
+    assert_ok_by_the_second_try(rig_try_open(rig, &(gltap_config){.get_proc = shim_get_proc}));
+    assert_ok_by_the_second_try(gltap_pin(rig->tap, pinned, sizeof pinned));
+    assert_ok_by_the_second_try(gltap_prepare(rig->tap, &batch->parts[1].source));
+    assert_ok_by_the_second_try(batch_read(batch, rig, NULL));
+    assert_true(batch_is_right(batch));
+    assert_ok_by_the_second_try(batch_submit(batch, rig));
+    assert_ok(gltap_flush(rig->tap));
+    if (rig_stats(rig).failed)
+        assert_non_null(shim.failed);
+    else
+        assert_ok(gltap_release(rig->tap, batch_take(batch, rig, 0)));
+    gltap_close(rig->tap);
+    rig->tap = NULL;
+    assert_nothing_left();
+}
+
+static void each_allocation_for_parts_fails_in_turn(void **state) {
+    struct rig *rig = begin(state);
+    struct batch *batch = batch_of(rig, 3);
+    settle(rig);
+    int turn = 0;
+    do {
+        shim_reset();
+        shim.fail_allocation = turn += scaled_step();
+        printf("%d ", turn);
+        fflush(stdout);
+        live_with_parts(rig, batch);
+    } while (shim.failed);
+    printf("\n");
+    assert_true(turn > 4);
+    batch_destroy(batch);
+}
+
+static void *release_elsewhere(void *frame) {
+    life.right_frames += scene_matches(frame) && gltap_release(life.rig->tap, frame) == GLTAP_OK;
+    return NULL;
+}
+
+static void close_in_callback(const gltap_frame *frame, void *user) {
+    (void)frame;
+    (void)user;
+    if (!life.right_frames++)
+        gltap_close(life.rig->tap);
+}
+
+static void a_closed_tap_leaves_nothing_on_the_heap(void **state) {
+    struct rig *rig = begin(state);
+    life = (struct life){.rig = rig};
+    settle(rig);
+    rig_open(rig, NULL);
+    rig_fill(rig, 3);
+    const gltap_frame *held = rig_take(rig, 0);
+    gltap_close(rig->tap);
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, release_elsewhere, (void *)held), 0);
+    pthread_join(thread, NULL);
+    rig->tap = NULL;
+    assert_int_equal(life.right_frames, 1);
+    assert_nothing_left();
+
+    life.right_frames = 0;
+    rig_open(rig, &(gltap_config){.on_frame = close_in_callback, .no_thread = true});
+    rig_submit(rig);
+    if (!life.right_frames)
+        gltap_flush(rig->tap);
+    rig->tap = NULL;
+    assert_int_equal(life.right_frames, 1);
+    assert_nothing_left();
+}
+
+static void steady_parts_and_reads_allocate_nothing(void **state) {
+    struct rig *rig = begin(state);
+    struct batch *batches[] = {batch_of(rig, 9), batch_of(rig, 2)};
+    rig_open(rig, &(gltap_config){.slot_count = 1});
+    long allocations = 0;
+    for (int round = 0; round < 8; round++) {
+        struct batch *batch = batches[round % 2];
+        assert_ok(batch_submit(batch, rig));
+        assert_ok(gltap_release(rig->tap, batch_take(batch, rig, (uint64_t)round)));
+        assert_ok(batch_read(batch, rig, NULL));
+        allocations = round < 2 ? wrapped.allocations : allocations;
+    }
+    assert_int_equal(wrapped.allocations, allocations);
+    rig_close(rig);
+    batch_destroy(batches[0]);
+    batch_destroy(batches[1]);
 }
 
 static void a_running_tap_allocates_nothing_and_keeps_only_its_slots(void **state) {
@@ -170,10 +265,19 @@ static int skip_limit(const struct test_fixture *fixture) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_allocation_fails_in_turn),
+        cmocka_unit_test(a_closed_tap_leaves_nothing_on_the_heap),
         cmocka_unit_test(a_running_tap_allocates_nothing_and_keeps_only_its_slots),
         cmocka_unit_test(without_a_second_context_the_tap_works_and_says_so),
         cmocka_unit_test(no_thread_means_no_thread),
     };
+    const struct CMUnitTest tests_of_parts[] = {
+        cmocka_unit_test(each_allocation_for_parts_fails_in_turn),
+        cmocka_unit_test(steady_parts_and_reads_allocate_nothing),
+    };
     struct test_context_options options = rig_options(argc, argv);
-    return test_exit_status(rig_run(tests, skip_limit, &options));
+    int failed = rig_run(tests, skip_limit, &options);
+    /* These are slow, and do not depend on the kind of context. */
+    if (options.platform == TEST_EGL && options.api == TEST_GL_CORE && !rig_has_jpeg())
+        failed += rig_run(tests_of_parts, NULL, &options);
+    return test_exit_status(failed);
 }
