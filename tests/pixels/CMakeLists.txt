@@ -2,11 +2,15 @@ add_library(gltap-test-pixels STATIC checks.c difference.c paint.c reference.c s
 target_link_libraries(gltap-test-pixels PUBLIC gltap::test-support)
 gltap_warnings(gltap-test-pixels)
 
-gltap_add_test(conformance SOURCES conformance.c choices.c tally.c LIBRARIES gltap-test-pixels
-               OLD_GL TIMEOUT 600)
+gltap_add_test(conformance SOURCES conformance.c arena.c choices.c excuses.c tally.c trial.c
+               LIBRARIES gltap-test-pixels OLD_GL TIMEOUT 600)
+if(GLTAP_HAVE_CUDA)
+    find_package(CUDAToolkit REQUIRED)
+    target_link_libraries(test-conformance PRIVATE CUDA::cudart_static)
+endif()
 # One round, which gives every route each format once, and other cases than EGL had.
 gltap_add_run(conformance-glx COMMAND test-conformance glx WINDOW OLD_GL
-              ENVIRONMENT GLTAP_TEST_FIRST=5184 GLTAP_TEST_CASES=1728)
+              ENVIRONMENT GLTAP_TEST_FIRST=3888 GLTAP_TEST_CASES=1296)
 
 gltap_add_test(pixel-cases SOURCES cases.c LIBRARIES gltap-test-pixels OLD_GL)
 gltap_add_test(pixel-refusals SOURCES refusals.c LIBRARIES gltap-test-pixels OLD_GL)

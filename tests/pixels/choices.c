@@ -3,7 +3,8 @@
 #include "reference.h"
 #include "support/unit.h"
 
-#include <stdio.h>
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
 
 #define ONE_OF(random, array) ((array)[test_random_between(random, 0, TEST_COUNT(array) - 1)])
@@ -40,6 +41,19 @@ gltap_config choose_config(gltap_format format, struct test_random *random) {
     if (scaling > 0 && scaling < 4)
         config.height = choose_side(random);
     return config;
+}
+
+gltap_part choose_part(struct test_random *random) {
+    gltap_part part = {.format = test_random_between(random, 0, GLTAP_FORMAT_RAW)};
+    if (!test_random_one_in(random, 5))
+        return part;
+    part.format = GLTAP_FORMAT_DEPTH32F;
+    part.depth_near = (float)pow(10, 6 * test_random_unit(random) - 4);
+    const float far[] = {INFINITY, FLT_MAX, part.depth_near * 1.001F, part.depth_near * 1000,
+                         part.depth_near * 1e7F};
+    part.depth_far = ONE_OF(random, far);
+    part.depth_reversed = test_random_one_in(random, 2);
+    return part;
 }
 
 static const struct texel_format *choose_format(gltap_format frame, bool multisampled,
@@ -307,10 +321,16 @@ static void describe_source(FILE *out, const struct choice *choice) {
     say(out, " top_down", request->top_down);
 }
 
-static void describe_config(FILE *out, const gltap_config *config) {
-    fprintf(out, " -> %s", gltap_format_name(config->format));
-    if (reference_is_yuv(config->format))
-        fprintf(out, " %s%s", gltap_matrix_name(config->matrix), config->full_range ? " full" : "");
+void describe_part(FILE *out, const struct choice *choice, const gltap_part *part) {
+    describe_source(out, choice);
+    fprintf(out, " -> %s", gltap_format_name(part->format));
+    if (part->depth_far > 0)
+        fprintf(out, " near=%.9g far=%.9g", part->depth_near, part->depth_far);
+    say(out, " reversed", part->depth_reversed);
+}
+
+void describe_config(FILE *out, const gltap_config *config) {
+    fprintf(out, " %s%s", gltap_matrix_name(config->matrix), config->full_range ? " full" : "");
     say(out, " width=%d", config->width);
     say(out, " height=%d", config->height);
     say(out, " stretch", config->stretch && config->width && config->height);
@@ -322,14 +342,4 @@ static void describe_config(FILE *out, const gltap_config *config) {
     say(out, " no_thread", config->no_thread);
     say(out, " get_proc", config->get_proc != NULL);
     say(out, " slots=%d", config->slot_count);
-}
-
-void describe_choice(const gltap_config *config, const struct choice *choice, char *text,
-                     size_t size) {
-    FILE *out = fmemopen(text, size, "w");
-    if (!out)
-        abort();
-    describe_source(out, choice);
-    describe_config(out, config);
-    fclose(out);
 }

@@ -4,6 +4,8 @@
 
 #include "sources.h"
 
+#include <stdio.h>
+
 struct choice {
     struct source_plan plan;
     struct image image; /* free() its texels */
@@ -13,7 +15,10 @@ struct choice {
 
 gltap_config choose_config(gltap_format format, struct test_random *random);
 
-/* Mostly one that the tap's format takes. The context may turn out not to have it. */
+/* A format, and for depth sometimes a camera; no source and no memory. */
+gltap_part choose_part(struct test_random *random);
+
+/* Mostly one that the config's format takes. The context may turn out not to have it. */
 struct choice choose_source(const struct test_context *context, const gltap_config *config,
                             struct test_random *random);
 
@@ -21,7 +26,8 @@ struct choice choose_source(const struct test_context *context, const gltap_conf
 void choose_change(const struct choice *choice, struct test_random *random);
 
 const char *describe_target(GLenum target);
-void describe_choice(const gltap_config *config, const struct choice *choice, char *text,
-                     size_t size);
+void describe_part(FILE *out, const struct choice *choice, const gltap_part *part);
+/* All but the format, which is each part's own. */
+void describe_config(FILE *out, const gltap_config *config);
 
 #endif

@@ -36,18 +36,36 @@ static bool plane_description_differs(int plane, const gltap_plane *actual,
            DIFFERS(plane, rows) || DIFFERS(plane, row_bytes) || DIFFERS(plane, stride);
 }
 
-static bool description_differs(const gltap_frame *actual, const gltap_frame *expected) {
+static bool layout_differs(const gltap_frame *actual, const gltap_frame *expected) {
     if (DIFFERS(-1, width) || DIFFERS(-1, height) || DIFFERS(-1, layers) || DIFFERS(-1, format) ||
-        DIFFERS(-1, bottom_up) || DIFFERS(-1, pts) || DIFFERS(-1, tag) || DIFFERS(-1, plane_count))
+        DIFFERS(-1, bottom_up) || DIFFERS(-1, plane_count))
         return true;
     if (reference_is_yuv(expected->format) && (DIFFERS(-1, matrix) || DIFFERS(-1, full_range)))
         return true;
     for (int plane = 0; plane < expected->plane_count; plane++)
-        if (plane_description_differs(plane, &actual->planes[plane], &expected->planes[plane]) ||
-            field_differs("offset", plane, actual->planes[plane].data - actual->data,
-                          expected->planes[plane].data - expected->data))
+        if (plane_description_differs(plane, &actual->planes[plane], &expected->planes[plane]))
             return true;
     return DIFFERS(-1, size);
+}
+
+static bool description_differs(const gltap_frame *actual, const gltap_frame *expected) {
+    if (layout_differs(actual, expected))
+        return true;
+    for (int plane = 0; plane < expected->plane_count; plane++)
+        if (field_differs("offset", plane, actual->planes[plane].data - actual->data,
+                          expected->planes[plane].data - expected->data))
+            return true;
+    return DIFFERS(-1, pts) || DIFFERS(-1, tag);
+}
+
+const char *reference_layout_difference(const struct reference *reference,
+                                        const gltap_frame *frame) {
+    if (layout_differs(frame, &reference->frame))
+        return message;
+    bool points = frame->data || frame->next;
+    for (int plane = 0; plane < frame->plane_count; plane++)
+        points = points || frame->planes[plane].data;
+    return points ? "a pointer is not NULL" : NULL;
 }
 
 static uint32_t sample_at(const gltap_frame *frame, struct place place) {

@@ -321,12 +321,18 @@ static int under_centre(int index, int from, int to) {
 }
 
 /* The inverse of the distance is linear in the depth. */
-static double distance_of(const struct job *job, double depth) {
+static float distance_of(const struct job *job, double depth) {
+    float near = job->reference->depth_near;
+    float far = job->reference->depth_far;
     double to_near = job->depth_reversed ? depth : 1 - depth;
     double to_far = job->depth_reversed ? 1 - depth : depth;
     if (to_near < FLT_MIN)
-        return job->reference->depth_far;
-    return 1 / (to_near / job->reference->depth_near + to_far / job->reference->depth_far);
+        return far;
+    if (to_far == 0)
+        return near;
+    /* Only a depth at a plane gives that plane, which is how a comparison knows to be exact. */
+    float distance = (float)(1 / (to_near / near + to_far / far));
+    return fminf(fmaxf(distance, nextafterf(near, far)), nextafterf(far, near));
 }
 
 static void write_unfiltered_pixel(const struct job *job, const uint8_t *texel, uint8_t *out) {
@@ -335,7 +341,7 @@ static void write_unfiltered_pixel(const struct job *job, const uint8_t *texel, 
         double values[4];
         texel_values(format, texel, values);
         bool metric = job->reference->depth_far > 0;
-        memcpy(out, &(float){(float)(metric ? distance_of(job, values[0]) : values[0])}, 4);
+        memcpy(out, &(float){metric ? distance_of(job, values[0]) : (float)values[0]}, 4);
     } else if (job->stencil_alone) {
         *out = (uint8_t)texel_field(format, texel, texel_channels(format) - 1);
     } else {

@@ -32,5 +32,8 @@ void reference_destroy(struct reference *reference);
 
 /* NULL if a frame in host memory is right. Otherwise what is wrong, valid until the next call. */
 const char *reference_difference(const struct reference *reference, const gltap_frame *frame);
+/* The same for a description, which has no pixels and no pointers. */
+const char *reference_layout_difference(const struct reference *reference,
+                                        const gltap_frame *frame);
 
 #endif

@@ -27,7 +27,7 @@ static struct {
     const char *command, *route;
     uint64_t seed, number, left_to_show;
     bool verbose;
-    char current[1024];
+    char current[TALLY_TEXT_SIZE + 256];
     struct groups passed, failed, skipped;
     struct sigaction previous[TEST_COUNT(fatal_signals)];
 } tally;

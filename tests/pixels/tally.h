@@ -4,11 +4,13 @@
 
 #include <stdint.h>
 
+enum { TALLY_TEXT_SIZE = 2048 }; /* of a case's description */
+
 /* From here on a crash or a case that hangs is named before the process ends.
  * `command` is what runs the program again. */
 void tally_start(const char *command, uint64_t seed);
 
-/* Says which case is running; again as more is known of it. The strings must outlast the case. */
+/* Says which case is running; again as more is known of it. `route` must outlast the case. */
 void tally_case(uint64_t number, const char *route, const char *context, const char *description);
 
 void tally_pass(void);

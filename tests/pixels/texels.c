@@ -240,15 +240,29 @@ static uint32_t random_float_code(int bits, enum image_content content,
                       : (half_nearest(value) & 0x7fffU) >> (bits == 11 ? 4 : 5);
 }
 
+/* A perspective camera puts most of a scene next to one end. */
+static float random_float_depth(enum image_content content, struct test_random *random) {
+    if (test_random_one_in(random, 16))
+        return (float)test_random_between(random, 0, 1);
+    double depth = test_random_unit(random);
+    if (content == IMAGE_PLAIN || !test_random_one_in(random, 4))
+        return (float)depth;
+    depth = ldexp(depth, -test_random_between(random, 0, 30));
+    return (float)(test_random_one_in(random, 2) ? depth : 1 - depth);
+}
+
 static uint32_t random_code(const struct texel_format *format, int channel,
                             enum image_content content, struct test_random *random) {
     int bits = format->bits[channel];
     if (format->kind == TEXEL_FLOAT && format->internal != GL_RGB9_E5)
         return random_float_code(bits, content, random);
     if (texel_has_depth(format) && bits == 32)
-        return float_bits(test_random_one_in(random, 16) ? (float)test_random_between(random, 0, 1)
-                                                         : (float)test_random_unit(random));
+        return float_bits(random_float_depth(content, random));
     uint32_t code = (uint32_t)test_random_next(random) & highest_code(bits);
+    if (texel_has_depth(format) && content != IMAGE_PLAIN && test_random_one_in(random, 4)) {
+        code >>= test_random_between(random, 0, bits - 1);
+        return test_random_one_in(random, 2) ? code : highest_code(bits) - code;
+    }
     if (test_random_one_in(random, 16)) {
         const uint32_t ends[] = {0, highest_code(bits), highest_code(bits - 1), 1U << (bits - 1)};
         code = ends[test_random_between(random, 0, 3)];

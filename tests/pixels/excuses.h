@@ -1,0 +1,10 @@
+/* The sources that a context may refuse, though the table of formats allows them. */
+#ifndef TEST_EXCUSES_H
+#define TEST_EXCUSES_H
+
+#include "choices.h"
+
+/* Why the docs or the context's own specification rule the source out, or NULL. */
+const char *excuse(struct painter *painter, const struct choice *choice, gltap_format frame);
+
+#endif
