@@ -276,6 +276,8 @@ GLTAP_API gltap_status gltap_create(const gltap_config *config, gltap **tap);
 
 /* Captures the source as the GL commands issued so far leave it. You may draw over it as soon as
  * this returns. A NULL `source` means the whole window. Flushes the context.
+ * Unless the tap has GLTAP_FULL_BLOCK, a frame of an X11 window that has just been resized may be
+ * dropped after this has returned OK.
  * Returns: OK, DROPPED or SKIPPED.
  * Errors that leave the tap working:
  *   ARGUMENT if there is no such source, the rectangle is outside it, or a size is past the limits;

@@ -36,11 +36,11 @@ gltap_add_part(gltap_core
     snapshot/copies.c
     snapshot/jpeg.c snapshot/pack.c snapshot/pass.c snapshot/read.c snapshot/shaders.c
     snapshot/snapshot.c
-    source/attach.c source/framebuffer.c source/probe.c source/reading.c source/renderbuffer.c
-    source/source.c source/texture.c source/window.c
+    source/attach.c source/corner.c source/framebuffer.c source/probe.c source/reading.c
+    source/renderbuffer.c source/source.c source/texture.c source/window.c
     tap/attend.c tap/callbacks.c tap/capture.c tap/choose.c tap/config.c tap/consume.c tap/crew.c
     tap/life.c tap/loans.c tap/names.c tap/pace.c tap/pins.c tap/pump.c tap/read.c tap/slot.c
-    tap/submit.c tap/teardown.c tap/turns.c tap/worker.c)
+    tap/submit.c tap/teardown.c tap/turns.c tap/window_watch.c tap/worker.c)
 target_link_libraries(gltap_core PRIVATE gltap_glad)
 set(shaders colour.glsl jpeg.glsl jpeg_code.comp jpeg_join.comp pack.comp parameters.glsl
     pixels.glsl scale.comp source.glsl tally.comp)

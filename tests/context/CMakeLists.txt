@@ -8,3 +8,5 @@ gltap_add_rig_test(context-lists SOURCES lists.c NO_THREAD)
 gltap_add_rig_test(context-libraries SOURCES libraries.c LIBRARIES ${CMAKE_DL_LIBS})
 gltap_add_rig_test(context-parts SOURCES parts.c dump.c hostile.c stage.c OLD_GL NO_THREAD)
 gltap_add_run(context-parts-compatibility COMMAND test-context-parts compatibility)
+gltap_add_test(context-resizing SOURCES resizing.c x_window.c LIBRARIES gltap::test-support WINDOW
+               LABELS tsan)

@@ -25,6 +25,7 @@ struct quirks gltap_find_quirks(const char *vendor, const char *renderer, const 
         .target_query_needs_core = mesa,
         .invents_back_buffer = mesa,
         .misreports_attached_layer = mesa,
+        .multisampled_reads_wait = mesa,
         .may_average_depth = !mesa && !nvidia,
         .resolve_changes_depth24 = software,
         /* Seen on llvmpipe in 22.3, and not in 26. The releases between them are untried. */

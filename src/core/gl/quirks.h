@@ -31,6 +31,8 @@ struct quirks {
     bool invents_back_buffer;
     /* Of a cube map array or a multisampled array, it always says that layer 0 is attached. */
     bool misreports_attached_layer;
+    /* glReadPixels of a multisampled window waits for the GPU, even into a buffer. */
+    bool multisampled_reads_wait;
     /* GL lets a resolve average depth samples, and this driver is not known to pick one. */
     bool may_average_depth;
     /* A resolve changes 24-bit depth values. */

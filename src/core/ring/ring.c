@@ -342,8 +342,9 @@ void gltap_ring_nudge(struct ring *ring) {
     gltap_condition_wake_all(&ring->work);
 }
 
-void gltap_ring_complete(struct ring *ring, int slot, const uint8_t *data, size_t size,
-                         uint64_t bytes_transferred) {
+/* Takes the mutex itself. */
+static void complete(struct ring *ring, int slot, const uint8_t *data, size_t size,
+                     uint64_t bytes_transferred, uint64_t *loss_counts_as) {
     gltap_lock(&ring->mutex);
     const uint64_t trial = ring->trials & UINT64_C(1) << slot;
     ring->counts.bytes_transferred += bytes_transferred;
@@ -360,11 +361,20 @@ void gltap_ring_complete(struct ring *ring, int slot, const uint8_t *data, size_
             push(&ring->waiting, slot);
             note_progress(ring);
         } else {
-            ring->counts.failed++;
+            ++*loss_counts_as;
             set_free(ring, slot);
         }
     }
     gltap_unlock(&ring->mutex);
+}
+
+void gltap_ring_complete(struct ring *ring, int slot, const uint8_t *data, size_t size,
+                         uint64_t bytes_transferred) {
+    complete(ring, slot, data, size, bytes_transferred, &ring->counts.failed);
+}
+
+void gltap_ring_drop(struct ring *ring, int slot, uint64_t bytes_transferred) {
+    complete(ring, slot, NULL, 0, bytes_transferred, &ring->counts.dropped);
 }
 
 bool gltap_ring_fail(struct ring *ring, gltap_status status) {

@@ -111,6 +111,8 @@ void gltap_ring_nudge(struct ring *ring);
  * nothing if the stream ended first. */
 void gltap_ring_complete(struct ring *ring, int slot, const uint8_t *data, size_t size,
                          uint64_t bytes_transferred);
+/* Likewise for a frame that has arrived, but is to count as dropped. */
+void gltap_ring_drop(struct ring *ring, int slot, uint64_t bytes_transferred);
 /* Makes this thread's last error the stream's end. False if it had one already. */
 bool gltap_ring_fail(struct ring *ring, gltap_status status);
 /* The fatal error, or OK. */

@@ -6,10 +6,9 @@
 #include "core/gl/guard.h"
 #include "core/source/image.h"
 
-/* While `on`, every description of the window has one size: this one or, if that is 0, the first
- * that is found. */
+/* Until the caller zeroes this, every description of the window has one size: this one or, if that
+ * is 0, the first that is found. */
 struct held_size {
-    bool on;
     bool used; /* the window has been described */
     int width, height;
 };

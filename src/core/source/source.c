@@ -85,9 +85,7 @@ static gltap_status settle_window_size(struct guard *guard, struct probe *probe,
                                        struct image *image) {
     if (!probe->held.width)
         TRY(gltap_confirm_window_size(guard, probe, image));
-    if (probe->held.on)
-        probe->held = (struct held_size){
-            .on = true, .used = true, .width = image->width, .height = image->height};
+    probe->held = (struct held_size){.used = true, .width = image->width, .height = image->height};
     return GLTAP_OK;
 }
 

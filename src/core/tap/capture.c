@@ -131,7 +131,7 @@ static gltap_status place_part(struct capture *capture, int index) {
     return gltap_check_memory(capture->tap, part, index);
 }
 
-gltap_status gltap_capture_plan(struct capture *capture) {
+static gltap_status plan_parts(struct capture *capture) {
     capture->needs = (struct needs){.parts = capture->count};
     capture->why_cpu[0] = '\0';
     for (int i = 0; i < capture->count; i++) {
@@ -141,6 +141,25 @@ gltap_status gltap_capture_plan(struct capture *capture) {
         TRY(name_part(place_part(capture, i), i, capture->count));
     }
     return gltap_snapshot_settle(&capture->guard, &capture->tap->snapshot);
+}
+
+/* A read has a transport and slots of its own. */
+static bool is_for_ring(const struct capture *capture) {
+    return capture->transport == &capture->tap->transport;
+}
+
+gltap_status gltap_capture_plan(struct capture *capture) {
+    gltap *tap = capture->tap;
+    tap->probe.held = (struct held_size){0};
+    if (!is_for_ring(capture))
+        return plan_parts(capture);
+    gltap_window_watch_begin(&tap->window_watch, &capture->guard, &tap->probe,
+                             capture->may_assume_size);
+    const gltap_status status = plan_parts(capture);
+    if (status >= GLTAP_OK || !gltap_window_watch_retract(&tap->window_watch, &tap->probe))
+        return status;
+    renew_guard(capture);
+    return plan_parts(capture);
 }
 
 gltap_status gltap_capture_fit(struct capture *capture, struct slot *slot) {
@@ -203,6 +222,14 @@ static gltap_status take_part(struct capture *capture, struct slot *slot, int in
     return gltap_snapshot_take(&capture->guard, &capture->tap->snapshot, plan, &output);
 }
 
+static void check_window_size(struct capture *capture, const struct slot *slot) {
+    gltap *tap = capture->tap;
+    if (capture->count > 1 && tap->probe.held.used)
+        renew_guard(capture);
+    gltap_window_watch_check(&tap->window_watch, &capture->guard, &tap->probe,
+                             (int)(slot - tap->slots));
+}
+
 gltap_status gltap_capture_take(struct capture *capture, struct slot *slot, int64_t submit_ns,
                                 bool *arrived) {
     gltap *tap = capture->tap;
@@ -219,6 +246,8 @@ gltap_status gltap_capture_take(struct capture *capture, struct slot *slot, int6
         TRY(name_part(plan_part(capture, i), i, capture->count));
         TRY(take_part(capture, slot, i, submit_ns));
     }
+    if (is_for_ring(capture))
+        check_window_size(capture, slot);
     return gltap_transfer_queue(&capture->guard, capture->transport, &slot->buffers, arrived);
 }
 

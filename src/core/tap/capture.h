@@ -11,7 +11,8 @@ struct capture {
     struct finisher *finisher;
     const gltap_part *parts;
     int count;
-    struct guard guard; /* the caller begins it and ends it */
+    bool may_assume_size; /* of the window: see window_watch.h */
+    struct guard guard;   /* the caller begins it and ends it */
 
     /* Set by gltap_capture_plan, with tap->places. */
     struct needs needs;

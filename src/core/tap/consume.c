@@ -26,6 +26,8 @@ static gltap_status acquire(gltap *tap, int64_t timeout_ns, bool latest,
                     timeout_ns);
     /* The reference is first the call's, and then the frame's. */
     tap->references++;
+    if (timeout_ns != 0 && timeout_ns != GLTAP_IF_FULL)
+        gltap_window_watch_note_wait(&tap->window_watch);
     struct ring_pump pump;
     const bool pumps = begin_pumping(tap);
     if (pumps && tap->threaded)

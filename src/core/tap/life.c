@@ -22,6 +22,9 @@ static gltap_status open_tap(gltap *tap, const struct settings *settings) {
     TRY(gltap_driver_open(&tap->driver, tap->config.get_proc));
     TRY(gltap_objects_create(&tap->driver));
     TRY(gltap_choose_method(tap, settings));
+    if (tap->config.when_full != GLTAP_FULL_BLOCK)
+        gltap_window_watch_start(&tap->window_watch, &tap->driver, tap->config.slot_count,
+                                 tap->transport.method->blocks);
     return tap->config.no_thread ? GLTAP_OK : gltap_start_threads(tap);
 }
 
@@ -64,6 +67,7 @@ gltap_status gltap_poll(gltap *tap) {
 static gltap_status flush(gltap *tap) {
     struct ring_pump pump;
     gltap_attend_stop(tap);
+    gltap_window_watch_note_wait(&tap->window_watch);
     gltap_status status = gltap_ring_flush(&tap->ring, pump_unless_threaded(tap, &pump));
     if (status != GLTAP_ERR_TIMEOUT)
         gltap_end_loans(tap);

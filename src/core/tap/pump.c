@@ -64,7 +64,11 @@ static void hand_over(struct round *round, int index) {
         /* Some of its copies may have begun, and nobody will hear when they end. */
         gltap_transport_drain(&tap->transport);
     }
-    gltap_ring_complete(&tap->ring, index, slot->failed ? NULL : first->data, first->size, bytes);
+    if (!gltap_window_watch_confirm(&tap->window_watch, index) && !slot->failed)
+        gltap_ring_drop(&tap->ring, index, bytes);
+    else
+        gltap_ring_complete(&tap->ring, index, slot->failed ? NULL : first->data, first->size,
+                            bytes);
 }
 
 /* Starts every transfer that can start. GLTAP_AGAIN unless the oldest has arrived. */

@@ -133,6 +133,7 @@ static gltap_status read_parts(gltap *tap, const gltap_part *parts, int count, g
     capture.finisher = &tap->reads.finisher;
     capture.parts = parts;
     capture.count = count;
+    capture.may_assume_size = false;
     struct lane *lane;
     gltap_status status;
     do {
@@ -172,6 +173,7 @@ static gltap_status describe(gltap *tap, const gltap_part *part, gltap_frame *fr
     TRY(gltap_check_parts(part, 1));
     struct guard guard;
     struct snapshot_plan plan;
+    tap->probe.held = (struct held_size){0};
     gltap_guard_begin(&guard, &tap->driver);
     gltap_status status = gltap_describe_part(&guard, tap, part, &plan);
     gltap_guard_end(&guard);

@@ -123,6 +123,7 @@ static void begin(struct capture *capture, gltap *tap, const gltap_part *parts, 
     capture->finisher = &tap->finisher;
     capture->parts = parts;
     capture->count = count;
+    capture->may_assume_size = false;
 }
 
 static gltap_status check_no_eviction(const gltap *tap, const gltap_part *parts, int count) {
@@ -145,6 +146,7 @@ static gltap_status submit(gltap *tap, const gltap_part *parts, int count, int64
     struct submission submission;
     struct guard *guard = &submission.capture.guard;
     begin(&submission.capture, tap, parts, count);
+    submission.capture.may_assume_size = true;
     submission.slot = -1;
     gltap_attend_begin(tap);
     gltap_status status;
@@ -235,6 +237,7 @@ static gltap_status prepare(gltap *tap, const gltap_source *source) {
     if (status != GLTAP_OK)
         return status == GLTAP_ERR_CONTEXT ? gltap_fail(tap, status) : status;
     gltap_capture_warn(&capture);
+    gltap_window_watch_note_wait(&tap->window_watch);
     struct ring_pump pump;
     return gltap_ring_await_trials(&tap->ring, pump_unless_threaded(tap, &pump));
 }

@@ -15,6 +15,7 @@
 #include "core/tap/pins.h"
 #include "core/tap/slot.h"
 #include "core/tap/turns.h"
+#include "core/tap/window_watch.h"
 
 /* Where one part of the capture that is being planned will go. */
 struct place {
@@ -78,6 +79,7 @@ struct gltap {
     long process;
     struct driver driver;
     struct probe probe;
+    struct window_watch window_watch;
     struct snapshot_cache snapshot;
     gltap_method method; /* the one in use */
     struct transport transport;

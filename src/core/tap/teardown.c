@@ -38,6 +38,7 @@ static void free_tap(void *user) {
     gltap_compressor_close(tap->finisher.compressor);
     gltap_compressor_close(tap->reads.finisher.compressor);
     free(tap->probe.memory);
+    gltap_corners_free_memory(&tap->window_watch.corners);
     gltap_driver_close(&tap->driver);
     gltap_condition_destroy(&tap->worker.started);
     gltap_mutex_destroy(&tap->worker.mutex);

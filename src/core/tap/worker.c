@@ -27,6 +27,7 @@ void gltap_free_shared(gltap *tap) {
             gltap_buffers_free_gl(&guard, &lane->transport, &lane->slot.buffers);
     gltap_packer_close(&guard, &tap->snapshot.packer);
     gltap_reader_delete_shared(&guard, &tap->snapshot.reader);
+    gltap_corners_free_gl(&guard, &tap->window_watch.corners);
     gltap_objects_delete_shared(&tap->driver);
     gltap_guard_end(&guard);
     tap->gl_freed = true;
