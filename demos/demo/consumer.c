@@ -23,11 +23,6 @@ void consumer_take(const gltap_frame *frame, void *user) {
         consumer->next_number = frame->pts + 1;
         consumer->received++;
     } else if (gltap_retain(consumer->tap, frame) == GLTAP_OK) {
-        consumer->held[consumer->held_count++] = frame;
+        consumer->held = frame;
     }
-}
-
-void consumer_release(struct consumer *consumer) {
-    while (consumer->held_count > 0)
-        gltap_release(consumer->tap, consumer->held[--consumer->held_count]);
 }

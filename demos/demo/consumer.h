@@ -7,8 +7,6 @@
 
 #include <stdatomic.h>
 
-enum { CONSUMER_MAX_HELD = 64 }; /* a tap has no more slots */
-
 /* A frame's `tag`. Its `pts` is its number in the animation. */
 typedef enum frame_purpose { FRAME_COUNTED, FRAME_HELD } frame_purpose;
 
@@ -26,14 +24,10 @@ struct consumer {
     int64_t first_wrong;
     pattern_fault first_fault;
 
-    const gltap_frame *held[CONSUMER_MAX_HELD]; /* the FRAME_HELD ones, in order */
-    int held_count;
+    const gltap_frame *held; /* the FRAME_HELD one, which the render thread releases */
 };
 
 /* For gltap_config.on_frame, with a consumer as `user`. */
 void consumer_take(const gltap_frame *frame, void *user);
-
-/* Gives back the held frames. Call it after a gltap_flush. */
-void consumer_release(struct consumer *consumer);
 
 #endif

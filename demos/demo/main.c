@@ -91,10 +91,14 @@ static void draw(const struct demo *demo, int64_t number) {
         display_paint(&demo->display, &demo->canvas);
 }
 
+static gltap_source source_of(const struct demo *demo) {
+    return (gltap_source){.texture = demo->display.is_source ? 0 : demo->canvas.texture};
+}
+
 static gltap_status submit(const struct demo *demo, int64_t number, frame_purpose purpose) {
-    gltap_source source = {.pts = number, .tag = purpose};
-    if (!demo->display.is_source)
-        source.texture = demo->canvas.texture;
+    gltap_source source = source_of(demo);
+    source.pts = number;
+    source.tag = purpose;
     return demo->arguments.out ? recording_submit(&demo->recording, source)
                                : gltap_submit(demo->tap, &source);
 }
@@ -113,24 +117,16 @@ static gltap_status draw_and_capture(struct demo *demo) {
     return status;
 }
 
-/* Drivers compile shaders at the first draw, and gltap allocates at the first submit. Frames
- * numbered below 0 get that done before the clock starts. They are held, so that every slot's
- * memory has been used once. A software renderer draws the planet slowly, so it gets one frame. */
+/* Drivers compile shaders at the first draw, so a frame is drawn before the clock starts. */
 static bool warm_up(struct demo *demo) {
     if (demo->arguments.out)
         return true; /* a recorder does it all in its first submit */
-    const int frames = demo->software && !demo->arguments.verify ? 1 : demo->arguments.slot_count;
-    bool going = true;
-    for (int number = -frames; going && number < 0 && !interrupted; number++) {
-        draw(demo, number);
-        going = succeeded(demo, submit(demo, number, FRAME_HELD));
-        display_show(&demo->display, &demo->canvas);
-    }
+    const gltap_source source = source_of(demo);
+    draw(demo, -1);
+    const bool prepared = succeeded(demo, gltap_prepare(demo->tap, &source));
+    display_show(&demo->display, &demo->canvas);
     glFinish();
-    if (!succeeded(demo, gltap_flush(demo->tap)))
-        return false;
-    consumer_release(&demo->consumer);
-    return going;
+    return prepared;
 }
 
 static void show_progress(struct demo *demo) {
@@ -258,12 +254,12 @@ static bool save_picture(struct demo *demo) {
     if (!succeeded(demo, submit(demo, demo->drawn - 1, FRAME_HELD)) ||
         !succeeded(demo, gltap_flush(demo->tap)))
         return false;
-    if (demo->consumer.held_count == 0) {
+    if (!demo->consumer.held) {
         warnx("--png: the frame was not delivered, so '%s' is not written", demo->arguments.png);
         return false;
     }
-    bool saved = picture_save(demo->arguments.png, demo->consumer.held[0]);
-    consumer_release(&demo->consumer);
+    bool saved = picture_save(demo->arguments.png, demo->consumer.held);
+    gltap_release(demo->tap, demo->consumer.held);
     if (saved)
         printf("picture   %s\n", demo->arguments.png);
     return saved;
@@ -319,8 +315,7 @@ int main(int argc, char **argv) {
         return EXIT_FAILURE;
     bool right = perform(&demo);
     recording_close(&demo.recording); /* open only after a failure, which has been reported */
-    if (!succeeded(&demo, gltap_destroy(demo.tap)))
-        return EXIT_FAILURE; /* the tap may still be using the pattern and the context */
+    gltap_close(demo.tap);
     pattern_destroy(demo.consumer.expected);
     display_close(&demo.display);
     return right ? EXIT_SUCCESS : EXIT_FAILURE;
