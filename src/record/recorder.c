@@ -24,12 +24,12 @@ struct gltap_recorder {
     bool use_pts, stamped;
     int64_t last_pts;
 
-    /* A tap's size is fixed when it is made. So a first tap measures the first frame, and a second
-     * tap records, scaling every frame to that size. */
+    /* A tap's size is fixed when it is made. So unless the application gives the file's size, the
+     * first tap only describes the first source, and makes way for one that scales to that size. */
     struct mutex mutex; /* held to change these three, and by other threads to read them */
     gltap *tap;
     bool recording;
-    gltap_stats origin; /* the tap's counts before the first frame that is recorded */
+    uint64_t skipped; /* before the first frame */
 
     struct thread thread;
     atomic_bool writing;
@@ -68,11 +68,9 @@ static void carry_frames(void *user) {
     while ((status = gltap_acquire(recorder->tap, GLTAP_FOREVER, &frame)) == GLTAP_OK) {
         recorder->behind_ns = frame->ready_ns + (frame->ready_ns - frame->submit_ns);
         recorder->writing = true;
-        gltap_frame counted = *frame;
-        counted.index -= recorder->origin.submitted;
         if (recorder->on_frame)
-            recorder->on_frame(&counted, recorder->asked.user);
-        gltap_writer_write(recorder->writer, &counted, give_back, lend(recorder, frame));
+            recorder->on_frame(frame, recorder->asked.user);
+        gltap_writer_write(recorder->writer, frame, give_back, lend(recorder, frame));
         recorder->writing = false;
     }
     if (status < 0) {
@@ -81,34 +79,31 @@ static void carry_frames(void *user) {
     }
 }
 
-/* Offers the writer a format, and makes a tap for the one that it chooses. That tap replaces the
- * present one, if there is one. */
-static gltap_status open_measuring_tap(gltap_recorder *recorder, gltap_format offered) {
-    gltap_config wanted = recorder->asked;
-    wanted.format = offered;
-    TRY(gltap_writer_configure(recorder->writer, 0, 0, &wanted, NULL));
-    recorder->config = wanted;
-    wanted.width = wanted.height = 0;
-    wanted.on_log = NULL;
-    wanted.no_thread = true; /* a second context takes long to make */
-    if (wanted.slot_count > 0 && wanted.slot_count <= MAX_SLOTS) /* gltap_create refuses the rest */
-        wanted.slot_count = 1;
+static gltap_status replace_tap(gltap_recorder *recorder, const gltap_config *config) {
     gltap *tap;
-    TRY(gltap_create(&wanted, &tap));
+    TRY(gltap_create(config, &tap));
     gltap_lock(&recorder->mutex);
     gltap *old = recorder->tap;
     recorder->tap = tap;
     gltap_unlock(&recorder->mutex);
-    return gltap_destroy(old);
+    gltap_close(old);
+    recorder->config = *config;
+    return GLTAP_OK;
 }
 
-/* If `*status` says that no JPEG can be made here, this tries again with pixels, for FFmpeg's
- * encoder. It then replaces `*status` and returns true. */
-static bool falls_back_to_pixels(gltap_recorder *recorder, gltap_status *status) {
-    if (*status != GLTAP_ERR_UNSUPPORTED || !format_is_jpeg(recorder->config.format))
-        return false;
-    *status = open_measuring_tap(recorder, GLTAP_FORMAT_RGBA8);
-    return true;
+/* Offers the writer a format, and makes a tap for the one that it chooses. */
+static gltap_status open_tap(gltap_recorder *recorder, gltap_format offered) {
+    gltap_config wanted = recorder->asked;
+    wanted.format = offered;
+    TRY(gltap_writer_configure(recorder->writer, 0, 0, &wanted, NULL));
+    if (!wanted.width || !wanted.height) {
+        wanted.width = wanted.height = 0;
+        wanted.on_log = NULL;
+        wanted.no_thread = true; /* a second context takes long to make */
+        if (wanted.slot_count > 0 && wanted.slot_count <= MAX_SLOTS) /* create refuses the rest */
+            wanted.slot_count = 1;
+    }
+    return replace_tap(recorder, &wanted);
 }
 
 gltap_status gltap_record_open(const char *path, const gltap_record_config *config,
@@ -129,8 +124,9 @@ gltap_status gltap_record_open(const char *path, const gltap_record_config *conf
     gltap_status status = gltap_writer_open(path, config, &made->writer);
     if (status != GLTAP_OK)
         goto fail;
-    status = open_measuring_tap(made, GLTAP_FORMAT_JPEG);
-    falls_back_to_pixels(made, &status);
+    status = open_tap(made, GLTAP_FORMAT_JPEG);
+    if (status == GLTAP_ERR_UNSUPPORTED) /* where no JPEG can be made, FFmpeg's encoder may serve */
+        status = open_tap(made, GLTAP_FORMAT_RGBA8);
     if (status != GLTAP_OK)
         goto fail;
     *recorder = made;
@@ -144,60 +140,51 @@ fail:
     return status;
 }
 
-/* Captures one frame, only to learn its size. Returns GLTAP_DROPPED if GL discards the frame. */
-static gltap_status rehearse(gltap *tap, const gltap_source *source, int *width, int *height) {
-    TRY(gltap_flush(tap));
-    const gltap_frame *frame;
-    while (gltap_acquire(tap, 0, &frame) == GLTAP_OK)
-        gltap_release(tap, frame); /* left by a rehearsal that timed out */
-    TRY(gltap_submit(tap, source));
-    TRY(gltap_flush(tap));
-    gltap_status status = gltap_acquire(tap, 0, &frame);
-    if (status != GLTAP_OK)
-        return status == GLTAP_AGAIN ? GLTAP_DROPPED : status;
-    *width = frame->width;
-    *height = frame->height;
-    return gltap_release(tap, frame);
+static gltap_status describe(gltap_recorder *recorder, const gltap_source *source,
+                             gltap_frame *frame) {
+    const gltap_part part = {source ? *source : (gltap_source){0},
+                             .format = recorder->config.format};
+    TRY(gltap_describe(recorder->tap, &part, frame));
+    /* Only a trial shows whether this source can become a JPEG here. That must be known before the
+     * file's format is fixed. */
+    return format_is_jpeg(part.format) ? gltap_prepare(recorder->tap, source) : GLTAP_OK;
 }
 
-/* Puts `*tap` in the measuring tap's place and starts the thread. Leaves in `*tap` whichever of the
- * two is not in use afterwards. */
-static gltap_status switch_taps(gltap_recorder *recorder, gltap **tap) {
-    gltap_lock(&recorder->mutex);
-    gltap *measuring = recorder->tap;
-    gltap_stats before = {0};
-    gltap_get_stats(measuring, &before);
-    gltap_get_stats(*tap, &recorder->origin);
-    /* This wraps around, so that the measuring tap's skips are added to every later count. */
-    recorder->origin.skipped -= before.skipped;
-    recorder->tap = *tap;
-    const gltap_status status =
-        gltap_thread_start(&recorder->thread, "gltap-record", carry_frames, recorder);
-    recorder->recording = status == GLTAP_OK;
-    if (recorder->recording)
-        *tap = measuring;
-    else
-        recorder->tap = measuring;
-    gltap_unlock(&recorder->mutex);
-    return status;
+/* Compares what starting an encoder may change. */
+static bool gives_same_frames(const gltap_config *one, const gltap_config *other) {
+    return one->width == other->width && one->height == other->height &&
+           one->format == other->format && one->row_align == other->row_align &&
+           one->matrix == other->matrix && one->full_range == other->full_range &&
+           one->slot_count == other->slot_count;
 }
 
 /* Everything slow happens here, before the first frame is stamped: opening the encoder, allocating
  * the ring and compiling shaders. Otherwise the file would begin with a freeze. */
-static gltap_status begin_recording(gltap_recorder *recorder, const gltap_source *source) {
-    int width = 0, height = 0;
-    gltap_status status = rehearse(recorder->tap, source, &width, &height);
-    if (falls_back_to_pixels(recorder, &status) && status == GLTAP_OK)
-        status = rehearse(recorder->tap, source, &width, &height);
+static gltap_status get_ready(gltap_recorder *recorder, const gltap_source *source) {
+    gltap_frame first;
+    gltap_status status = describe(recorder, source, &first);
+    if (status == GLTAP_ERR_UNSUPPORTED && format_is_jpeg(recorder->config.format)) {
+        TRY(open_tap(recorder, GLTAP_FORMAT_RGBA8));
+        status = describe(recorder, source, &first);
+    }
     if (status != GLTAP_OK)
         return status;
-    TRY(gltap_writer_configure(recorder->writer, width, height, &recorder->config, NULL));
-    gltap *tap;
-    TRY(gltap_create(&recorder->config, &tap));
-    status = rehearse(tap, source, &width, &height);
+    gltap_config wanted = recorder->asked;
+    wanted.format = recorder->config.format;
+    TRY(gltap_writer_configure(recorder->writer, first.width, first.height, &wanted, NULL));
+    if (!gives_same_frames(&wanted, &recorder->config))
+        TRY(replace_tap(recorder, &wanted));
+    return gltap_prepare(recorder->tap, source);
+}
+
+static gltap_status begin_recording(gltap_recorder *recorder, const gltap_source *source) {
+    gltap_status status = get_ready(recorder, source);
     if (status == GLTAP_OK)
-        status = switch_taps(recorder, &tap);
-    gltap_destroy(tap);
+        status = gltap_thread_start(&recorder->thread, "gltap-record", carry_frames, recorder);
+    gltap_lock(&recorder->mutex);
+    recorder->recording = status == GLTAP_OK;
+    recorder->skipped += status == GLTAP_SKIPPED;
+    gltap_unlock(&recorder->mutex);
     return status;
 }
 
@@ -227,17 +214,9 @@ static gltap_stats count_frames(gltap_recorder *recorder) {
     gltap_stats stats = {0};
     gltap_lock(&recorder->mutex);
     gltap_get_stats(recorder->tap, &stats);
-    if (recorder->recording) {
-        stats.submitted -= recorder->origin.submitted;
-        stats.delivered -= recorder->origin.delivered;
-        stats.skipped -= recorder->origin.skipped;
-        stats.bytes_transferred -= recorder->origin.bytes_transferred;
-    } else {
-        stats = (gltap_stats){.skipped = stats.skipped,
-                              .method = stats.method,
-                              .threaded = stats.threaded,
-                              .reason = "No frame has been recorded yet."};
-    }
+    stats.skipped += recorder->skipped;
+    if (!recorder->recording)
+        stats.reason = "No frame has been recorded yet.";
     gltap_unlock(&recorder->mutex);
     return stats;
 }

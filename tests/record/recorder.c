@@ -151,6 +151,26 @@ static void a_texture_is_recorded_bit_for_bit_and_upright(void **state) {
         assert_memory_equal(seen.bytes + y * sizeof *drawn, drawn[HEIGHT - 1 - y], sizeof *drawn);
 }
 
+static void count_choices(gltap_log_level level, const char *message, void *count) {
+    (void)message;
+    *(int *)count += level == GLTAP_LOG_INFO;
+}
+
+static void getting_ready_is_told_once_and_counts_no_frame(void **state) {
+    (void)state;
+    for (int sized = 0; sized < 2; sized++) {
+        int choices = 0;
+        const gltap_config tap = {.on_log = count_choices, .user = &choices};
+        gltap_recorder *recorder = start(
+            video(), (gltap_record_config){.width = 32 * sized, .height = 24 * sized, .tap = &tap});
+        assert_ok(submit_number(recorder, 7));
+        const gltap_record_stats stats = finish(recorder);
+        assert_int_equal(choices, 1);
+        assert_int_equal(stats.width, sized ? 32 : 64);
+        assert_true(stats.tap.submitted == 1 && stats.tap.converted_on_cpu <= 1);
+    }
+}
+
 typedef struct gate {
     sem_t open;
     gltap_recorder *recorder;
@@ -259,6 +279,7 @@ int main(void) {
         IN_CONTEXT(no_size_leaves_a_dark_or_green_edge),
         IN_CONTEXT(a_resized_window_keeps_the_size_and_the_aspect),
         IN_CONTEXT(a_texture_is_recorded_bit_for_bit_and_upright),
+        IN_CONTEXT(getting_ready_is_told_once_and_counts_no_frame),
         IN_CONTEXT(a_slow_encoder_costs_counted_drops_and_no_time),
         IN_CONTEXT(a_failed_file_fails_every_later_call),
         IN_CONTEXT(a_bad_submit_costs_nothing),
