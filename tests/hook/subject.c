@@ -6,6 +6,7 @@
  * without tidying up, and fails if a swap disturbs it. */
 #include "stage.h"
 
+#define GL_GLEXT_PROTOTYPES
 #include <GL/gl.h>
 #include <dlfcn.h>
 #include <err.h>
@@ -121,6 +122,18 @@ static void draw(int count, bool with_first) {
     }
 }
 
+/* Swaps under a query that no sample has passed, so that GL discards each capture. */
+static void swap_discarded(int count) {
+    GLuint query;
+    GL(glGenQueries)(1, &query);
+    GL(glBeginQuery)(GL_SAMPLES_PASSED, query);
+    GL(glEndQuery)(GL_SAMPLES_PASSED);
+    GL(glBeginConditionalRender)(query, GL_QUERY_WAIT);
+    for (int i = 0; i < count; i++)
+        stage_swap(&first);
+    GL(glEndConditionalRender)();
+}
+
 static void end_context(void) {
     stage_use(NULL, NULL);
     stage_destroy_context(context);
@@ -193,6 +206,7 @@ static void take_step(const char *word, const char *text) {
          context = NULL);
     STEP("swap-in-list", prepare(); GL(glNewList)(1, GL_COMPILE); stage_swap(&first);
          GL(glEndList)());
+    STEP("swap-discarded", swap_discarded(value));
     STEP("swap-unbound", stage_use(NULL, NULL); stage_swap(&first));
     STEP("locking", prepare(); locking = true);
     STEP("small-viewport", small_viewport = true);

@@ -226,6 +226,21 @@ static void several_processes_give_one_file(void **state) {
         assert_in_range(video_number(video, frame), frame, 4999);
 }
 
+/* There are 128 slots. On the offline clock, a swap would wait for ever if none came free. */
+static void frames_that_never_arrive_keep_no_slot(void **state) {
+    (void)state;
+    const char *record = "GLTAP_CONVERT=gpu timeout 60 " RECORD "--clock offline %s";
+    static const char *const programs[] = {
+        GLX_SUBJECT "swap=5 swap-discarded=140 swap=5",
+        "sh -c 'hook-vandal hoard; " GLX_SUBJECT "swap=10'",
+        "hook-vandal hoard " GLX_SUBJECT "swap=10",
+    };
+    for (size_t i = 0; i < TEST_COUNT(programs); i++) {
+        child_run(0, record, programs[i]);
+        video_expect_count(10);
+    }
+}
+
 static void what_cannot_be_captured_is_explained(void **state) {
     (void)state;
     const child *run =
@@ -259,6 +274,7 @@ int main(void) {
         cmocka_unit_test(the_first_window_is_recorded_until_it_stays_still),
         cmocka_unit_test(contexts_that_take_turns_do_not_churn_taps),
         cmocka_unit_test(several_processes_give_one_file),
+        cmocka_unit_test(frames_that_never_arrive_keep_no_slot),
         cmocka_unit_test(what_cannot_be_captured_is_explained),
     };
     cmocka_set_test_filter(getenv("GLTAP_TEST_ONLY"));

@@ -1,5 +1,8 @@
 /* A program whose wild pointers have found the shared memory. `hook-vandal SEED` sends one true
- * frame of 64x48 RGBA, all bytes 99, then false reports, and then writes noise over the header. */
+ * frame of 64x48 RGBA, all bytes 99, then false reports, and then writes noise over the header.
+ *
+ * `hook-vandal hoard [PROGRAM...]` instead takes every slot, as if its frames were on their way.
+ * It then exits, or becomes that program. */
 #include "tools/hook/channel.h"
 
 #include <err.h>
@@ -50,9 +53,15 @@ static void send_reports(void) {
         usleep(10000);
 }
 
+static int hoard(char **program) {
+    for (int slot = 0; slot < CHANNEL_MOST_SLOTS; slot++)
+        channel->slot_taken[slot] = (uint32_t)getpid();
+    return *program ? execvp(*program, program) : 0;
+}
+
 int main(int argc, char **argv) {
     const char *address = getenv(CHANNEL_VARIABLE);
-    const int descriptor = argc == 2 && address ? open(strchr(address, '/'), O_RDWR) : -1;
+    const int descriptor = argc >= 2 && address ? open(strchr(address, '/'), O_RDWR) : -1;
     struct stat status;
     if (descriptor < 0 || fstat(descriptor, &status) != 0)
         errx(2, "give a SEED, under gltap record");
@@ -63,6 +72,8 @@ int main(int argc, char **argv) {
     uint8_t *memory = mmap(NULL, CHANNEL_SLOTS_OFFSET + FRAME_SIZE, PROT_READ | PROT_WRITE,
                            MAP_SHARED, descriptor, 0);
     channel = (struct channel *)memory;
+    if (strcmp(argv[1], "hoard") == 0)
+        return hoard(argv + 2);
     memset(memory + CHANNEL_SLOTS_OFFSET, 99, FRAME_SIZE);
     send_reports();
 

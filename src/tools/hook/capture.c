@@ -3,6 +3,7 @@
 
 #include "platform/system.h"
 #include "tools/hook/sender.h"
+#include "tools/hook/slots.h"
 #include "tools/hook/window.h"
 #include "tools/hook/window_owner.h"
 
@@ -18,7 +19,7 @@ static struct channel_order order;
 /* A swap never waits for this, and calls about other windows and contexts never take it. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
-/* A tap that is finished, but not safe to destroy yet. */
+/* A tap that is finished, but not safe to close yet. */
 struct parked {
     gltap *tap;
     struct parked *next;
@@ -29,7 +30,8 @@ static struct state {
     _Atomic uintptr_t context, display; /* the tap's */
     _Atomic bool threadless;
     bool egl, has_worked;
-    int width, height;
+    int width, height, slot_count;
+    bool lacks_slots;          /* the recorder wants pixels, and there is nowhere to put them */
     _Atomic uintptr_t refused; /* a context on which no tap works */
     uintptr_t left;            /* the context that the window had before this one */
     struct parked *parked;
@@ -39,9 +41,24 @@ static struct state {
 static _Atomic gltap_method method;
 static _Atomic int tap_place; /* in the order */
 
+/* A frame's `pts` is when its swap reached us, which may be long before its submit. */
 static void on_frame(const gltap_frame *frame, void *user) {
     (void)user;
-    sender_send_frame(frame, method, tap_place);
+    if (!sender_wanted())
+        return;
+    const struct channel_report report = {.number = frame->tag,
+                                          .submit_ns = frame->pts,
+                                          .call_ns = frame->submit_ns + frame->call_ns - frame->pts,
+                                          .ready_ns = frame->ready_ns,
+                                          .size = frame->size,
+                                          .width = frame->width,
+                                          .height = frame->height,
+                                          .method = (int32_t)method,
+                                          .tap = tap_place,
+                                          .slot = order.slots_bytes ? slots_hand_over(frame->data)
+                                                                    : CHANNEL_NO_SLOT};
+    if (!sender_send(&report) && order.slots_bytes)
+        slots_give_back(frame->data);
 }
 
 static void on_log(gltap_log_level level, const char *message, void *user) {
@@ -52,7 +69,7 @@ static void on_log(gltap_log_level level, const char *message, void *user) {
 
 /* On the offline clock the encoder may take any time. The wait ends if the recorder dies. */
 static int64_t patience_ns(void) {
-    return order.taps[0].when_full == GLTAP_FULL_BLOCK ? GLTAP_FOREVER : PATIENCE;
+    return sender_may_wait() ? GLTAP_FOREVER : PATIENCE;
 }
 
 /* Lets the frames that are on their way arrive, whichever context is current. */
@@ -70,37 +87,36 @@ static void settle(void) {
         gltap_sleep(MILLISECOND / 4);
 }
 
-static void park(gltap *tap) {
+static void park(void) {
+    settle();
+    slots_unpin(state.tap); /* for the next tap to pin */
     struct parked *parked = malloc(sizeof *parked);
     if (parked) {
-        *parked = (struct parked){tap, state.parked};
+        *parked = (struct parked){state.tap, state.parked};
         state.parked = parked;
     }
 }
 
-static void destroy_parked(void) {
-    for (struct parked **link = &state.parked; *link;) {
-        struct parked *parked = *link;
-        if (gltap_destroy(parked->tap) == GLTAP_OK) {
-            *link = parked->next;
-            free(parked);
-        } else {
-            link = &parked->next;
-        }
+static void close_parked(void) {
+    while (state.parked) {
+        struct parked *parked = state.parked;
+        state.parked = parked->next;
+        gltap_close(parked->tap);
+        free(parked);
     }
 }
 
 /* A GLX tap's thread needs the X display in order to stop. While the program has the display
- * locked, the tap is therefore parked, and a later call destroys it. */
+ * locked, the tap is therefore parked, and a later call closes it. */
 static void end_tap(bool display_locked) {
+    if (state.tap && display_locked && !state.threadless && !state.egl)
+        park();
+    else
+        gltap_close(state.tap);
     if (!display_locked)
-        destroy_parked();
-    if (state.tap && display_locked && !state.threadless && !state.egl) {
-        settle();
-        park(state.tap);
-    } else if (gltap_destroy(state.tap) != GLTAP_OK) {
-        park(state.tap);
-    }
+        close_parked();
+    if (!state.parked)
+        slots_reclaim();
     state.tap = NULL;
     state.context = state.display = 0;
     state.threadless = false;
@@ -113,7 +129,7 @@ static bool lock_patiently(void) {
     return pthread_mutex_timedlock(&mutex, &deadline) == 0;
 }
 
-/* The tap is not destroyed, because that would call a driver that may be half shut down. The
+/* The tap is not closed, because that would call a driver that may be half shut down. The
  * library's own exit handler runs next and stops its threads. */
 static void on_process_exit(void) {
     state.over = true;
@@ -125,10 +141,11 @@ static void on_process_exit(void) {
     pthread_mutex_unlock(&mutex);
 }
 
-/* The tap's threads stayed in the parent, so the tap is forgotten rather than destroyed. */
+/* The tap's threads stayed in the parent, so the tap is forgotten rather than closed. */
 static void on_fork_child(void) {
     mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     state = (struct state){.over = state.over};
+    slots_begin(channel, &order);
     window_owner_begin(channel);
 }
 
@@ -169,7 +186,7 @@ static gltap_status create_tap(const struct swap *swap, int place) {
     gltap_config config = order.taps[place];
     if (!choose_size(swap, &config))
         return GLTAP_SKIPPED;
-    config.slot_count = choose_slot_count();
+    config.slot_count = state.slot_count = choose_slot_count();
     config.no_thread = swap->display_locked && !swap->egl;
     config.timeout_ns = patience_ns();
     config.on_frame = on_frame;
@@ -206,6 +223,8 @@ static bool start_tap(const struct swap *swap, uintptr_t context) {
     state.display = (uintptr_t)swap->display;
     state.egl = swap->egl;
     state.has_worked = false;
+    state.lacks_slots =
+        order.slots_bytes && !slots_open(state.tap, tap_place, state.width, state.height);
     sender_set_renderer(window_renderer(swap));
 
     /* Register after the library and the driver, so that our exit handler runs before theirs. */
@@ -214,11 +233,57 @@ static bool start_tap(const struct swap *swap, uintptr_t context) {
     return true;
 }
 
+/* Returns how many frames are on their way. If there is none, any slot that is still ours belongs
+ * to a frame that failed. */
+static uint64_t reclaim_if_idle(void) {
+    gltap_stats stats = {0};
+    gltap_get_stats(state.tap, &stats);
+    if (!stats.pending && !state.parked && slots_are_filling() &&
+        gltap_flush(state.tap) == GLTAP_OK)
+        slots_reclaim();
+    return stats.pending;
+}
+
+/* Gives the part a shared slot. It waits for one only on the offline clock. */
+static gltap_status find_memory(gltap_part *part, struct channel_report *drop) {
+    for (;;) {
+        const uint64_t pending = reclaim_if_idle();
+        if (slots_take(part))
+            return GLTAP_OK;
+        const gltap_status status = gltap_poll(state.tap);
+        if (status != GLTAP_OK)
+            return status;
+        drop->crowded = pending < (uint64_t)state.slot_count;
+        if (!sender_may_wait() || !sender_wanted())
+            return GLTAP_DROPPED;
+        gltap_sleep(MILLISECOND);
+    }
+}
+
+static gltap_status submit_part(struct channel_report *drop) {
+    gltap_part part = {.source = {.pts = drop->submit_ns, .tag = drop->number},
+                       .format = order.taps[tap_place].format};
+    if (state.lacks_slots)
+        return GLTAP_DROPPED;
+    gltap_status status = order.slots_bytes ? find_memory(&part, drop) : GLTAP_OK;
+    if (status == GLTAP_OK)
+        status = gltap_submit_parts(state.tap, &part, 1);
+    if (status != GLTAP_OK && part.memory)
+        slots_give_back(part.memory);
+    return status;
+}
+
 /* False if the tap is of no more use. */
 static bool submit(void) {
-    const int64_t submit_ns = gltap_now_ns();
-    const uint64_t number = channel->submitted;
-    const gltap_status status = gltap_submit(state.tap, &(gltap_source){.tag = number});
+    struct channel_report drop = {.number = channel->submitted,
+                                  .submit_ns = gltap_now_ns(),
+                                  .width = state.width,
+                                  .height = state.height,
+                                  .method = (int32_t)method,
+                                  .tap = tap_place,
+                                  .slot = CHANNEL_NO_SLOT,
+                                  .dropped = true};
+    const gltap_status status = submit_part(&drop);
     if (status == GLTAP_ERR_CONTEXT || status == GLTAP_ERR_STATE || status == GLTAP_ERR_DEVICE)
         return false;
     if (status == GLTAP_SKIPPED)
@@ -232,17 +297,11 @@ static bool submit(void) {
     }
     if (status < GLTAP_OK)
         sender_complain(gltap_last_error());
-    if (status != GLTAP_OK)
-        sender_send_report(&(struct channel_report){.number = number,
-                                                    .submit_ns = submit_ns,
-                                                    .call_ns = gltap_now_ns() - submit_ns,
-                                                    .width = state.width,
-                                                    .height = state.height,
-                                                    .method = (int32_t)method,
-                                                    .tap = tap_place,
-                                                    .slot = CHANNEL_NO_SLOT,
-                                                    .dropped = true,
-                                                    .refused = status < GLTAP_OK});
+    if (status != GLTAP_OK) {
+        drop.call_ns = gltap_now_ns() - drop.submit_ns;
+        drop.refused = status < GLTAP_OK || state.lacks_slots;
+        sender_send(&drop);
+    }
     return true;
 }
 
@@ -257,6 +316,8 @@ static bool is_due(void) {
 }
 
 static void capture_swap(const struct swap *swap, uintptr_t context) {
+    if (!swap->display_locked)
+        close_parked();
     if (state.tap && state.context != context) {
         state.left = state.context;
         end_tap(swap->display_locked);
@@ -297,7 +358,7 @@ static void follow(const struct swap *swap, bool owned) {
 static void stop(bool display_locked) {
     end_tap(display_locked);
     if (!state.parked)
-        sender_unmap_slots();
+        slots_close();
     state.over = true;
 }
 
@@ -357,6 +418,7 @@ const struct capture *gltap_capture_open(const char *address) {
     if (!channel)
         return NULL;
     order = channel->order;
+    slots_begin(channel, &order);
     window_owner_begin(channel);
     return pthread_atfork(NULL, NULL, on_fork_child) == 0 ? &capture : NULL;
 }

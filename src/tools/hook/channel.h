@@ -13,7 +13,9 @@
 /* Holds "DEVICE:INODE:PATH". The numbers tell the channel from whatever has that path later. */
 #define CHANNEL_VARIABLE "GLTAP_RECORD_CHANNEL"
 /* Change it whenever a struct below changes. */
-#define CHANNEL_MAGIC UINT64_C(0x676c746170000002)
+#define CHANNEL_MAGIC UINT64_C(0x676c746170000003)
+/* In `slot_taken`: the frame is there, and the slot is the recorder's to free. */
+#define CHANNEL_SLOT_SENT UINT32_MAX
 
 enum {
     CHANNEL_REPORTS = 4096,
@@ -43,6 +45,7 @@ struct channel_report {
     int32_t slot;
     int32_t dropped;
     int32_t refused; /* dropped for a cause that was complained of, and not for want of time */
+    int32_t crowded; /* dropped because the recorder had yet to free a slot */
 };
 
 struct channel_text {
@@ -75,7 +78,8 @@ struct channel {
         struct channel_report report;
     } cells[CHANNEL_REPORTS];
 
-    _Atomic uint32_t slot_taken[CHANNEL_MOST_SLOTS]; /* a sender sets it; the recorder clears it */
+    /* 0 if the slot is free, the id of the process that is filling it, or CHANNEL_SLOT_SENT. */
+    _Atomic uint32_t slot_taken[CHANNEL_MOST_SLOTS];
 };
 _Static_assert(sizeof(struct channel) <= CHANNEL_SLOTS_OFFSET, "the header overlaps the slots");
 

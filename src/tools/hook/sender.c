@@ -19,8 +19,6 @@ static struct {
 static struct channel *channel;
 static struct channel_order order;
 
-static uint8_t *_Atomic slots;
-static _Atomic size_t slots_size;
 static _Atomic bool recorder_gone;
 static _Atomic int64_t next_check_ns;
 
@@ -30,11 +28,11 @@ static bool recorder_is_there(void) {
            status.st_ino == place.inode;
 }
 
-static void *map(off_t offset, size_t size) {
+void *sender_map(size_t offset, size_t size) {
     const int descriptor = recorder_is_there() ? open(place.path, O_RDWR | O_CLOEXEC) : -1;
     if (descriptor < 0)
         return NULL;
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, offset);
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, (off_t)offset);
     close(descriptor);
     if (memory == MAP_FAILED)
         return NULL;
@@ -49,7 +47,7 @@ struct channel *sender_open(const char *address) {
     if (*rest != ':')
         return NULL;
     snprintf(place.path, sizeof place.path, "%s", rest + 1);
-    channel = map(0, sizeof *channel);
+    channel = sender_map(0, sizeof *channel);
     if (!channel)
         return NULL;
     if (channel->magic != CHANNEL_MAGIC) {
@@ -60,7 +58,7 @@ struct channel *sender_open(const char *address) {
     return channel;
 }
 
-static bool may_wait(void) {
+bool sender_may_wait(void) {
     return order.taps[0].when_full == GLTAP_FULL_BLOCK;
 }
 
@@ -70,7 +68,7 @@ bool sender_wanted(void) {
     enum { SUSPICIOUS = 2 };
     if (recorder_gone || channel->stopped)
         return false;
-    if (may_wait() || channel->next_ticket - channel->next_to_read > SUSPICIOUS) {
+    if (sender_may_wait() || channel->next_ticket - channel->next_to_read > SUSPICIOUS) {
         const int64_t now = gltap_now_ns();
         if (now >= next_check_ns) {
             next_check_ns = now + SECOND / 4;
@@ -81,7 +79,7 @@ bool sender_wanted(void) {
     return !recorder_gone;
 }
 
-static bool post(const struct channel_report *report) {
+bool sender_send(const struct channel_report *report) {
     uint64_t ticket;
     do {
         const uint64_t first_unread = channel->next_to_read;
@@ -97,64 +95,6 @@ static bool post(const struct channel_report *report) {
     return true;
 }
 
-void sender_send_report(const struct channel_report *report) {
-    post(report);
-}
-
-static bool map_slots(struct channel_slots layout) {
-    const size_t size = layout.stride * (size_t)layout.count;
-    if (!size) {
-        sender_complain("the frames do not fit the shared memory, which is 4 GiB or `ulimit -f`; "
-                        "give a smaller --size");
-        return false;
-    }
-    size_t first_size = 0;
-    if (atomic_compare_exchange_strong(&slots_size, &first_size, size)) {
-        slots = map(CHANNEL_SLOTS_OFFSET, size);
-        if (!slots)
-            sender_complain("the program cannot map the shared memory; raise its `ulimit -v`");
-    }
-    return slots && slots_size == size;
-}
-
-static int take_slot(int count) {
-    for (;;) {
-        for (int slot = 0; slot < count; slot++) {
-            if (!channel->slot_taken[slot] && !atomic_exchange(&channel->slot_taken[slot], 1))
-                return slot;
-        }
-        if (!may_wait() || !sender_wanted())
-            return CHANNEL_NO_SLOT;
-        gltap_sleep(MILLISECOND);
-    }
-}
-
-void sender_send_frame(const gltap_frame *frame, gltap_method method, int tap) {
-    if (!sender_wanted())
-        return;
-    struct channel_report report = {.number = frame->tag,
-                                    .submit_ns = frame->submit_ns,
-                                    .call_ns = frame->call_ns,
-                                    .ready_ns = frame->ready_ns,
-                                    .size = frame->size,
-                                    .width = frame->width,
-                                    .height = frame->height,
-                                    .method = (int32_t)method,
-                                    .tap = tap,
-                                    .slot = CHANNEL_NO_SLOT};
-    gltap_frame fullest;
-    if (order.slots_bytes && channel_lay_out(&order, &report, NULL, &fullest)) {
-        const struct channel_slots layout = channel_slots(&order, fullest.size);
-        if (map_slots(layout))
-            report.slot = take_slot(layout.count);
-        report.dropped = report.slot == CHANNEL_NO_SLOT;
-        if (!report.dropped)
-            memcpy(slots + layout.stride * (size_t)report.slot, frame->data, frame->size);
-    }
-    if (!post(&report) && report.slot != CHANNEL_NO_SLOT)
-        channel->slot_taken[report.slot] = 0;
-}
-
 static void set_text(struct channel_text *text, const char *bytes) {
     if (strncmp(text->bytes, bytes, sizeof text->bytes - 1) == 0)
         return;
@@ -168,10 +108,4 @@ void sender_set_renderer(const char *renderer) {
 
 void sender_complain(const char *message) {
     set_text(&channel->complaint, message);
-}
-
-void sender_unmap_slots(void) {
-    uint8_t *memory = atomic_exchange(&slots, NULL);
-    if (memory)
-        munmap(memory, slots_size);
 }

@@ -10,15 +10,17 @@ struct channel *sender_open(const char *address);
 /* False for good, once the recorder has had enough or has died. */
 bool sender_wanted(void);
 
-/* Waits for a slot only on the offline clock. `tap` is a place in the order. */
-void sender_send_frame(const gltap_frame *frame, gltap_method method, int tap);
-void sender_send_report(const struct channel_report *report);
+/* Whether the program waits for the recorder, as it does on the offline clock. */
+bool sender_may_wait(void);
+
+/* Maps that part of the shared memory. NULL if it cannot. */
+void *sender_map(size_t offset, size_t size);
+
+/* False if the recorder has too many reports to read. */
+bool sender_send(const struct channel_report *report);
 
 void sender_set_renderer(const char *renderer);
 /* The hook prints nothing itself: the program's descriptors are not ours to write to. */
 void sender_complain(const char *message);
-
-/* Gives the slots' memory back. No frame may be on its way, or follow. */
-void sender_unmap_slots(void);
 
 #endif

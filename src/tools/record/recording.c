@@ -262,8 +262,7 @@ static void take_reports(struct recording *recording, bool last_call) {
             break;
         receiver_renderer(&recording->receiver, &recording->frame_log.renderer);
         recording->frame_log.format = recording->receiver.order.taps[report.tap].format;
-        /* A frame that reached host memory, and was dropped even so, found no shared slot free. */
-        if (recording->has_file && report.dropped && report.ready_ns)
+        if (recording->has_file && report.dropped && report.crowded)
             gltap_writer_count_drop(recording->encoder.writer);
         take(recording, &report, parcel);
     }
