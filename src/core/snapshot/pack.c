@@ -47,8 +47,11 @@ gltap_status gltap_packer_open(struct guard *guard, struct packer *packer,
 
     /* The likeliest programs test the compiler, and usually spare the first submit that work. */
     bool colour = format_is_colour(gltap_format_find(config->format));
+    const gltap_config likeliest = {.format = colour ? config->format : 0,
+                                    .keep_alpha = config->keep_alpha,
+                                    .unpremultiply = config->unpremultiply};
     struct recipe recipe;
-    TRY(gltap_layout_plain(&recipe, &(gltap_config){.format = colour ? config->format : 0}, 1, 1));
+    TRY(gltap_layout_plain(&recipe, &likeliest, 1, 1));
     struct pack_step step = {.access = ACCESS_2D, .input = recipe.source};
     struct variant variant = step_variant(&recipe, delta, &step, last_pass(&recipe));
     TRY(gltap_find_program(guard, &packer->shaders, &variant, &step.program));
