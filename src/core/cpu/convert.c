@@ -2,6 +2,8 @@
 #include "core/cpu/conversion.h"
 #include "core/cpu/numbers.h"
 
+enum { SMALLEST_STREAMED = 1 << 20 };
+
 /* Measuring and cutting take the same steps, so they cannot disagree. */
 struct arena {
     uint8_t *memory;
@@ -53,10 +55,11 @@ static void write_four_bytes(struct conversion *conversion, uint8_t *to, int y) 
     const struct recipe *recipe = conversion->recipe;
     const bool read_opaque =
         recipe->source.encoding == ENCODING_UNORM8 && recipe->source.bits[3] == 0;
-    /* In place, the row is in the cache already. */
+    /* In place, the row is in the cache already. A small frame should stay there. */
     const struct swizzle how = {.swap = recipe_format(recipe)->blue_first,
                                 .opaque = recipe->opaque,
-                                .stream = conversion->pixels != conversion->frame};
+                                .stream = conversion->pixels != conversion->frame &&
+                                          recipe->frame.size >= SMALLEST_STREAMED};
     const uint8_t *from = gltap_cpu_byte_row(conversion, conversion->scratch.bytes[0], y);
     if (from != to || how.swap || (how.opaque && !read_opaque))
         conversion->kernels->swizzle(to, from, (size_t)recipe->frame.width, how);

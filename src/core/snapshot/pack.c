@@ -238,6 +238,9 @@ void gltap_pack(struct guard *guard, const struct packer *packer, const struct i
             let_go_of_target(guard, packer, program);
     }
 
+    /* A coherent mapping needs only the fence. Each barrier costs the GPU a few microseconds. */
+    if (output->awaited && !output->copied_later)
+        return;
     /* For whoever reads the target, our next frame, and the application's next image stores. */
     gl->MemoryBarrier(
         GL_BUFFER_UPDATE_BARRIER_BIT | GL_PIXEL_BUFFER_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT |

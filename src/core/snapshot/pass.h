@@ -25,6 +25,7 @@ struct pack_output {
     /* For a delta transfer: a copy of the target on the device, and whether the two are equal. */
     struct target mirror;
     bool mirrored;
+    bool awaited;      /* no GL command follows until the GPU is done */
     bool copied_later; /* another context or CUDA takes the bytes from the target */
 };
 

@@ -8,8 +8,10 @@
 #include "core/tap/tap.h"
 
 enum { LARGEST_LIGHT = 512 << 10 };
-/* This many submits in a row must find the last frame in flight. A few at once are no stream. */
+/* This many submits in a row must outrun the worker. A few at once are no stream. */
 enum { LONG_STREAK = 4 };
+/* Sooner than a frame could have been to another thread, and its answer back. */
+#define AT_ONCE (25 * MICROSECOND)
 /* How long the worker keeps away after a call, and how long a call watches a fence. */
 #define ATTENTION (250 * MICROSECOND)
 
@@ -32,7 +34,8 @@ void gltap_attend_stop(gltap *tap) {
 
 void gltap_attend_begin(gltap *tap) {
     struct attention *attention = &tap->attention;
-    const bool outran = attention->light && gltap_ring_count_in_flight(&tap->ring);
+    const bool outran = attention->light && (gltap_now_ns() < attention->left_ns + AT_ONCE ||
+                                             gltap_ring_count_in_flight(&tap->ring));
     attention->streak = outran ? attention->streak + (attention->streak < LONG_STREAK) : 0;
     attention->attends = attention->awaited || attention->streak == LONG_STREAK;
     attention->awaited = false;
@@ -55,7 +58,7 @@ void gltap_attend_commit(gltap *tap, struct slot *slot, bool on_cpu) {
     slot->light = tap->threaded && !on_cpu && transfer_is_direct(&slot->buffers) &&
                   spans_end(&slot->buffers) <= LARGEST_LIGHT && !tap->driver.traits.lose_on_reset;
     tap->attention.light = slot->light;
-    tap->attention.submitted_ns = gltap_now_ns();
+    tap->attention.left_ns = gltap_now_ns();
     if (!slot->light)
         gltap_attend_stop(tap);
 }
@@ -71,6 +74,7 @@ static void watch(gltap *tap) {
     enum light_progress progress;
     while ((progress = gltap_pump_light(tap)) == LIGHT_IN_FLIGHT && gltap_now_ns() < deadline)
         continue;
+    tap->attention.left_ns = gltap_now_ns();
     if (progress != LIGHT_ARRIVED)
         gltap_attend_stop(tap);
 }
@@ -81,15 +85,21 @@ void gltap_attend_wait(gltap *tap) {
         watch(tap);
 }
 
-void gltap_attend_acquire(gltap *tap, int64_t timeout_ns) {
+static bool would_wait(gltap *tap, int64_t timeout_ns) {
+    return timeout_ns == GLTAP_IF_FULL ? !gltap_ring_free_slots(&tap->ring) : timeout_ns != 0;
+}
+
+bool gltap_attend_wants_acquire(gltap *tap, int64_t timeout_ns) {
     struct attention *attention = &tap->attention;
-    const bool waits =
-        timeout_ns == GLTAP_IF_FULL ? !gltap_ring_free_slots(&tap->ring) : timeout_ns != 0;
-    if (waits && gltap_now_ns() < attention->submitted_ns + ATTENTION)
-        attention->awaited = true;
-    if (!attention->attends || gltap_ring_has_waiting(&tap->ring))
-        return;
-    if (waits)
+    const bool waits = would_wait(tap, timeout_ns);
+    const bool soon = gltap_now_ns() < attention->left_ns + ATTENTION;
+    attention->awaited |= waits && soon;
+    return attention->attends && soon && !gltap_ring_has_waiting(&tap->ring) &&
+           (waits || !timeout_ns);
+}
+
+void gltap_attend_acquire(gltap *tap, int64_t timeout_ns) {
+    if (timeout_ns)
         watch(tap);
     else
         gltap_pump_light(tap);

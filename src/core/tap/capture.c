@@ -217,6 +217,7 @@ static gltap_status take_part(struct capture *capture, struct slot *slot, int in
         .serial = slot->serial,
         .mirror = {.buffer = slot->buffers.mirror, .offset = place->offset},
         .mirrored = !part->rewritten,
+        .awaited = capture->awaited && capture->count == 1,
         .copied_later = !transfer_is_direct(&slot->buffers),
     };
     return gltap_snapshot_take(&capture->guard, &capture->tap->snapshot, plan, &output);

@@ -11,6 +11,7 @@ struct capture {
     struct finisher *finisher;
     const gltap_part *parts;
     int count;
+    bool awaited;         /* the caller makes no GL command until it has arrived */
     bool may_assume_size; /* of the window: see window_watch.h */
     struct guard guard;   /* the caller begins it and ends it */
 

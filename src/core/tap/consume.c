@@ -5,9 +5,10 @@
 #include <inttypes.h>
 
 /* Whether this thread can and should move frames along. If so, a call has begun. */
-static bool begin_pumping(gltap *tap) {
+static bool begin_pumping(gltap *tap, int64_t timeout_ns) {
     const struct context *context = tap->driver.context;
     return (!tap->threaded || tap->attention.light) && context->system->is_current(context) &&
+           (!tap->threaded || gltap_attend_wants_acquire(tap, timeout_ns)) &&
            gltap_begin_call(tap) == GLTAP_OK;
 }
 
@@ -29,7 +30,7 @@ static gltap_status acquire(gltap *tap, int64_t timeout_ns, bool latest,
     if (timeout_ns != 0 && timeout_ns != GLTAP_IF_FULL)
         gltap_window_watch_note_wait(&tap->window_watch);
     struct ring_pump pump;
-    const bool pumps = begin_pumping(tap);
+    const bool pumps = begin_pumping(tap, timeout_ns);
     if (pumps && tap->threaded)
         gltap_attend_acquire(tap, timeout_ns);
     gltap_status status = gltap_ring_acquire(

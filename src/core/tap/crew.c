@@ -7,7 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_THREADS = 3, PIECE = 64 << 10 };
+enum { MOST_THREADS = 5, PIECE = 32 << 10 };
+/* A smaller copy stays in the cache, where its reader will want it. */
+enum { SMALLEST_STREAMED = 16 << 20 };
 /* If the GPU is busy for longer than this, the threads sleep until the copy begins. */
 #define LONGEST_WATCH (2 * MILLISECOND)
 
@@ -27,9 +29,8 @@ struct crew {
     struct thread threads[MOST_THREADS];
 };
 
-/* A small copy stays in the cache, where its reader will want it. */
 static void copy_part(uint8_t *to, const uint8_t *from, size_t size, size_t whole) {
-    if (whole < SMALLEST_SHARED_COPY)
+    if (whole < SMALLEST_STREAMED)
         memcpy(to, from, size);
     else
         gltap_cpu_copy(gltap_cpu_level(), to, from, size);

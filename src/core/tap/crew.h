@@ -8,7 +8,7 @@
 struct crew;
 
 /* A smaller copy is over before another thread could help. */
-enum { SMALLEST_SHARED_COPY = 512 << 10 };
+enum { SMALLEST_SHARED_COPY = 256 << 10 };
 
 /* NULL if the process has no CPUs to spare, or no memory. Every call below takes NULL. */
 struct crew *gltap_crew_start(void);

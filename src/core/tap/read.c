@@ -133,6 +133,7 @@ static gltap_status read_parts(gltap *tap, const gltap_part *parts, int count, g
     capture.finisher = &tap->reads.finisher;
     capture.parts = parts;
     capture.count = count;
+    capture.awaited = true;
     capture.may_assume_size = false;
     struct lane *lane;
     gltap_status status;

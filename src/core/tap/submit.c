@@ -123,6 +123,7 @@ static void begin(struct capture *capture, gltap *tap, const gltap_part *parts, 
     capture->finisher = &tap->finisher;
     capture->parts = parts;
     capture->count = count;
+    capture->awaited = false;
     capture->may_assume_size = false;
 }
 

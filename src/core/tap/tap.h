@@ -44,7 +44,7 @@ struct reads {
 struct attention {
     _Atomic int64_t until; /* the worker leaves the frames alone until then */
     _Atomic bool light;    /* the last frame was */
-    int64_t submitted_ns;
+    int64_t left_ns;       /* when this thread last submitted a frame, or waited for one */
     int streak;
     bool awaited; /* this thread has waited for a frame right after the last submit */
     bool attends;
@@ -160,6 +160,8 @@ void gltap_attend_end(gltap *tap);
 /* These enclose a submit's wait for a slot. */
 void gltap_attend_wait(gltap *tap);
 void gltap_attend_resume(gltap *tap);
+/* The first makes no GL call, and says whether the second has anything to do. */
+bool gltap_attend_wants_acquire(gltap *tap, int64_t timeout_ns);
 void gltap_attend_acquire(gltap *tap, int64_t timeout_ns);
 /* Leaves every frame to the worker. */
 void gltap_attend_stop(gltap *tap);
