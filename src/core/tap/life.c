@@ -140,8 +140,6 @@ static void wind_down(gltap *tap, bool current) {
     /* They lie in GL's buffers. A second context keeps those when the application's is gone. */
     if (current && tap->transport.second_context)
         gltap_free_unshared(tap);
-    else if (current)
-        gltap_rescue_frames(tap);
 }
 
 void gltap_close(gltap *tap) {

@@ -183,8 +183,6 @@ enum light_progress gltap_pump_light(gltap *tap);
 gltap_status gltap_start_threads(gltap *tap);
 /* Deletes every GL object that the tap's contexts share. Any of them may be current. */
 void gltap_free_shared(gltap *tap);
-/* Moves the frames that are out of GL's memory, which is about to go. */
-void gltap_rescue_frames(gltap *tap);
 /* May be repeated. */
 void gltap_stop_threads(gltap *tap, bool free_gl);
 

@@ -33,12 +33,9 @@ void gltap_free_shared(gltap *tap) {
     tap->gl_freed = true;
 }
 
+/* Moves a held frame out of GL's memory, which is about to go. */
 static void rescue(void *user, int slot, gltap_frame *frame) {
     gltap_slot_rescue(&((gltap *)user)->slots[slot], frame);
-}
-
-void gltap_rescue_frames(gltap *tap) {
-    gltap_ring_held_slots(&tap->ring, rescue, tap);
 }
 
 static void free_shared_from_second_context(gltap *tap) {
@@ -102,7 +99,7 @@ static void stop_early(gltap *tap, bool drop_waiting, enum parting parting) {
            gltap_now_ns() < deadline)
         gltap_sleep(MILLISECOND);
     if (drop_waiting)
-        gltap_rescue_frames(tap);
+        gltap_ring_held_slots(&tap->ring, rescue, tap);
     tap->worker.parting = parting;
     gltap_ring_stop(&tap->ring);
     gltap_thread_join(&tap->worker.thread);
