@@ -37,7 +37,16 @@ gltap_add_rig_test(api-conversion SOURCES conversion.c NO_THREAD)
 gltap_add_rig_test(api-layout SOURCES layout.c)
 gltap_add_rig_test(api-bad-parts SOURCES bad_parts.c)
 gltap_add_rig_test(api-describe SOURCES describe.c)
-foreach(part callbacks close concurrent delivery ending parts pins quick read)
+# Mesa destroys some mutexes while it holds them. After this many contexts, ThreadSanitizer's table
+# of held locks would overflow.
+set(races_only ${test_environment})
+list(FILTER races_only INCLUDE REGEX ^TSAN_OPTIONS=)
+foreach(part close parts)
+    gltap_add_rig_test(api-${part} SOURCES ${part}.c NO_THREAD LABELS tsan)
+    set_property(TEST api-${part} api-${part}-no-thread APPEND PROPERTY ENVIRONMENT
+                 ${races_only}:detect_deadlocks=0)
+endforeach()
+foreach(part callbacks concurrent delivery ending pins quick read)
     gltap_add_rig_test(api-${part} SOURCES ${part}.c NO_THREAD LABELS tsan)
 endforeach()
 foreach(part delta steady)
