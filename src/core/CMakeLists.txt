@@ -4,7 +4,8 @@ set(extensions
     GL_ARB_separate_shader_objects GL_ARB_shader_image_load_store
     GL_ARB_shader_storage_buffer_object GL_ARB_shader_subroutine GL_ARB_sparse_buffer
     GL_ARB_tessellation_shader GL_ARB_texture_cube_map_array GL_ARB_transform_feedback2
-    GL_ARB_viewport_array GL_EXT_buffer_storage GL_EXT_draw_buffers_indexed GL_EXT_geometry_shader
+    GL_ARB_viewport_array GL_EXT_buffer_storage GL_EXT_color_buffer_half_float
+    GL_EXT_draw_buffers_indexed GL_EXT_geometry_shader
     GL_EXT_memory_object GL_EXT_memory_object_fd GL_EXT_multisampled_render_to_texture
     GL_EXT_robustness GL_EXT_sRGB_write_control GL_EXT_texture_cube_map_array
     GL_EXT_window_rectangles GL_KHR_debug GL_KHR_robustness GL_MESA_framebuffer_flip_y
@@ -33,7 +34,7 @@ gltap_add_part(gltap_core
     gl/buffer.c gl/driver.c gl/guard.c gl/objects.c gl/program.c gl/quirks.c
     method/list.c method/pbo_copy.c method/persistent.c method/readpixels.c method/transport.c
     ring/ring.c
-    snapshot/copies.c
+    snapshot/copies.c snapshot/detour.c snapshot/fetch.c
     snapshot/jpeg.c snapshot/pack.c snapshot/pass.c snapshot/read.c snapshot/shaders.c
     snapshot/snapshot.c
     source/attach.c source/corner.c source/framebuffer.c source/probe.c source/reading.c
@@ -42,7 +43,7 @@ gltap_add_part(gltap_core
     tap/life.c tap/loans.c tap/names.c tap/pace.c tap/pins.c tap/pump.c tap/read.c tap/slot.c
     tap/submit.c tap/teardown.c tap/turns.c tap/window_watch.c tap/worker.c)
 target_link_libraries(gltap_core PRIVATE gltap_glad)
-set(shaders colour.glsl jpeg.glsl jpeg_code.comp jpeg_join.comp pack.comp parameters.glsl
+set(shaders colour.glsl fetch.comp jpeg.glsl jpeg_code.comp jpeg_join.comp pack.comp parameters.glsl
     pixels.glsl scale.comp source.glsl tally.comp)
 list(TRANSFORM shaders PREPEND ${PROJECT_SOURCE_DIR}/shaders/)
 gltap_embed(gltap_core ${shaders})

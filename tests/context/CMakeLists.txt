@@ -10,3 +10,5 @@ gltap_add_rig_test(context-parts SOURCES parts.c dump.c hostile.c stage.c OLD_GL
 gltap_add_run(context-parts-compatibility COMMAND test-context-parts compatibility)
 gltap_add_test(context-resizing SOURCES resizing.c x_window.c LIBRARIES gltap::test-support WINDOW
                LABELS tsan)
+gltap_add_rig_test(context-waits SOURCES waits.c LIBRARIES gltap-test-pixels)
+set_tests_properties(context-waits PROPERTIES SKIP_REGULAR_EXPRESSION "it needs Zink")

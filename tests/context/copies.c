@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGE = 1000, SMALL = 20, NAMES = 200, A_LONG_TIME = 1000 };
+enum { LARGE = 1000, SMALL = 20, NAMES = 200, A_LONG_TIME = 40 };
 
 static int allocations;
 

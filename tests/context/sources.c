@@ -149,6 +149,34 @@ static void a_window_with_no_area_is_skipped(void **state) {
     rig_close(rig);
 }
 
+/* Mesa 25 and 26 make multisampled pbuffers with no pixels behind them. */
+static void a_multisampled_window_gives_its_pixels_or_a_refusal(void **state) {
+    struct rig *rig = rig_start(state);
+    struct test_context_options multisampled = options;
+    multisampled.samples = 4;
+    multisampled.depth_bits = 24;
+    multisampled.stencil_bits = 8;
+    struct test_context *context = test_context_create(&multisampled);
+    skip_unless(context, "there is no multisampled window");
+    GLubyte own_read[4] = {0};
+    test_clear(0, 255, 0, 255);
+    glReadPixels(0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, own_read);
+    bool has_pixels = glGetError() == GL_NO_ERROR && own_read[1] == 255;
+    rig_open(rig, NULL);
+    for (int frame = 0; frame < 2; frame++) {
+        if (has_pixels) {
+            assert_ok(gltap_submit(rig->tap, NULL));
+            expect_solid(rig, WINDOW_WIDTH, WINDOW_HEIGHT, green);
+        } else {
+            assert_refused(gltap_submit(rig->tap, NULL), GLTAP_ERR_UNSUPPORTED, "no pixels");
+            assert_counts(rig, .submitted = 0);
+        }
+        assert_int_equal(glGetError(), GL_NO_ERROR);
+    }
+    rig_close(rig);
+    test_context_destroy(context);
+}
+
 static void capture_cleared_window(struct rig *rig, int reds, int blues, int grow_to) {
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
     test_clear(reds, 0, blues, 255);
@@ -368,8 +396,9 @@ static void flagged_contexts_get_their_second_context(void **state) {
 }
 
 static int skip_limit(const struct test_fixture *fixture) {
-    /* On Mesa, each platform has one of the two tests of windows. */
-    return (fixture->context->mesa ? 1 : 2) + rig_has_no_thread();
+    /* On Mesa, each platform has one of the two tests of resized windows. Not every driver has a
+     * multisampled one. */
+    return (fixture->context->mesa ? 2 : 3) + rig_has_no_thread();
 }
 
 int main(int argc, char **argv) {
@@ -379,6 +408,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(each_frame_has_its_own_size_and_a_held_one_stays_intact),
         cmocka_unit_test(a_rectangle_larger_than_its_source_is_refused_with_both_sizes),
         cmocka_unit_test(a_window_with_no_area_is_skipped),
+        cmocka_unit_test(a_multisampled_window_gives_its_pixels_or_a_refusal),
         cmocka_unit_test(a_window_that_grows_after_the_drawing_shows_no_older_frame),
         cmocka_unit_test(a_binding_that_another_context_deleted_raises_no_error),
         cmocka_unit_test(one_submit_and_no_further_gl_call_reaches_another_thread),

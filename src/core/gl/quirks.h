@@ -33,6 +33,14 @@ struct quirks {
     bool misreports_attached_layer;
     /* glReadPixels of a multisampled window waits for the GPU, even into a buffer. */
     bool multisampled_reads_wait;
+    /* It may make a multisampled pbuffer with no pixels behind it. Drawing there does nothing, and
+     * a read of its colour raises an error. */
+    bool may_leave_window_empty;
+    /* It makes some reads into a buffer on the CPU, after waiting for the GPU: of a multisampled
+     * window, of depth and stencil, and of pixels that no buffer image can hold. */
+    bool waits_in_some_reads;
+    /* A shader gets 24-bit depth up to two steps too large, and the last two steps both as 1. */
+    bool samples_depth24_roughly;
     /* GL lets a resolve average depth samples, and this driver is not known to pick one. */
     bool may_average_depth;
     /* A resolve changes 24-bit depth values. */

@@ -1,15 +1,17 @@
-/* Reads an image's stored values with glReadPixels and its kin, with no program. */
+/* Reads an image's stored values into a buffer or host memory, as glReadPixels lays them out. */
 #ifndef GLTAP_SNAPSHOT_READ_H
 #define GLTAP_SNAPSHOT_READ_H
 
 #include "core/gl/buffer.h"
 #include "core/gl/target.h"
-#include "core/snapshot/copies.h"
+#include "core/snapshot/fetch.h"
 #include "core/source/image.h"
 
 struct reader {
-    struct copies copies;        /* a multisampled image is resolved into one of these first */
-    GLuint framebuffer;          /* which holds the prepared image's copy */
+    struct copies copies;
+    const struct copy *copy; /* the prepared image's, if it takes a detour */
+    GLuint framebuffer;      /* which that is attached to */
+    struct fetcher fetcher;
     struct scratch_buffer relay; /* a read into an unreachable target goes through here */
     bool unattachable; /* no framebuffer takes the prepared texture, so GL copies it out */
 };
@@ -18,9 +20,9 @@ struct reader {
 void gltap_reader_delete_shared(struct guard *guard, struct reader *reader);
 void gltap_reader_delete_unshared(const GladGLContext *gl, struct reader *reader);
 
-/* Takes every step of a read that can fail, and leaves the first layer ready to be read. */
-gltap_status gltap_read_prepare(struct guard *guard, struct reader *reader,
-                                const struct image *image);
+/* Takes every step of a read that can fail, chooses the image's detour, and leaves the first layer
+ * ready to be read. */
+gltap_status gltap_read_prepare(struct guard *guard, struct reader *reader, struct image *image);
 
 /* Reads the crop of every layer, laid out as `pixels`. If the target is unreachable, here and
  * below, the relay must have room. */

@@ -24,11 +24,12 @@ gltap_status gltap_snapshot_plan(struct guard *guard, struct snapshot_cache *cac
     if (!on_cpu)
         TRY(plan_on_gpu(guard, &cache->packer, delta, plan));
     if (plan->on_cpu || image->access == ACCESS_BUFFER)
-        TRY(gltap_read_prepare(guard, &cache->reader, image));
+        TRY(gltap_read_prepare(guard, &cache->reader, &plan->image));
     return GLTAP_OK;
 }
 
 gltap_status gltap_snapshot_settle(struct guard *guard, struct snapshot_cache *cache) {
+    gltap_copies_settle(guard, &cache->reader.copies);
     TRY(gltap_packer_settle(guard, &cache->packer));
     return gltap_scratch_settle(guard, &cache->reader.relay);
 }

@@ -102,7 +102,8 @@ gltap_status gltap_describe_attachment(struct guard *guard, GLuint framebuffer, 
     TRY(check_attachment(guard, framebuffer, attachment));
 
     /* An image that was deleted stays attached, but its name no longer leads to it. */
-    GLint type = is_flipped(gl) ? GL_NONE : attached_type(gl, attachment);
+    image->upside_down = is_flipped(gl);
+    GLint type = image->upside_down ? GL_NONE : attached_type(gl, attachment);
     GLuint name = image->name = attached_name(gl, attachment);
     if (type == GL_RENDERBUFFER && gl->IsRenderbuffer(name))
         return gltap_describe_renderbuffer(guard, image);

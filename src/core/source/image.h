@@ -17,6 +17,15 @@ enum image_kind {
 /* How a shader gets at the source. */
 enum access { ACCESS_BUFFER, ACCESS_2D, ACCESS_RECTANGLE, ACCESS_ARRAY, ACCESS_3D };
 
+/* How a read gets at the source, if not where it is. Each goes by way of a copy. */
+enum detour {
+    DETOUR_NONE,
+    DETOUR_BLIT,  /* a blit resolves its samples, or adds a fourth channel */
+    DETOUR_FETCH, /* a shader does the work of glReadPixels */
+    DETOUR_WORDS, /* its texels are copied to 32-bit integers, bit for bit */
+    DETOUR_SLICE, /* each slice of a 3D texture is copied to a 2D one, which GL copies out */
+};
+
 /* What the image stores. */
 struct texel {
     GLenum internal_format; /* 0 where GL does not tell */
@@ -41,11 +50,14 @@ struct image {
     bool every_layer;  /* false if an array or a 3D texture has more layers than `layers` */
     int width, height; /* 0 until known */
     int samples;
+    bool upside_down;    /* Mesa stores its rows in the opposite order to the one that GL shows */
     bool outside_levels; /* the level is below the texture's base level, or above its greatest */
-    struct texel texel;
-    enum access access; /* ACCESS_BUFFER unless texelFetch is sure to give the stored values */
+    struct texel texel;  /* of depth and stencil, what was asked for */
+    struct texel stored; /* all of it */
+    enum access access;  /* ACCESS_BUFFER unless texelFetch is sure to give the stored values */
     struct rectangle crop;
     struct reading reading;
+    enum detour detour; /* chosen when a read is prepared */
 };
 
 static inline bool texel_is_colour(const struct texel *texel) {
@@ -64,9 +76,9 @@ static inline GLenum image_target(const struct image *image, int layer) {
                                                 : image->target;
 }
 
-/* The window resolves its samples by itself. */
+/* Whether its read has a step that conditional rendering would discard. */
 static inline bool image_needs_resolve(const struct image *image) {
-    return image->samples && image->kind != IMAGE_WINDOW;
+    return image->detour == DETOUR_BLIT || image->detour == DETOUR_FETCH;
 }
 
 #endif

@@ -65,17 +65,83 @@ static void read_corner(const struct guard *guard, const struct reading *reading
     guard->gl->ReadPixels(width - 1, height - 1, 2, 2, reading->format, reading->type, corner);
 }
 
+static bool read_writes_nothing(const struct guard *guard, const struct reading *reading) {
+    for (int fill = 0x55; fill <= 0xaa; fill += 0x55) {
+        uint8_t pixel[LARGEST_PIXEL];
+        memset(pixel, fill, sizeof pixel);
+        guard->gl->ReadPixels(0, 0, 1, 1, reading->format, reading->type, pixel);
+        for (size_t i = 0; i < sizeof pixel; i++)
+            if (pixel[i] != fill)
+                return false;
+    }
+    return true;
+}
+
+/* Clears the framebuffer's one pixel, blits the window over it, and reads what is left. */
+static void blit_over(struct guard *guard, const struct reading *reading, GLuint framebuffer,
+                      GLfloat fill, uint8_t *pixel) {
+    const GladGLContext *gl = guard->gl;
+    gl->ClearBufferfv(GL_COLOR, 0, (GLfloat[]){fill, fill, fill, fill});
+    gl->BlitFramebuffer(0, 0, 1, 1, 0, 0, 1, 1, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    gltap_guard_framebuffer(guard, GL_READ_FRAMEBUFFER, framebuffer);
+    gl->ReadPixels(0, 0, 1, 1, reading->format, reading->type, pixel);
+    gltap_guard_framebuffer(guard, GL_READ_FRAMEBUFFER, 0);
+}
+
+/* Unlike a read, a blit from a window with no pixels raises no error. GLES wants equal formats. */
+static bool blit_writes_nothing(struct guard *guard, const struct image *image) {
+    const GladGLContext *gl = guard->gl;
+    GLenum format = guard->driver->traits.embedded ? image->texel.internal_format : GL_RGBA8;
+    if (!format)
+        return false;
+    GLuint renderbuffer = 0;
+    GLuint framebuffer = 0;
+    gl->GenRenderbuffers(1, &renderbuffer);
+    gl->GenFramebuffers(1, &framebuffer);
+    gltap_guard_renderbuffer(guard, renderbuffer);
+    gl->RenderbufferStorage(GL_RENDERBUFFER, format, 1, 1);
+    gltap_guard_framebuffer(guard, GL_DRAW_FRAMEBUFFER, framebuffer);
+    gl->FramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER,
+                                renderbuffer);
+    gltap_guard_plain_writes(guard);
+    uint8_t pixels[2][LARGEST_PIXEL] = {0};
+    if (gl->CheckFramebufferStatus(GL_DRAW_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE)
+        for (int fill = 0; fill < 2; fill++)
+            blit_over(guard, &image->reading, framebuffer, (GLfloat)fill, pixels[fill]);
+    gltap_guard_framebuffer(guard, GL_DRAW_FRAMEBUFFER, 0);
+    gl->DeleteFramebuffers(1, &framebuffer);
+    gl->DeleteRenderbuffers(1, &renderbuffer);
+    return memcmp(pixels[0], pixels[1], LARGEST_PIXEL) != 0;
+}
+
+static gltap_status refuse_empty_window(const struct guard *guard, const struct image *image) {
+    TRY(gltap_driver_check_reset(guard->driver));
+    return FAIL(GLTAP_ERR_UNSUPPORTED,
+                "the driver keeps no pixels for this %swindow or pbuffer, so nothing drawn there "
+                "can be read; draw into a framebuffer object, and submit that",
+                image->samples ? "multisampled " : "");
+}
+
 gltap_status gltap_confirm_window_size(struct guard *guard, struct probe *probe,
                                        struct image *image) {
     int width = image->width;
     int height = image->height;
-    if (width == probe->window_width && height == probe->window_height)
+    if (width == probe->window_width && height == probe->window_height &&
+        image->samples == probe->window_samples)
         return GLTAP_OK;
     probe->window_width = probe->window_height = 0;
     TRY(prepare(guard, probe, image));
+    /* Not at each resize, which the blit would hide from the reads below. */
+    if (image->samples && !probe->window_samples && texel_is_colour(&image->texel) &&
+        guard->driver->quirks.may_leave_window_empty && blit_writes_nothing(guard, image))
+        return refuse_empty_window(guard, image);
     uint8_t before[CORNER_BYTES], after[CORNER_BYTES];
     read_corner(guard, &image->reading, width, height, before);
-    if (!measure(guard, probe, image) || (image->width == width && image->height == height)) {
+    bool measured = measure(guard, probe, image);
+    if (!measured && read_writes_nothing(guard, &image->reading))
+        return refuse_empty_window(guard, image);
+    probe->window_samples = image->samples;
+    if (!measured || (image->width == width && image->height == height)) {
         probe->window_width = width;
         probe->window_height = height;
     }

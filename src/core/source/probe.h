@@ -14,8 +14,8 @@ struct held_size {
 };
 
 struct probe {
-    uint8_t *memory;                 /* allocated when first needed, for free() */
-    int window_width, window_height; /* as last confirmed */
+    uint8_t *memory;                                 /* allocated when first needed, for free() */
+    int window_width, window_height, window_samples; /* as last confirmed */
     struct held_size held;
 };
 
@@ -24,7 +24,8 @@ gltap_status gltap_probe_size(struct guard *guard, struct probe *probe, struct i
 
 /* A window's buffers take on its new size only at some later swap. So after a change of size they
  * are measured on each submit, until they agree with what the window system says.
- * GLTAP_SKIPPED if they changed their size after the drawing. */
+ * GLTAP_SKIPPED if they changed their size after the drawing. A window from which GL reads nothing
+ * is refused. */
 gltap_status gltap_confirm_window_size(struct guard *guard, struct probe *probe,
                                        struct image *image);
 

@@ -124,9 +124,11 @@ static gltap_status choose_raw_colour(const struct driver *driver, const struct 
                                     : is_signed ? GLTAP_SAMPLE_INT
                                                 : GLTAP_SAMPLE_UINT};
 
-    /* GLES reads four channels, and integers and floats at 32 bits only. */
+    /* GLES reads four channels, and integers and floats at 32 bits only. Mesa reads three on the
+     * CPU. */
     int bytes = driver->traits.embedded && (integer || real) ? 4 : bits / 8;
-    channels = driver->traits.embedded ? 4 : channels;
+    if (driver->traits.embedded || (channels == 3 && driver->quirks.waits_in_some_reads))
+        channels = 4;
     static const GLenum formats[2][4] = {
         {GL_RED, GL_RG, GL_RGB, GL_RGBA},
         {GL_RED_INTEGER, GL_RG_INTEGER, GL_RGB_INTEGER, GL_RGBA_INTEGER}};

@@ -111,6 +111,7 @@ gltap_status gltap_describe_source(struct guard *guard, struct probe *probe,
                             .layers = source->layers ? source->layers : 1};
     TRY(check_numbers(source));
     TRY(describe(guard, &probe->held, source, model, image));
+    image->stored = image->texel;
     TRY(choose_aspect(&image->texel, source->attachment, model));
     TRY(gltap_choose_reading(guard->driver, &image->texel, model, &image->reading));
     TRY(check_samples(guard->driver, image, model));

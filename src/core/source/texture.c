@@ -126,6 +126,29 @@ static GLint level_parameter(const GladGLContext *gl, const struct image *image,
     return value;
 }
 
+/* A driver may store depth alone, or stencil alone, in texels that have room for both. Mesa then
+ * gives the sizes of both. */
+static void drop_padding(struct texel *texel) {
+    switch (texel->internal_format) {
+    case GL_DEPTH_COMPONENT:
+    case GL_DEPTH_COMPONENT16:
+    case GL_DEPTH_COMPONENT24:
+    case GL_DEPTH_COMPONENT32:
+    case GL_DEPTH_COMPONENT32F:
+        texel->stencil_bits = 0;
+        break;
+    case GL_STENCIL_INDEX:
+    case GL_STENCIL_INDEX1:
+    case GL_STENCIL_INDEX4:
+    case GL_STENCIL_INDEX8:
+    case GL_STENCIL_INDEX16:
+        texel->depth_bits = 0;
+        break;
+    default:
+        break;
+    }
+}
+
 static void query_texel(const GladGLContext *gl, struct image *image) {
     struct texel *texel = &image->texel;
     int layer = image->layer;
@@ -135,6 +158,7 @@ static void query_texel(const GladGLContext *gl, struct image *image) {
     if (!texel->bits[0]) {
         texel->depth_bits = level_parameter(gl, image, layer, GL_TEXTURE_DEPTH_SIZE);
         texel->stencil_bits = level_parameter(gl, image, layer, GL_TEXTURE_STENCIL_SIZE);
+        drop_padding(texel);
     }
     texel->type = (GLenum)level_parameter(
         gl, image, layer, texel->depth_bits ? GL_TEXTURE_DEPTH_TYPE : GL_TEXTURE_RED_TYPE);

@@ -2,6 +2,8 @@
 #include "core/source/attach.h"
 #include "core/source/kinds.h"
 
+#include <string.h>
+
 /* A window with one buffer calls it the front on desktop GL, except that an EGL pbuffer may call it
  * the back. */
 static bool has_back_buffer(struct guard *guard) {
@@ -12,7 +14,35 @@ static bool has_back_buffer(struct guard *guard) {
             attached_type(guard->gl, GL_BACK_LEFT) != GL_NONE);
 }
 
-static gltap_status describe_window_colour(struct guard *guard, bool front, struct image *image) {
+/* The format of a renderbuffer that the window's colour can be resolved into unchanged, or 0. */
+static GLenum matching_format(const struct driver *driver, const struct texel *texel) {
+    const bool desktop = !driver->traits.embedded;
+    const bool halves = desktop || driver->gl.EXT_color_buffer_half_float;
+    const struct {
+        GLenum internal_format, type;
+        int bits[4];
+        bool exists;
+    } formats[] = {
+        {GL_RGBA8, GL_UNSIGNED_NORMALIZED, {8, 8, 8, 8}, true},
+        {GL_RGB8, GL_UNSIGNED_NORMALIZED, {8, 8, 8, 0}, true},
+        {GL_RGB565, GL_UNSIGNED_NORMALIZED, {5, 6, 5, 0}, !desktop || driver->gl.VERSION_4_1},
+        {GL_RGB5_A1, GL_UNSIGNED_NORMALIZED, {5, 5, 5, 1}, true},
+        {GL_RGBA4, GL_UNSIGNED_NORMALIZED, {4, 4, 4, 4}, true},
+        {GL_RGB10_A2, GL_UNSIGNED_NORMALIZED, {10, 10, 10, 2}, true},
+        {GL_RGB10, GL_UNSIGNED_NORMALIZED, {10, 10, 10, 0}, desktop},
+        {GL_RGBA16, GL_UNSIGNED_NORMALIZED, {16, 16, 16, 16}, desktop},
+        {GL_RGB16, GL_UNSIGNED_NORMALIZED, {16, 16, 16, 0}, desktop},
+        {GL_RGBA16F, GL_FLOAT, {16, 16, 16, 16}, halves},
+        {GL_RGB16F, GL_FLOAT, {16, 16, 16, 0}, halves},
+    };
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        if (formats[i].exists && formats[i].type == texel->type &&
+            memcmp(formats[i].bits, texel->bits, sizeof texel->bits) == 0)
+            return formats[i].internal_format;
+    return 0;
+}
+
+static gltap_status find_window_colour(struct guard *guard, bool front, struct image *image) {
     const GladGLContext *gl = guard->gl;
     if (guard->driver->traits.embedded) {
         image->target = GL_BACK;
@@ -34,6 +64,13 @@ static gltap_status describe_window_colour(struct guard *guard, bool front, stru
     return GLTAP_OK;
 }
 
+static gltap_status describe_window_colour(struct guard *guard, bool front, struct image *image) {
+    TRY(find_window_colour(guard, front, image));
+    if (image->samples)
+        image->texel.internal_format = matching_format(guard->driver, &image->texel);
+    return GLTAP_OK;
+}
+
 static gltap_status describe_window_depth(const GladGLContext *gl, bool stencil_only,
                                           struct image *image) {
     struct texel depth = gltap_attachment_texel(gl, GL_DEPTH, false);
@@ -49,6 +86,7 @@ static gltap_status describe_window_depth(const GladGLContext *gl, bool stencil_
 gltap_status gltap_describe_window(struct guard *guard, GLenum attachment, struct image *image) {
     const struct context *context = guard->driver->context;
     image->kind = IMAGE_WINDOW;
+    image->upside_down = true;
     if (!image->width && !context->system->window_size(context, &image->width, &image->height))
         return FAIL(GLTAP_ERR_ARGUMENT, "this context has no window or pbuffer to read; name a "
                                         "texture or a framebuffer in gltap_source");
