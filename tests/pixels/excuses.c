@@ -54,7 +54,8 @@ const char *excuse(struct painter *painter, const struct choice *choice, gltap_f
         return "GLES drivers read negative samples as 0";
     if (!source_is_attachable(painter, &choice->plan, &choice->image))
         return "GLES reads only through a framebuffer, and the driver refuses the image in one";
-    if (frame == GLTAP_FORMAT_RAW && texel_is_packed(format) && format->internal != GL_RGB10_A2 &&
+    if (frame == GLTAP_FORMAT_RAW && texel_is_packed(format) && !texel_has_depth(format) &&
+        format->internal != GL_RGB10_A2 &&
         !source_is_offered_as_stored(painter, &choice->plan, &choice->image))
         return "this GLES driver does not offer the packed texels as they are stored";
     return NULL;
