@@ -168,6 +168,20 @@ static void a_resized_window_keeps_the_size_and_its_aspect(void **state) {
     }
 }
 
+/* With a viewport that stays, only the GPU's check tells the tap of the new size. */
+static void frames_lost_to_a_resize_are_counted(void **state) {
+    (void)state;
+    for (size_t i = 0; i < TEST_COUNT(systems); i++) {
+        const child *run = child_run(0,
+                                     RECORD "%s small-viewport pause=5 swap=8 size=128x48 swap=8 "
+                                            "size=64x48 swap=8",
+                                     systems[i]);
+        const long captured = number_after(run, "frames ");
+        assert_int_equal(captured + number_after(run, "captured,"), 24);
+        assert_int_equal(video_decode("out.mkv")->frames, captured);
+    }
+}
+
 static void no_frame_is_lost_when_things_end(void **state) {
     (void)state;
     for (size_t i = 0; i < TEST_COUNT(systems); i++) {
@@ -269,6 +283,7 @@ int main(void) {
         cmocka_unit_test(ungenerated_texture_names_draw_as_unhooked),
         cmocka_unit_test(a_small_viewport_gives_the_whole_window),
         cmocka_unit_test(a_resized_window_keeps_the_size_and_its_aspect),
+        cmocka_unit_test(frames_lost_to_a_resize_are_counted),
         cmocka_unit_test(no_frame_is_lost_when_things_end),
         cmocka_unit_test(a_locked_display_hangs_nothing),
         cmocka_unit_test(the_first_window_is_recorded_until_it_stays_still),

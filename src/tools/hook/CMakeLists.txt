@@ -14,7 +14,7 @@ target_compile_options(gltap-hook PRIVATE -fno-sanitize=all)
 target_link_options(gltap-hook PRIVATE -fno-sanitize=all)
 
 # A private copy of the library, without device/. The program may link another version of gltap.
-add_library(gltap-capture MODULE capture.c sender.c slots.c window.c window_owner.c
+add_library(gltap-capture MODULE capture.c sender.c slots.c underway.c window.c window_owner.c
             ${GLTAP_TAP_OBJECTS})
 target_include_directories(gltap-capture PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(gltap-capture SYSTEM PRIVATE ${GLTAP_EGL_egl_h} ${GLTAP_GL_glx_h})

@@ -4,6 +4,7 @@
 #include "platform/system.h"
 #include "tools/hook/sender.h"
 #include "tools/hook/slots.h"
+#include "tools/hook/underway.h"
 #include "tools/hook/window.h"
 #include "tools/hook/window_owner.h"
 
@@ -46,6 +47,7 @@ static void on_frame(const gltap_frame *frame, void *user) {
     (void)user;
     if (!sender_wanted())
         return;
+    underway_arrived(frame->tag);
     const struct channel_report report = {.number = frame->tag,
                                           .submit_ns = frame->pts,
                                           .call_ns = frame->submit_ns + frame->call_ns - frame->pts,
@@ -115,8 +117,10 @@ static void end_tap(bool display_locked) {
         gltap_close(state.tap);
     if (!display_locked)
         close_parked();
-    if (!state.parked)
+    if (!state.parked) {
         slots_reclaim();
+        underway_give_up();
+    }
     state.tap = NULL;
     state.context = state.display = 0;
     state.threadless = false;
@@ -146,6 +150,7 @@ static void on_fork_child(void) {
     mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     state = (struct state){.over = state.over};
     slots_begin(channel, &order);
+    underway_reset();
     window_owner_begin(channel);
 }
 
@@ -283,7 +288,10 @@ static bool submit(void) {
                                   .tap = tap_place,
                                   .slot = CHANNEL_NO_SLOT,
                                   .dropped = true};
+    underway_add(&drop);
     const gltap_status status = submit_part(&drop);
+    if (status != GLTAP_OK)
+        underway_take_back();
     if (status == GLTAP_ERR_CONTEXT || status == GLTAP_ERR_STATE || status == GLTAP_ERR_DEVICE)
         return false;
     if (status == GLTAP_SKIPPED)

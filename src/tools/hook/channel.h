@@ -44,7 +44,7 @@ struct channel_report {
     int32_t tap; /* its place in the order */
     int32_t slot;
     int32_t dropped;
-    int32_t refused; /* dropped for a cause that was complained of, and not for want of time */
+    int32_t refused; /* dropped for a resize or a cause that was complained of, not for time */
     int32_t crowded; /* dropped because the recorder had yet to free a slot */
 };
 
