@@ -8,7 +8,9 @@ gltap_add_rig_test(context-lists SOURCES lists.c NO_THREAD)
 gltap_add_rig_test(context-libraries SOURCES libraries.c LIBRARIES ${CMAKE_DL_LIBS})
 gltap_add_rig_test(context-parts SOURCES parts.c dump.c hostile.c stage.c OLD_GL NO_THREAD)
 gltap_add_run(context-parts-compatibility COMMAND test-context-parts compatibility)
+# ThreadSanitizer loses track of Mesa's own locks over so many windows, so it looks for races only.
+set(races_only suppressions=${PROJECT_SOURCE_DIR}/tests/support/races.supp:halt_on_error=1)
 gltap_add_test(context-resizing SOURCES resizing.c x_window.c LIBRARIES gltap::test-support WINDOW
-               LABELS tsan)
+               LABELS tsan ENVIRONMENT TSAN_OPTIONS=${races_only}:detect_deadlocks=0)
 gltap_add_rig_test(context-waits SOURCES waits.c LIBRARIES gltap-test-pixels)
 set_tests_properties(context-waits PROPERTIES SKIP_REGULAR_EXPRESSION "it needs Zink")

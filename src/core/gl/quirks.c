@@ -28,7 +28,6 @@ struct quirks gltap_find_quirks(const char *vendor, const char *renderer, const 
         .waits_in_some_reads = mesa && (!software || strstr(renderer, "zink")),
         .samples_depth24_roughly = software,
         .misreports_attached_layer = mesa,
-        .multisampled_reads_wait = mesa,
         .may_average_depth = !mesa && !nvidia,
         .resolve_changes_depth24 = software,
         /* Seen on llvmpipe in 22.3, and not in 26. The releases between them are untried. */

@@ -31,8 +31,6 @@ struct quirks {
     bool invents_back_buffer;
     /* Of a cube map array or a multisampled array, it always says that layer 0 is attached. */
     bool misreports_attached_layer;
-    /* glReadPixels of a multisampled window waits for the GPU, even into a buffer. */
-    bool multisampled_reads_wait;
     /* It may make a multisampled pbuffer with no pixels behind it. Drawing there does nothing, and
      * a read of its colour raises an error. */
     bool may_leave_window_empty;

@@ -89,7 +89,7 @@ static void read_through_texture(struct guard *guard, struct corners *corners,
 bool gltap_corner_read(struct guard *guard, struct corners *corners, int cell,
                        const struct image *window) {
     struct corner_cell *memory = &corners->cells[cell];
-    bool indirect = window->samples && guard->driver->quirks.multisampled_reads_wait;
+    bool indirect = window->samples && guard->driver->quirks.waits_in_some_reads;
     gltap_select_first_layer(guard, window);
     if (indirect ? !guard->gl->TexStorage2D
                  : gltap_check_offered(guard->gl, &window->reading) != GLTAP_OK)
