@@ -387,6 +387,12 @@ static void chosen_subroutine(const struct stage *stage, bool on) {
                        "subroutine(shade) float dark() { return 0.0; }\n"
                        "subroutine(shade) float light() { return 1.0; }\n"
                        "out vec4 colour; void main() { colour = vec4(chosen()); }\n");
+    /* GLAD loads them only from GL 4.0 on. */
+    glGetProgramStageiv = (PFNGLGETPROGRAMSTAGEIVPROC)test_get_proc("glGetProgramStageiv");
+    glGetUniformSubroutineuiv =
+        (PFNGLGETUNIFORMSUBROUTINEUIVPROC)test_get_proc("glGetUniformSubroutineuiv");
+    glUniformSubroutinesuiv =
+        (PFNGLUNIFORMSUBROUTINESUIVPROC)test_get_proc("glUniformSubroutinesuiv");
     GLuint choice = 0;
     glGetUniformSubroutineuiv(GL_FRAGMENT_SHADER, 0, &choice);
     glUniformSubroutinesuiv(GL_FRAGMENT_SHADER, 1, &(GLuint){!choice});

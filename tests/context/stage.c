@@ -44,7 +44,10 @@ void stage_create(struct stage *stage, const struct rig *rig) {
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT1, GL_TEXTURE_2D, stage->srgb, 0);
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, GL_TEXTURE_2D,
                            stage->depth_stencil, 0);
-    stage->renderbuffer = test_renderbuffer(GL_SRGB8_ALPHA8, RIG_WIDTH, RIG_HEIGHT, 4);
+    GLint most_samples = 0; /* softpipe has no multisampling */
+    glGetIntegerv(GL_MAX_SAMPLES, &most_samples);
+    stage->renderbuffer =
+        test_renderbuffer(GL_SRGB8_ALPHA8, RIG_WIDTH, RIG_HEIGHT, most_samples >= 4 ? 4 : 0);
     stage->multisampled = test_framebuffer(0);
     glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER,
                               stage->renderbuffer);
