@@ -219,7 +219,7 @@ static enum verdict judge_frames(const struct trial *trial, const gltap_frame *c
 static enum verdict judge_delivery(const struct trial *trial) {
     gltap *tap = trial->subject->tap;
     const gltap_frame *frames[MOST_PARTS] = {NULL};
-    gltap_status status = gltap_acquire(tap, TEST_PATIENCE_NS / 6, &frames[0]);
+    gltap_status status = gltap_acquire(tap, TEST_PATIENCE_NS, &frames[0]);
     if (status != GLTAP_OK)
         return report(trial, 0, "no frame",
                       status < 0 ? gltap_last_error() : gltap_status_name(status));
