@@ -111,6 +111,10 @@ static void check(gltap_format format, const struct source_plan *plan, const str
     if (image->format->bits[0] == 24 && source->attachment != GL_STENCIL_ATTACHMENT &&
         strstr(run.painter.context->name, "llvmpipe"))
         return;
+    /* Likewise for the lowest signed code, which cannot be copied from three channels. */
+    if (format == GLTAP_FORMAT_RAW && image->format->kind == TEXEL_SNORM &&
+        texel_channels(image->format) == 3)
+        return;
     watchdog_feed();
     /* The first allocates, and may measure the window. The conformance test judges refusals. */
     gltap_status status = gltap_submit(tap, source);
@@ -143,7 +147,10 @@ static void check_source(GLenum internal, struct source_plan plan) {
         plan.request.attachment = texel_has_depth(format)     ? GL_DEPTH_ATTACHMENT
                                   : texel_has_stencil(format) ? GL_STENCIL_ATTACHMENT
                                                               : 0;
-    image_randomise(&image, 0, image_size(&image) / format->bytes, IMAGE_PLAIN, &run.random);
+    image_randomise(&image, 0, image_size(&image) / format->bytes,
+                    format->kind == TEXEL_SNORM && plan.target == GL_TEXTURE_2D ? IMAGE_EXTREMES
+                                                                                : IMAGE_PLAIN,
+                    &run.random);
     struct source source;
     if (run.sources++ % scaled_step() == 0 && source_create(&run.painter, &plan, &image, &source)) {
         check(GLTAP_FORMAT_RAW, &plan, &image, &source.request);

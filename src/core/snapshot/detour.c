@@ -8,15 +8,32 @@ static bool must_resolve(const struct driver *driver, const struct image *image)
                                driver->has.srgb_control));
 }
 
-/* No shader can write a shared exponent back as it was stored. And Mesa, copying a 3D texture out
- * on the GPU, always takes the first slice. */
-static enum detour shared_exponent_detour(const struct driver *driver, const struct image *image) {
+/* Read on the GPU, a texel goes through a float. That loses which of its encodings a shared
+ * exponent had, and the lowest signed code. This gives the integers to copy RAW bits to, or 0. */
+static GLenum words_format(const struct image *image) {
+    static const GLenum formats[][2] = {
+        {GL_RGB9_E5, GL_R32UI},        {GL_R8_SNORM, GL_R8I},   {GL_RG8_SNORM, GL_RG8I},
+        {GL_RGBA8_SNORM, GL_RGBA8I},   {GL_R16_SNORM, GL_R16I}, {GL_RG16_SNORM, GL_RG16I},
+        {GL_RGBA16_SNORM, GL_RGBA16I},
+    };
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        if (formats[i][0] == image->texel.internal_format &&
+            image->reading.pixels.encoding == ENCODING_RAW)
+            return formats[i][1];
+    return 0;
+}
+
+static enum detour copying_detour(const struct driver *driver, const struct image *image) {
     if (!driver->quirks.waits_in_some_reads || !driver->gl.VERSION_4_3 ||
-        image->kind != IMAGE_TEXTURE || image->texel.internal_format != GL_RGB9_E5)
+        (image->kind != IMAGE_TEXTURE && image->kind != IMAGE_RENDERBUFFER))
         return DETOUR_NONE;
-    if (image->reading.pixels.encoding == ENCODING_RAW)
+    if (words_format(image))
         return DETOUR_WORDS;
-    return image->target == GL_TEXTURE_3D && driver->has.texture_reads ? DETOUR_SLICE : DETOUR_NONE;
+    /* Mesa, copying a 3D texture out on the GPU, always takes the first slice. */
+    return image->target == GL_TEXTURE_3D && image->texel.internal_format == GL_RGB9_E5 &&
+                   driver->has.texture_reads
+               ? DETOUR_SLICE
+               : DETOUR_NONE;
 }
 
 /* A driver may store three integers in four, and then reads them on the CPU. This gives the format
@@ -44,10 +61,10 @@ gltap_status gltap_choose_detour(const struct guard *guard, struct fetcher *fetc
     if (fetched)
         TRY(gltap_fetcher_prepare(guard, fetcher, image));
     *wanted = (struct copy){.width = image->width, .height = image->height};
-    image->detour = shared_exponent_detour(guard->driver, image);
+    image->detour = copying_detour(guard->driver, image);
     if (image->detour) {
         wanted->is_texture = image->detour == DETOUR_SLICE;
-        wanted->format = wanted->is_texture ? GL_RGB9_E5 : GL_R32UI;
+        wanted->format = wanted->is_texture ? GL_RGB9_E5 : words_format(image);
     } else if (fetched && !fetcher->rejected) {
         image->detour = DETOUR_FETCH;
         wanted->format = fetched;

@@ -92,7 +92,7 @@ gltap_status gltap_read_prepare(struct guard *guard, struct reader *reader, stru
         guard->gl->GenFramebuffers(1, &reader->framebuffer);
     /* GL copies only from a complete texture. */
     if ((image->detour == DETOUR_WORDS || image->detour == DETOUR_SLICE) &&
-        image->target != GL_TEXTURE_RECTANGLE)
+        image->kind == IMAGE_TEXTURE && image->target != GL_TEXTURE_RECTANGLE)
         gltap_guard_single_level(guard, image->target, image->level);
     return image->detour == DETOUR_BLIT ? prepare_resolve(guard, reader, image)
                                         : gltap_check_offered(guard->gl, &image->reading);
@@ -183,7 +183,12 @@ static void read_slice(const struct guard *guard, const struct copy *copy,
 
 static void read_words(struct guard *guard, const struct reader *reader, const struct image *image,
                        int layer, size_t stride, uintptr_t to) {
-    static const struct reading words = {.format = GL_RED_INTEGER, .type = GL_UNSIGNED_INT};
+    static const GLenum formats[] = {GL_RED_INTEGER, GL_RG_INTEGER, GL_RGB_INTEGER,
+                                     GL_RGBA_INTEGER};
+    const struct pixels *pixels = &image->reading.pixels;
+    const struct reading words = {.format = formats[pixels->channels - 1],
+                                  .type = pixels->sample_bytes == 4 ? GL_UNSIGNED_INT
+                                                                    : image->reading.type};
     copy_bits(guard, reader->copy, image, layer);
     attach_copy(guard, reader, GL_COLOR_ATTACHMENT0);
     select_copy(guard, reader, GL_COLOR_ATTACHMENT0);

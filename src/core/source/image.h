@@ -22,7 +22,7 @@ enum detour {
     DETOUR_NONE,
     DETOUR_BLIT,  /* a blit resolves its samples, or adds a fourth channel */
     DETOUR_FETCH, /* a shader does the work of glReadPixels */
-    DETOUR_WORDS, /* its texels are copied to 32-bit integers, bit for bit */
+    DETOUR_WORDS, /* its texels are copied to integers, bit for bit */
     DETOUR_SLICE, /* each slice of a 3D texture is copied to a 2D one, which GL copies out */
 };
 

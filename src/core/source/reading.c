@@ -125,9 +125,10 @@ static gltap_status choose_raw_colour(const struct driver *driver, const struct 
                                                 : GLTAP_SAMPLE_UINT};
 
     /* GLES reads four channels, and integers and floats at 32 bits only. Mesa reads three on the
-     * CPU. */
+     * CPU, but only there does it keep the lowest signed code. */
     int bytes = driver->traits.embedded && (integer || real) ? 4 : bits / 8;
-    if (driver->traits.embedded || (channels == 3 && driver->quirks.waits_in_some_reads))
+    if (driver->traits.embedded || (channels == 3 && driver->quirks.waits_in_some_reads &&
+                                    texel->type != GL_SIGNED_NORMALIZED))
         channels = 4;
     static const GLenum formats[2][4] = {
         {GL_RED, GL_RG, GL_RGB, GL_RGBA},
