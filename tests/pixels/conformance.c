@@ -94,6 +94,8 @@ static void run_tap(struct run *run, uint64_t first, uint64_t end) {
     /* A round gives each route every format, and three rounds do so on each API. Neighbouring taps
      * differ in all three, for the sake of short runs. */
     subject.config = choose_config((context + 4 * route + round) % FORMATS, &random);
+    /* Zink takes seconds to compile some shaders, and does so while a read waits. */
+    subject.config.timeout_ns = 2 * TEST_PATIENCE_NS;
     struct stage *stage = enter_stage(run, (int)context);
     subject.painter = &stage->painter;
     run->due[route] += stage->context ? end - first : 0;
