@@ -13,6 +13,7 @@
  *   GLTAP_TEST_SHOWN                    describe this many failures, alike or not
  *   GLTAP_TEST_VERBOSE=1                describe every case before it runs */
 #include "choices.h"
+#include "support/capture.h"
 #include "tally.h"
 #include "trial.h"
 
