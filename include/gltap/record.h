@@ -66,7 +66,22 @@ typedef struct gltap_record_config {
      * timeout_ns, on_log, user and get_proc. Its on_frame sees each frame before the encoder does,
      * on the recorder's thread. Its other fields are replaced. */
     const gltap_config *tap;
-    uint64_t reserved[16];
+
+    bool cap_rate;      /* live clock: captures at most `rate` frames a second */
+    bool constant_rate; /* live clock: every frame in the file lasts one step of the rate */
+    bool paused;        /* starts paused */
+    bool unpremultiply; /* with alpha: divides colour by it, as files expect */
+    uint32_t reserved_bytes;
+
+    /* The file has sound if audio_rate is not 0. Default: 2 channels. */
+    int audio_rate, audio_channels;
+
+    int64_t replay_ns;     /* keeps this much of the recording in memory, to be saved on request */
+    uint64_t replay_bytes; /* the most memory that this may take */
+
+    const char *stream_url; /* also sends the recording there */
+
+    uint64_t reserved[11];
 } gltap_record_config;
 
 typedef struct gltap_record_stats {
@@ -84,7 +99,14 @@ typedef struct gltap_record_stats {
     uint64_t dropped_by_encoder, dropped_by_output;
     /* How long writing the frames has waited for the encoder, and for the disk or pipe. */
     int64_t encode_ns, output_ns;
-    uint64_t reserved[12];
+
+    uint64_t reserved_time[2];
+
+    uint64_t reserved_audio[3];
+
+    uint64_t reserved_outputs[5];
+
+    uint64_t reserved[2];
 } gltap_record_stats;
 
 /* ---- The recorder. Call these with the application's context current. ---- */
