@@ -289,7 +289,7 @@ GLTAP_API gltap_status gltap_submit(gltap *tap, const gltap_source *source);
  * parts share one slot and one index, and arrive together or not at all. The frame that you get is
  * the first part's, and its `next` leads to the others. Retain and release only the first.
  * Errors: those of gltap_submit. ARGUMENT also if a part's memory is too small, is of the wrong
- *   kind, or overlaps memory that gltap has yet to fill or hand out; and if a part names memory on
+ *   kind, or overlaps memory that is still gltap's; and if a part names memory on
  *   a tap with GLTAP_FULL_DROP_OLDEST. No part's memory is written unless the result is OK.
  * Lifetime: a part's memory is gltap's until its frame is handed out, or until flush, finish, close
  *   or destroy has succeeded. Cancel alone does not give it back. */
@@ -318,6 +318,11 @@ GLTAP_API gltap_status gltap_describe(gltap *tap, const gltap_part *part, gltap_
  * Returns: OK or SKIPPED.
  * Errors: those of gltap_submit, and TIMEOUT as gltap_flush. */
 GLTAP_API gltap_status gltap_prepare(gltap *tap, const gltap_source *source);
+
+/* Changes the config's width and height for every later capture. With gltap_describe, this lets you
+ * fix a stream's size to that of its first source.
+ * Errors: ARGUMENT for a size that gltap_create would refuse. The old size then stays. */
+GLTAP_API gltap_status gltap_resize(gltap *tap, int width, int height);
 
 /* Moves frames along without waiting. If a tap has no thread, its frames advance only inside calls
  * made with its context current. That includes acquire. Call this while you make no other.
@@ -390,8 +395,12 @@ GLTAP_API gltap_status gltap_unpin(gltap *tap, void *memory);
 /* gltap_destroy for destructors and garbage collectors. It cannot fail. It runs on any thread, with
  * any context or none, and in the tap's own callbacks. Threads inside acquire get END. `tap` may be
  * NULL. In the child of a fork it does nothing.
+ * Like destroy, it first waits for the frames that are on their way.
  * Lifetime: held frames stay valid. Only retain, release and release_after may follow, and the last
- *   release frees the tap. No callback runs once this has returned, unless one called it. */
+ *   release frees the tap. No callback runs once this has returned, unless one called it.
+ *   Frames of the persistent method lie in GL's memory, so release them before you close an X
+ *   display. If such a tap has no thread and its context is not current, they go with the context.
+ */
 GLTAP_API void gltap_close(gltap *tap);
 
 /* Drops the pending frames and wakes every thread that waits on the tap. From then on, acquire

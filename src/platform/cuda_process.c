@@ -60,13 +60,17 @@ static bool is_started(void) {
     return find_functions() && api.cuDeviceGetCount(&count) == 0 && count > 0;
 }
 
+static bool is_in_use(int device) {
+    unsigned flags = 0;
+    int active = 0;
+    return api.cuDevicePrimaryCtxGetState(device, &flags, &active) == 0 && active;
+}
+
 bool gltap_cuda_runs_beside_gl(void) {
     unsigned count = 0;
-    unsigned flags = 0;
     int device = 0;
-    int active = 0;
     return is_started() && api.cuGLGetDevices_v2(&count, &device, 1, GL_DEVICE_LIST_ALL) == 0 &&
-           count && api.cuDevicePrimaryCtxGetState(device, &flags, &active) == 0 && active;
+           count && is_in_use(device);
 }
 
 struct whereabouts gltap_cuda_locate(const void *pointer) {
@@ -121,6 +125,16 @@ static gltap_status call_beside(void *stream, void (*done)(void *user), void *us
     return status;
 }
 
+/* The runtime's default stream is shared by all threads, even one that has made no CUDA call. */
+static int first_device_in_use(void) {
+    int count = 0;
+    api.cuDeviceGetCount(&count);
+    for (int device = 0; device < count; device++)
+        if (is_in_use(device))
+            return device;
+    return -1;
+}
+
 gltap_status gltap_cuda_when_done(void *stream, int device, void (*done)(void *user), void *user) {
     const bool started = is_started();
     if (!started && stream)
@@ -129,6 +143,8 @@ gltap_status gltap_cuda_when_done(void *stream, int device, void (*done)(void *u
     void *previous = NULL;
     if (started)
         api.cuCtxGetCurrent(&previous);
+    if (started && !previous && device < 0)
+        device = first_device_in_use();
     const bool borrows = started && !previous && device >= 0;
     if (!stream && !previous && !borrows) {
         done(user);

@@ -16,7 +16,7 @@ struct whereabouts gltap_cuda_locate(const void *pointer);
 
 /* Calls `done` once the work now queued on the stream has ended, and never after a failure. It may
  * run on a thread of CUDA's, where it must make no CUDA call. A NULL stream belongs to the thread's
- * context, or else to the primary one of `device`, unless that is -1. */
+ * context, or else to the primary one of `device`; -1 is the first that is in use. */
 gltap_status gltap_cuda_when_done(void *stream, int device, void (*done)(void *user), void *user);
 
 #endif

@@ -24,8 +24,6 @@ struct gltap_recorder {
     bool use_pts, stamped;
     int64_t last_pts;
 
-    /* A tap's size is fixed when it is made. So unless the application gives the file's size, the
-     * first tap only describes the first source, and makes way for one that scales to that size. */
     struct mutex mutex; /* held to change these three, and by other threads to read them */
     gltap *tap;
     bool recording;
@@ -96,13 +94,9 @@ static gltap_status open_tap(gltap_recorder *recorder, gltap_format offered) {
     gltap_config wanted = recorder->asked;
     wanted.format = offered;
     TRY(gltap_writer_configure(recorder->writer, 0, 0, &wanted, NULL));
-    if (!wanted.width || !wanted.height) {
+    /* One side follows from the first source, so that must be described as it is. */
+    if (!wanted.width || !wanted.height)
         wanted.width = wanted.height = 0;
-        wanted.on_log = NULL;
-        wanted.no_thread = true; /* a second context takes long to make */
-        if (wanted.slot_count > 0 && wanted.slot_count <= MAX_SLOTS) /* create refuses the rest */
-            wanted.slot_count = 1;
-    }
     return replace_tap(recorder, &wanted);
 }
 
@@ -150,10 +144,9 @@ static gltap_status describe(gltap_recorder *recorder, const gltap_source *sourc
     return format_is_jpeg(part.format) ? gltap_prepare(recorder->tap, source) : GLTAP_OK;
 }
 
-/* Compares what starting an encoder may change. */
+/* Compares what starting an encoder may change, apart from the size. */
 static bool gives_same_frames(const gltap_config *one, const gltap_config *other) {
-    return one->width == other->width && one->height == other->height &&
-           one->format == other->format && one->row_align == other->row_align &&
+    return one->format == other->format && one->row_align == other->row_align &&
            one->matrix == other->matrix && one->full_range == other->full_range &&
            one->slot_count == other->slot_count;
 }
@@ -174,6 +167,7 @@ static gltap_status get_ready(gltap_recorder *recorder, const gltap_source *sour
     TRY(gltap_writer_configure(recorder->writer, first.width, first.height, &wanted, NULL));
     if (!gives_same_frames(&wanted, &recorder->config))
         TRY(replace_tap(recorder, &wanted));
+    TRY(gltap_resize(recorder->tap, wanted.width, wanted.height));
     return gltap_prepare(recorder->tap, source);
 }
 

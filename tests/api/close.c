@@ -108,6 +108,22 @@ static void close_works_after_the_context_has_gone(void **state) {
     test_context_make_current(rig->context);
 }
 
+static void a_held_frame_outlives_close_and_then_the_context(void **state) {
+    struct rig *rig = rig_start(state);
+    struct test_context *doomed = test_context_create(&rig->context->options);
+    assert_non_null(doomed);
+    scene_create(&rig->scene, RIG_WIDTH, RIG_HEIGHT);
+    open_tap(rig, (gltap_config){0});
+    rig_fill(rig, 1);
+    const gltap_frame *held = rig_take(rig, 0);
+    gltap_close(disown(rig));
+    test_context_destroy(doomed);
+    check_and_release((void *)held);
+    assert_true(await_no_tap_threads());
+    assert_int_equal(notes.wrong, 0);
+    test_context_make_current(rig->context);
+}
+
 static void held_frames_outlive_close_and_the_last_release_frees_the_tap(void **state) {
     struct rig *rig = rig_start(state);
     for (int turn = 0; turn < 4; turn++) {
@@ -284,6 +300,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(close_works_on_a_thread_with_no_context),
         cmocka_unit_test(close_leaves_another_context_alone),
         cmocka_unit_test(close_works_after_the_context_has_gone),
+        cmocka_unit_test(a_held_frame_outlives_close_and_then_the_context),
         cmocka_unit_test(held_frames_outlive_close_and_the_last_release_frees_the_tap),
         cmocka_unit_test(close_may_race_with_the_last_releases),
         cmocka_unit_test(threads_inside_acquire_get_the_end),

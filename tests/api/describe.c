@@ -121,6 +121,24 @@ static void a_prepare_that_times_out_leaves_the_tap_working(void **state) {
     rig_close(rig);
 }
 
+static void resize_applies_to_later_captures_only(void **state) {
+    struct rig *rig = rig_start(state);
+    rig_open(rig, &(gltap_config){0});
+    assert_ok(gltap_submit(rig->tap, NULL));
+    assert_ok(gltap_resize(rig->tap, 16, 0));
+    assert_refused(gltap_resize(rig->tap, 8, -1), GLTAP_ERR_ARGUMENT, "height");
+    assert_ok(gltap_submit(rig->tap, NULL));
+    static const int sizes[][2] = {{64, 32}, {16, 8}};
+    for (size_t index = 0; index < TEST_COUNT(sizes); index++) {
+        const gltap_frame *frame;
+        assert_ok(gltap_acquire(rig->tap, GLTAP_FOREVER, &frame));
+        assert_int_equal(frame->width, sizes[index][0]);
+        assert_int_equal(frame->height, sizes[index][1]);
+        assert_ok(gltap_release(rig->tap, frame));
+    }
+    rig_close(rig);
+}
+
 static int skip_limit(const struct test_fixture *fixture) {
     return fixture->route->method == GLTAP_METHOD_READPIXELS;
 }
@@ -129,6 +147,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(describe_gives_the_layout_and_no_pixels),
         cmocka_unit_test(describe_follows_the_window_and_the_taps_scaling),
+        cmocka_unit_test(resize_applies_to_later_captures_only),
         cmocka_unit_test(a_refusal_zeroes_the_frame),
         cmocka_unit_test(prepare_delivers_nothing_and_counts_nothing),
         cmocka_unit_test(prepare_spares_held_and_pending_frames),

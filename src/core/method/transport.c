@@ -24,11 +24,11 @@ void gltap_transport_close(struct transport *transport) {
     transport->method = NULL;
 }
 
-gltap_status gltap_transport_enter_thread(struct transport *transport) {
+gltap_status gltap_transport_enter_thread(struct transport *transport, bool moves_frames) {
     struct context *context = transport->driver->context;
     if (transport->method->blocks)
         return GLTAP_OK;
-    if (transport->driver->quirks.signals_shared_fences_early)
+    if (moves_frames && transport->driver->quirks.signals_shared_fences_early)
         return FAIL(GLTAP_ERR_UNSUPPORTED, "this Zink tells a second context too early that a "
                                            "frame is done; update to Mesa 25 or later");
     TRY(context->system->open_second(context, &transport->driver->traits));

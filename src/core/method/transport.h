@@ -11,8 +11,8 @@ gltap_status gltap_transport_open(struct guard *guard, struct transport *transpo
                                   const struct method *method);
 /* Makes no GL call. A transport that is not open is fine. */
 void gltap_transport_close(struct transport *transport);
-/* On the thread that will move the frames: makes a second context current, if one is needed. */
-gltap_status gltap_transport_enter_thread(struct transport *transport);
+/* On the tap's thread: makes a second context current, if one is needed. */
+gltap_status gltap_transport_enter_thread(struct transport *transport, bool moves_frames);
 /* GLTAP_ERR_CONTEXT if a GPU reset may have spoilt the frames that are on their way. */
 gltap_status gltap_transport_check_reset(const struct transport *transport);
 

@@ -60,7 +60,7 @@ gltap_status gltap_snapshot_take(struct guard *guard, struct snapshot_cache *cac
                              (struct target){.buffer = cache->packer.inputs[0].name});
         gltap_pack(guard, &cache->packer, image, &plan->recipe, &plan->pack, output);
     }
-    if (image_needs_resolve(image))
+    if (image_needs_stamp(image))
         gltap_read_stamp(guard, reader, output->trailer, output->serial);
     return GLTAP_OK;
 }

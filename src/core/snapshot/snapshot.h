@@ -35,7 +35,7 @@ static inline size_t snapshot_size(const struct snapshot_plan *plan) {
 static inline size_t snapshot_relay_size(const struct snapshot_plan *plan) {
     if (plan->on_cpu)
         return snapshot_size(plan) + sizeof(struct trailer);
-    return image_needs_resolve(&plan->image) ? sizeof(struct trailer) : 0;
+    return image_needs_stamp(&plan->image) ? sizeof(struct trailer) : 0;
 }
 
 /* Completes a plan that has its `image` and `recipe`, and takes every step that can still refuse

@@ -77,7 +77,7 @@ static inline GLenum image_target(const struct image *image, int layer) {
 }
 
 /* Whether its read has a step that conditional rendering would discard. */
-static inline bool image_needs_resolve(const struct image *image) {
+static inline bool image_needs_stamp(const struct image *image) {
     return image->detour == DETOUR_BLIT || image->detour == DETOUR_FETCH;
 }
 

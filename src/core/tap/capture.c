@@ -207,7 +207,7 @@ static gltap_status take_part(struct capture *capture, struct slot *slot, int in
         return GLTAP_AGAIN;
     struct part *part = &slot->parts[index];
     part->recipe = plan->recipe;
-    part->resolved = image_needs_resolve(&plan->image);
+    part->resolved = image_needs_stamp(&plan->image);
     part->frame = plan->recipe.frame;
     part->frame.submit_ns = submit_ns;
     part->frame.next = index + 1 < capture->count ? &part[1].frame : NULL;

@@ -81,6 +81,13 @@ gltap_status gltap_frame_layout(const gltap_config *config, int width, int heigh
     return GLTAP_OK;
 }
 
+gltap_status gltap_check_size(const gltap_config *config, int width, int height) {
+    gltap_config changed = *config;
+    changed.width = width;
+    changed.height = height;
+    return check(&changed);
+}
+
 /* Ignores case, the locale and blanks at either end, and takes `_` for `-`. */
 static bool spells(const char *text, const char *name) {
     text += strspn(text, " \t");

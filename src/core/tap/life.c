@@ -57,6 +57,16 @@ gltap_status gltap_create(const gltap_config *config, gltap **tap) {
     return GLTAP_OK;
 }
 
+gltap_status gltap_resize(gltap *tap, int width, int height) {
+    TRY(gltap_begin_call(tap));
+    gltap_status status = gltap_check_size(&tap->config, width, height);
+    if (status == GLTAP_OK) {
+        tap->config.width = width;
+        tap->config.height = height;
+    }
+    return gltap_end_call(tap, status);
+}
+
 gltap_status gltap_poll(gltap *tap) {
     TRY(gltap_begin_call(tap));
     if (!tap->threaded)
@@ -138,7 +148,11 @@ static void wind_down(gltap *tap, bool current) {
         return;
     }
     /* They lie in GL's buffers. A second context keeps those when the application's is gone. */
-    if (current && tap->transport.second_context)
+    if (!current)
+        return;
+    if (!tap->threaded)
+        gltap_start_keeper(tap);
+    if (tap->transport.second_context)
         gltap_free_unshared(tap);
 }
 

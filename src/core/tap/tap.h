@@ -131,6 +131,8 @@ struct settings {
 };
 /* Checks the config and the environment, and fills in the defaults. `config` may be NULL. */
 gltap_status gltap_read_settings(const gltap_config *config, struct settings *settings);
+/* Checks the config as it would be with this size. */
+gltap_status gltap_check_size(const gltap_config *config, int width, int height);
 
 /* ---- choose.c ---- */
 
@@ -181,6 +183,9 @@ enum light_progress gltap_pump_light(gltap *tap);
 
 /* Starts the threads and sets tap->threaded, unless no second context can be had. */
 gltap_status gltap_start_threads(gltap *tap);
+/* For a tap without threads whose stream has ended: starts a worker, if it can, only to hold a
+ * second context. */
+void gltap_start_keeper(gltap *tap);
 /* Deletes every GL object that the tap's contexts share. Any of them may be current. */
 void gltap_free_shared(gltap *tap);
 /* May be repeated. */

@@ -48,7 +48,7 @@ static void free_shared_from_second_context(gltap *tap) {
 static void work(void *user) {
     gltap *tap = user;
     struct context *context = tap->driver.context;
-    gltap_status status = gltap_transport_enter_thread(&tap->transport);
+    gltap_status status = gltap_transport_enter_thread(&tap->transport, !tap->closed);
     report(&tap->worker, status);
     if (status != GLTAP_OK)
         return;
@@ -179,6 +179,12 @@ gltap_status gltap_start_threads(gltap *tap) {
     watch_driver(tap, true);
     return tap->config.on_frame ? gltap_thread_start(&tap->deliverer, "gltap-deliver", deliver, tap)
                                 : GLTAP_OK;
+}
+
+void gltap_start_keeper(gltap *tap) {
+    tap->worker.reported = false;
+    tap->threaded = start_worker(tap) == GLTAP_OK && tap->worker.status == GLTAP_OK;
+    watch_driver(tap, true);
 }
 
 void gltap_stop_threads(gltap *tap, bool free_gl) {
