@@ -28,6 +28,9 @@ static gltap_status check_fields(const gltap_record_config *config) {
     if (config->lossless && config->ten_bit)
         return FAIL(GLTAP_ERR_ARGUMENT, "a lossless recording holds 8-bit RGB, so it cannot be "
                                         "10-bit too; choose one");
+    if (config->unpremultiply && !config->alpha)
+        return FAIL(GLTAP_ERR_ARGUMENT, "unpremultiply is for a recording that keeps alpha; set "
+                                        "alpha too");
     if (config->lossless && config->quality)
         return FAIL(GLTAP_ERR_ARGUMENT, "a lossless recording has no quality to set; choose one");
     return GLTAP_OK;

@@ -258,6 +258,7 @@ gltap_status gltap_writer_configure(gltap_writer *writer, int source_width, int 
     tap->full_range = wants.full_range;
     tap->bottom_up = false;
     tap->keep_alpha = config->alpha;
+    tap->unpremultiply = config->unpremultiply;
     if (format_is_jpeg(wants.format)) {
         tap->quality = gltap_mjpeg_quality(config->quality);
         tap->delta_transfer = false;

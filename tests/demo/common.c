@@ -54,7 +54,9 @@ static void rates(void **state) {
                 {"12.5", {25, 2}},         {".5", {1, 2}},
                 {"50/2", {25, 1}},         {"59.94", {60000, 1001}},
                 {"23.976", {24000, 1001}}, {"23.98", {24000, 1001}},
-                {"2997/100", {2997, 100}}, {"30000/1001", {30000, 1001}}};
+                {"2997/100", {2997, 100}}, {"30000/1001", {30000, 1001}},
+                {"59,94", {60000, 1001}},  {"23,976", {24000, 1001}},
+                {"12,5 fps", {25, 2}},     {"0,125", {1, 8}}};
     static const char *const bad[] = {"",
                                       ".",
                                       "-1",
@@ -64,7 +66,10 @@ static void rates(void **state) {
                                       "nan",
                                       "1e99",
                                       "6O",
-                                      "59,94",
+                                      "1,000",
+                                      "25,000",
+                                      "59,",
+                                      "5,9,4",
                                       "inf",
                                       "100001",
                                       "0.0001",
@@ -78,6 +83,35 @@ static void rates(void **state) {
     }
     for (size_t i = 0; i < TEST_COUNT(bad); i++)
         assert_false(option_rate("--fps", bad[i], &rate));
+}
+
+static void durations(void **state) {
+    (void)state;
+    static const struct {
+        const char *text;
+        int64_t ms;
+    } good[] = {{"10", 10000},        {" 2.5 s ", 2500},
+                {"2,5s", 2500},       {".5", 500},
+                {"5.", 5000},         {"0,125", 125},
+                {"500ms", 500},       {"1ms", 1},
+                {"3m", 180000},       {"1m30s", 90000},
+                {"1M 30S", 90000},    {"1m30", 90000},
+                {"1h30", 5400000},    {"1 hour 2 minutes 3 seconds", 3723000},
+                {"1h5s", 3605000},    {"1s500ms", 1500},
+                {"90s", 90000},       {"1:30", 90000},
+                {"1:02:03", 3723000}, {"1:30,500", 90500},
+                {"1000h", 3600000000}};
+    static const char *const bad[] = {"",      "0",     "s",      "-1",      "1e3",   "0x10",
+                                      "inf",   "1,000", "1,500s", "1,",      "30s1m", "1m1m",
+                                      "1s500", "1m75",  "1 30",   "1:75",    "1:",    "1:1:1:1",
+                                      "1:30s", "1001h", "0.5ms",  "3 months"};
+    int64_t duration_ns;
+    for (size_t i = 0; i < TEST_COUNT(good); i++) {
+        assert_true(option_duration("--duration", good[i].text, &duration_ns));
+        assert_int_equal(duration_ns, good[i].ms * 1000000);
+    }
+    for (size_t i = 0; i < TEST_COUNT(bad); i++)
+        assert_false(option_duration("--duration", bad[i], &duration_ns));
 }
 
 static void names(void **state) {
@@ -145,6 +179,7 @@ int main(void) {
         cmocka_unit_test(sizes),
         cmocka_unit_test(counts),
         cmocka_unit_test(rates),
+        cmocka_unit_test(durations),
         cmocka_unit_test(names),
         cmocka_unit_test(percentiles_are_within_their_bound),
         cmocka_unit_test(a_named_device_opens_and_a_bad_shader_is_refused),

@@ -188,6 +188,7 @@ static void bad_command_lines_name_their_cause(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"gltap doctor --link 2.5", "write it as 2.5GiB/s"},
+        {"gltap doctor --link 1,000MB/s", "write 1000 or 1.000"},
         {"gltap doctor --link 40Gb/s", "bits or bytes"},
         {"gltap doctor --link 6GB/s --device 0", "leave out one"},
         {"gltap doctor --size 2K", "ambiguous"},

@@ -137,11 +137,11 @@ static bool add_each(parse *state, char *list, bool (*add)(parse *, const char *
 
 /* A decimal from 0 to 100, which its unit may follow. */
 static bool read_amount(const char *option, const char *word, const char *unit, double *amount) {
-    const char *start = word + strspn(word, " ");
-    char *end;
-    const double value = strtod(start, &end);
-    const bool plain = end > start && end == start + strspn(start, "0123456789.");
-    end += strspn(end, " ");
+    if (!option_is_unambiguous(option, word))
+        return false;
+    const char *end = word;
+    double value;
+    const bool plain = option_take_decimal(&end, &value);
     if (!plain || value > 100 || (*end && strcasecmp(end, unit) != 0)) {
         warnx("%s: '%s' is not a number from 0 to 100; write it as 10, 2.5 or 10%s", option, word,
               unit);

@@ -8,6 +8,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { NTSC_DENOMINATOR = 1001 };
+
 /* The take_ functions move `*text` past what they recognise. */
 
 static void take_spaces(const char **text) {
@@ -44,6 +46,44 @@ static bool take_number(const char **text, int64_t *value) {
     take_spaces(text);
     *value = 0;
     return take_digits(text, value) > 0;
+}
+
+static bool take_decimal_mark(const char **text) {
+    if (**text != '.' && (**text != ',' || !isdigit((unsigned char)(*text)[1])))
+        return false;
+    ++*text;
+    return true;
+}
+
+/* By hand, because strtod would take signs, hexadecimal and "inf", and only one decimal mark. */
+bool option_take_decimal(const char **text, double *value) {
+    take_spaces(text);
+    double digits = 0, scale = 1;
+    bool found = false;
+    for (; isdigit((unsigned char)**text); ++*text, found = true)
+        digits = digits * 10 + (**text - '0');
+    if (take_decimal_mark(text))
+        for (; isdigit((unsigned char)**text); ++*text, found = true, scale *= 10)
+            digits = digits * 10 + (**text - '0');
+    take_spaces(text);
+    *value = digits / scale;
+    return found && isfinite(*value);
+}
+
+bool option_is_unambiguous(const char *option, const char *text) {
+    const char *comma = strchr(text, ',');
+    if (!comma || strspn(comma + 1, "0123456789") != 3)
+        return true;
+    const char *start = comma;
+    while (start > text && isdigit((unsigned char)start[-1]))
+        start--;
+    /* No thousands are written as 0,125 or 1234,567, nor inside a time such as 1:30,500. */
+    const int before = (int)(comma - start);
+    if (before < 1 || before > 3 || *start == '0' || (start > text && start[-1] == ':'))
+        return true;
+    warnx("%s: '%s' is ambiguous; write %.*s%.3s or %.*s.%.3s", option, text, before, start,
+          comma + 1, before, start, comma + 1);
+    return false;
 }
 
 static const struct {
@@ -136,7 +176,7 @@ static void restore_ntsc(int64_t *numerator, int64_t *denominator) {
     for (size_t i = 0; i < sizeof nominal_rates / sizeof *nominal_rates; i++) {
         if (fabs(written - nominal_rates[i] / 1.001) < 0.005) {
             *numerator = nominal_rates[i] * 1000;
-            *denominator = 1001;
+            *denominator = NTSC_DENOMINATOR;
         }
     }
 }
@@ -144,8 +184,7 @@ static void restore_ntsc(int64_t *numerator, int64_t *denominator) {
 static bool read_fraction(const char *text, int64_t *numerator, int64_t *denominator) {
     bool whole_part = take_number(&text, numerator);
     *denominator = 1;
-    if (*text == '.') {
-        text++;
+    if (take_decimal_mark(&text)) {
         int decimals = take_digits(&text, numerator);
         if (decimals > 15 || (decimals == 0 && !whole_part))
             return false;
@@ -173,6 +212,9 @@ bool option_rate(const char *option, const char *text, frame_rate *rate) {
         warnx("%s: '%s' is not a rate; write it as 60, 59.94 or 30000/1001", option, text);
         return false;
     }
+    /* Nobody means 23976 by 23,976. */
+    if (denominator != NTSC_DENOMINATOR && !option_is_unambiguous(option, text))
+        return false;
     double value = (double)numerator / (double)denominator;
     if (value > OPTION_MAX_RATE || (numerator > 0 && value < 0.001)) {
         warnx("%s: '%s' is out of range; a rate may be from 0.001 to %d", option, text,
@@ -186,6 +228,76 @@ bool option_rate(const char *option, const char *text, frame_rate *rate) {
         return false;
     }
     *rate = (frame_rate){(int)(numerator / divisor), (int)(denominator / divisor)};
+    return true;
+}
+
+/* Longest first, the order in which a time names them. */
+static const struct {
+    double seconds;
+    const char *names[6];
+} time_units[] = {
+    {3600, {"h", "hr", "hrs", "hour", "hours"}},
+    {60, {"m", "min", "mins", "minute", "minutes"}},
+    {1, {"s", "sec", "secs", "second", "seconds"}},
+    {1e-3, {"ms", "msec", "millisecond", "milliseconds"}},
+};
+enum { SECONDS = 2, TIME_UNIT_COUNT = sizeof time_units / sizeof *time_units };
+
+/* Returns its index, or -1. */
+static int take_time_unit(const char **text) {
+    for (int unit = 0; unit < TIME_UNIT_COUNT; unit++)
+        for (const char *const *name = time_units[unit].names; *name; name++) {
+            const char *rest = *text;
+            if (take_word(&rest, *name) && !isalpha((unsigned char)*rest)) {
+                *text = rest;
+                return unit;
+            }
+        }
+    return -1;
+}
+
+/* 1:30 or 1:02:03. */
+static bool read_clock_time(const char *text, double *seconds) {
+    if (!option_take_decimal(&text, seconds))
+        return false;
+    for (int colons = 0; colons < 2 && take_word(&text, ":"); colons++) {
+        double part;
+        if (!option_take_decimal(&text, &part) || part >= 60)
+            return false;
+        *seconds = *seconds * 60 + part;
+    }
+    return at_end(text);
+}
+
+/* 90s or 1m30s. A last number with no unit has the next one down, as in 1h30 and 1m30. */
+static bool read_time_in_units(const char *text, double *seconds) {
+    *seconds = 0;
+    int last = -1;
+    do {
+        double amount;
+        if (!option_take_decimal(&text, &amount))
+            return false;
+        const bool bare = at_end(text);
+        const int unit = bare ? last + 1 : take_time_unit(&text);
+        if (unit <= last || (bare && (unit > SECONDS || amount >= 60)))
+            return false;
+        *seconds += amount * time_units[unit].seconds;
+        last = unit;
+    } while (!at_end(text));
+    return true;
+}
+
+bool option_duration(const char *option, const char *text, int64_t *duration_ns) {
+    double seconds;
+    if (!(read_clock_time(text, &seconds) || read_time_in_units(text, &seconds)) ||
+        seconds < 0.001 || seconds > 1000 * 3600) {
+        warnx("%s: '%s' is not a time from 1ms to 1000h; write it as 10, 2.5s, 1m30s or 1:30",
+              option, text);
+        return false;
+    }
+    if (!option_is_unambiguous(option, text))
+        return false;
+    *duration_ns = llround(seconds * 1e9);
     return true;
 }
 

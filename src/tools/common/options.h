@@ -24,9 +24,18 @@ bool option_count(const char *option, const char *text, int64_t least, int64_t m
 /* The same, from 1 to `most`. */
 bool option_positive(const char *option, const char *text, int most, int *count);
 
-/* 60, 12.5 or 30000/1001. The rounded NTSC rates, such as 59.94, give their exact fractions.
+/* 60, 12.5, 12,5 or 30000/1001. The rounded NTSC rates, such as 59.94, give their exact fractions.
  * 0 is accepted. */
 bool option_rate(const char *option, const char *text, frame_rate *rate);
+
+/* From 1ms to 1000h: 10 (seconds), 2.5s, 500ms, 1m30s, 1:30 or 1:02:03. */
+bool option_duration(const char *option, const char *text, int64_t *duration_ns);
+
+/* For an option with units of its own. Moves `*text` past a number such as 2, 2.5 or 2,5, and the
+ * spaces around it. It prints nothing. */
+bool option_take_decimal(const char **text, double *value);
+/* Call this first. It refuses a number such as 1,000, whose comma has two meanings. */
+bool option_is_unambiguous(const char *option, const char *text);
 
 /* One of name(0), name(1) and so on, up to the first that is "unknown". Case does not matter, and
  * `_` stands for `-`. */

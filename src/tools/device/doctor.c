@@ -357,6 +357,8 @@ int doctor_main(int argc, char **argv) {
     gltap_device named;
     for (int option;
          (option = report_next_option(&doctor.report, argc, argv, options, help)) != -1;) {
+        if (option == OPTION_LINK && !option_is_unambiguous("--link", optarg))
+            return EXIT_USAGE;
         const char *fault = option == OPTION_LINK ? fits_parse_rate(optarg, &stated.rate) : NULL;
         if (fault)
             errx(EXIT_USAGE, "--link: '%s' %s", optarg, fault);

@@ -1,5 +1,7 @@
 #include "tools/device/fits.h"
 
+#include "tools/common/options.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -168,10 +170,9 @@ const char *fits_parse_rate(const char *input, double *rate) {
     static const char usage[] =
         "is not a rate with a unit; write it as 2.5GiB/s, 6GB/s or 22Gbit/s";
     static const char prefixes[] = "kmgt";
-    input += strspn(input, " ");
-    char *end;
-    double value = strtod(input, &end);
-    if (end == input || end != input + strspn(input, "0123456789."))
+    const char *end = input;
+    double value;
+    if (!option_take_decimal(&end, &value))
         return usage;
     char packed[16] = "";
     for (size_t used = 0; *end; end++) {

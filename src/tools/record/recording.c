@@ -125,6 +125,7 @@ static struct channel_order plain_order(const struct recording *recording) {
                     .stretch = request->video.stretch,
                     .full_range = request->video.full_range,
                     .keep_alpha = request->video.alpha,
+                    .unpremultiply = request->video.unpremultiply,
                     .quality = request->video_path ? 0 : request->video.quality},
         .tap_count = 1,
         .period_ns =

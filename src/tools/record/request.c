@@ -3,11 +3,9 @@
 #include <err.h>
 #include <errno.h>
 #include <getopt.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static const char help[] =
     "Usage: gltap record [OPTION]... -- PROGRAM [ARGUMENT]...\n"
@@ -18,7 +16,7 @@ static const char help[] =
     "  --csv FILE          write each frame's times; without -o, only measure\n"
     "  --overwrite         replace files that exist\n"
     "  --frames N          stop after N frames, and end the program\n"
-    "  --duration TIME     likewise, after 10, 2.5s, 500ms, 3m or 1:30 from the first frame\n"
+    "  --duration TIME     likewise, after 10, 2.5s, 500ms, 1m30s or 1:30 from the first frame\n"
     "  --fps RATE          capture at most so many frames a second (default: every swap); also\n"
     "                      the rate of Y4M, bare frames and the offline clock (default 60)\n"
     "  --clock NAME        live (default): real time, and a slow encoder costs drops; offline:\n"
@@ -38,6 +36,7 @@ static const char help[] =
     "  --lossless          the very RGB that was drawn\n"
     "  --ten-bit           10 bits a sample\n"
     "  --alpha             keep the window's alpha\n"
+    "  --unpremultiply     with --alpha: divide colour by alpha, for a see-through window\n"
     "  --matrix NAME       bt709 (default), bt601 or bt2020\n"
     "  --full-range        YUV in full range\n"
     "  --help              show this\n"
@@ -60,6 +59,7 @@ enum {
     MATRIX,
     FULL_RANGE,
     ALPHA,
+    UNPREMULTIPLY,
     CONTAINER, /* from here on they need -o */
     ENCODER,
     ENCODER_OPTION,
@@ -83,6 +83,7 @@ static const struct option options[] = {
     {"matrix", required_argument, NULL, MATRIX},
     {"full-range", no_argument, NULL, FULL_RANGE},
     {"alpha", no_argument, NULL, ALPHA},
+    {"unpremultiply", no_argument, NULL, UNPREMULTIPLY},
     {"container", required_argument, NULL, CONTAINER},
     {"encoder", required_argument, NULL, ENCODER},
     {"encoder-option", required_argument, NULL, ENCODER_OPTION},
@@ -93,56 +94,14 @@ static const struct option options[] = {
     {0},
 };
 
-/* Digits and a point alone: strtod by itself would take signs, hexadecimal and "inf". */
-static bool take_decimal(const char **text, double *value) {
-    *text += strspn(*text, " ");
-    char *end;
-    *value = strtod(*text, &end);
-    const bool plain = end > *text && end == *text + strspn(*text, "0123456789.");
-    *text = end + strspn(end, " ");
-    return plain;
-}
-
-static bool read_seconds(const char *text, double *seconds) {
-    static const struct {
-        const char *name;
-        double seconds;
-    } units[] = {{"", 1}, {"s", 1}, {"sec", 1}, {"ms", 1e-3}, {"m", 60}, {"min", 60}, {"h", 3600}};
-    if (!take_decimal(&text, seconds))
-        return false;
-    int colons = 0;
-    for (double part; *text == ':'; colons++) {
-        text++;
-        if (colons == 2 || !take_decimal(&text, &part) || part >= 60)
-            return false;
-        *seconds = *seconds * 60 + part;
-    }
-    for (size_t i = 0; i < (colons ? 1 : sizeof units / sizeof *units); i++) {
-        if (strcasecmp(text, units[i].name) == 0) {
-            *seconds *= units[i].seconds;
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool read_duration(const char *word, int64_t *duration_ns) {
-    double seconds;
-    if (!read_seconds(word, &seconds) || seconds < 0.001 || seconds > 1000 * 3600) {
-        warnx("--duration: '%s' is not a time from 1ms to 1000h; write it as 10, 2.5s or 1:30",
-              word);
-        return false;
-    }
-    *duration_ns = llround(seconds * 1e9);
-    return true;
-}
-
 static bool read_path(const char *option, const char *word, const char **path) {
     if (strncmp(word, "--", 2) == 0) {
         warnx("%s: a FILE is missing before '%s'; for a file of that name, write ./%s", option,
               word, word);
         return false;
     }
+    if (*path && strcmp(*path, word) != 0)
+        warnx("%s is given twice, so '%s' is not written; the last one counts", option, *path);
     *path = word;
     return true;
 }
@@ -196,6 +155,7 @@ static bool apply_to_video(gltap_record_config *video, int option, const char *w
         video->stretch |= option == STRETCH;
         video->full_range |= option == FULL_RANGE;
         video->alpha |= option == ALPHA;
+        video->unpremultiply |= option == UNPREMULTIPLY;
         video->lossless |= option == LOSSLESS;
         video->ten_bit |= option == TEN_BIT;
     }
@@ -211,7 +171,7 @@ static bool apply(struct request *request, int option, const char *word) {
     case FRAMES:
         return option_count("--frames", word, 1, INT32_MAX, &request->frames);
     case DURATION:
-        return read_duration(word, &request->duration_ns);
+        return option_duration("--duration", word, &request->duration_ns);
     case FPS:
         return option_rate("--fps", word, &request->rate);
     case METHOD:
@@ -259,6 +219,8 @@ void request_parse(struct request *request, int argc, char **argv) {
     if (!request->video_path && option_format_is_jpeg(request->format) &&
         (request->video.alpha || request->video.matrix == GLTAP_MATRIX_BT2020))
         errx(EXIT_USAGE, "JPEG is always opaque and BT.601; leave out --alpha and --matrix");
+    if (request->video.unpremultiply && !request->video.alpha)
+        errx(EXIT_USAGE, "--unpremultiply is for a recording that keeps alpha; add --alpha");
     if (format_given && request->video_path)
         errx(EXIT_USAGE, "--format is for measuring without -o; a file's extension picks its own");
     if (request->rate.numerator) {
