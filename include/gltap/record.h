@@ -73,7 +73,8 @@ typedef struct gltap_record_config {
     bool unpremultiply; /* with alpha: divides colour by it, as files expect */
     uint32_t reserved_bytes;
 
-    /* The file has sound if audio_rate is not 0. Default: 2 channels. */
+    /* The samples that you will give: 8000 to 384000 a second, in 1 to 8 channels (default 2). The
+     * file has sound if audio_rate is not 0. It must then be MP4, MOV, MKV or WebM. */
     int audio_rate, audio_channels;
 
     int64_t replay_ns;     /* keeps this much of the recording in memory, to be saved on request */
@@ -102,12 +103,34 @@ typedef struct gltap_record_stats {
 
     uint64_t reserved_time[2];
 
-    uint64_t reserved_audio[3];
+    /* In samples of one channel, at audio_rate: the length of the file's sound; the part of that
+     * which is silence because no samples came; and samples that came too fast or too late. */
+    uint64_t audio_written, audio_silence, audio_dropped;
 
     uint64_t reserved_outputs[5];
 
     uint64_t reserved[2];
 } gltap_record_stats;
+
+typedef enum gltap_audio_format {
+    GLTAP_AUDIO_F32, /* float, from -1 to 1 */
+    GLTAP_AUDIO_S16, /* int16_t */
+    GLTAP_AUDIO_MAX_ENUM = 0x7fffffff
+} gltap_audio_format;
+
+/* A block of sound, at the config's audio_rate. */
+typedef struct gltap_audio {
+    const void *samples; /* audio_channels of them at a time, in a WAV file's order */
+    size_t count;        /* of samples in each channel */
+    gltap_audio_format format;
+    /* With `timed`, time_ns is when the first sample is heard: on gltap_now_ns's clock if the
+     * recording is live, from the file's start if it is offline, and as a `pts` with use_pts.
+     * Default: on the live clock, the time of the call; offline or with use_pts, right after the
+     * block before, or with the first frame. */
+    bool timed;
+    int64_t time_ns;
+    uint64_t reserved[4];
+} gltap_audio;
 
 /* ---- The recorder. Call these with the application's context current. ---- */
 
@@ -129,6 +152,15 @@ GLTAP_API gltap_status gltap_record_open(const char *path, const gltap_record_co
  * Errors: those of gltap_submit; ARGUMENT for more than one layer; and, once the file has failed
  *   (IO for a full disk or a closed pipe), that error from every call. */
 GLTAP_API gltap_status gltap_record_submit(gltap_recorder *recorder, const gltap_source *source);
+
+/* Copies a block of sound into a queue. Call it from any thread, with no context, one call at a
+ * time, and not during or after close. It takes no lock and never waits, so it suits a real-time
+ * callback. On the live clock it allocates nothing, and the queue holds 5 seconds. Offline, the
+ * queue grows beyond that if the sound runs ahead of the frames, up to 1 GiB.
+ * Returns: OK, or DROPPED if the queue is full. The sound that follows keeps its place.
+ * Errors: ARGUMENT; STATE (the recording has no audio_rate, or two calls overlap). A failure of the
+ *   file comes from submit and close. */
+GLTAP_API gltap_status gltap_record_audio(gltap_recorder *recorder, const gltap_audio *audio);
 
 /* Waits for the encoder, completes the file and frees. It also works with the context gone, when
  * frames still on the GPU may be lost. `stats` may be NULL, and so may `recorder`.
@@ -178,6 +210,9 @@ GLTAP_API gltap_status gltap_writer_configure(gltap_writer *writer, int source_w
  *   writer. With a NULL `release`, the pixels are needed only during the call. */
 GLTAP_API gltap_status gltap_writer_write(gltap_writer *writer, const gltap_frame *frame,
                                           void (*release)(void *user), void *user);
+
+/* As gltap_record_audio: from any thread, even while another writes a frame. */
+GLTAP_API gltap_status gltap_writer_audio(gltap_writer *writer, const gltap_audio *audio);
 
 /* Drains the encoder, completes the file and frees; otherwise as gltap_record_close. */
 GLTAP_API gltap_status gltap_writer_close(gltap_writer *writer, gltap_record_stats *stats);
