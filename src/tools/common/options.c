@@ -58,16 +58,16 @@ static bool take_decimal_mark(const char **text) {
 /* By hand, because strtod would take signs, hexadecimal and "inf", and only one decimal mark. */
 bool option_take_decimal(const char **text, double *value) {
     take_spaces(text);
-    double digits = 0, scale = 1;
-    bool found = false;
-    for (; isdigit((unsigned char)**text); ++*text, found = true)
+    double digits = 0;
+    int count = 0, decimals = 0;
+    for (; isdigit((unsigned char)**text); ++*text, count++)
         digits = digits * 10 + (**text - '0');
     if (take_decimal_mark(text))
-        for (; isdigit((unsigned char)**text); ++*text, found = true, scale *= 10)
+        for (; isdigit((unsigned char)**text); ++*text, decimals++)
             digits = digits * 10 + (**text - '0');
     take_spaces(text);
-    *value = digits / scale;
-    return found && isfinite(*value);
+    *value = digits / pow(10, decimals);
+    return count + decimals > 0 && isfinite(*value);
 }
 
 bool option_is_unambiguous(const char *option, const char *text) {
