@@ -19,6 +19,7 @@ struct sink {
     struct settings settings;
     struct wants wants;
     struct output output;
+    struct outputs *outputs;  /* of packets: see ffmpeg/outputs.h. NULL in the other sinks */
     gltap_record_stats stats; /* the sink fills in the counts of frames, the size and the names */
     void *state;
 };
@@ -41,6 +42,9 @@ struct sink_type {
 extern const struct sink_type gltap_sink_bare, gltap_sink_stills, gltap_sink_ffmpeg;
 /* It has no `open`. It replaces gltap_sink_ffmpeg before `start`, if the frames are JPEG. */
 extern const struct sink_type gltap_sink_passthrough;
+
+/* It takes NULL too. */
+void gltap_outputs_close(struct outputs *outputs);
 
 /* The size of a file that must state one although it has no frame. */
 enum { NOMINAL_WIDTH = 1280, NOMINAL_HEIGHT = 720 };

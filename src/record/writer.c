@@ -96,6 +96,7 @@ static gltap_record_stats read_stats(gltap_writer *writer) {
 }
 
 static gltap_status free_writer(gltap_writer *writer, bool keep_empty, gltap_record_stats *stats) {
+    gltap_outputs_close(writer->sink.outputs);
     writer->type->close(&writer->sink);
     publish(writer, gltap_output_close(&writer->sink.output, keep_empty));
     if (stats)

@@ -15,6 +15,10 @@ static gltap_status refuse(struct sink *sink, const char *path) {
         sink->settings.container->name);
 }
 
+void gltap_outputs_close(struct outputs *outputs) {
+    (void)outputs;
+}
+
 static void close_nothing(struct sink *sink) {
     (void)sink;
 }

@@ -74,7 +74,7 @@ static int make_muxer(struct mux_io *mux_io, const struct container *container,
     if (!stream || !add_buffer(mux_io))
         return AVERROR(ENOMEM);
     error = avcodec_parameters_from_context(stream->codecpar, encoder);
-    stream->time_base = mux_io->time_base = encoder->time_base;
+    stream->time_base = mux_io->time_bases[TRACK_VIDEO] = encoder->time_base;
     stream->avg_frame_rate = encoder->framerate;
     stream->sample_aspect_ratio = encoder->sample_aspect_ratio;
     /* Apple's players take HEVC under this tag only. */
@@ -83,10 +83,20 @@ static int make_muxer(struct mux_io *mux_io, const struct container *container,
     return error < 0 ? error : take_late_header(stream->codecpar, first);
 }
 
+static int add_sound(struct mux_io *mux_io) {
+    AVStream *stream = avformat_new_stream(mux_io->format, NULL);
+    if (!stream)
+        return AVERROR(ENOMEM);
+    stream->time_base = mux_io->time_bases[TRACK_SOUND] = mux_io->sound->time_base;
+    return avcodec_parameters_from_context(stream->codecpar, mux_io->sound);
+}
+
 gltap_status gltap_mux_io_open(struct mux_io *mux_io, const struct container *container,
                                const AVCodecContext *encoder, const AVPacket *first,
                                const char *options) {
     int error = make_muxer(mux_io, container, encoder, first);
+    if (error >= 0 && mux_io->sound)
+        error = add_sound(mux_io);
     if (error < 0)
         return FAIL(status_of(error), "FFmpeg cannot write %s: %s", container->muxer,
                     av_err2str(error));
@@ -118,7 +128,9 @@ gltap_status gltap_mux_io_write(struct mux_io *mux_io, const AVPacket *packet, i
     if (!copy)
         return settle(mux_io, AVERROR(ENOMEM));
     copy->duration = duration;
-    av_packet_rescale_ts(copy, mux_io->time_base, mux_io->format->streams[0]->time_base);
+    const int track = packet->stream_index;
+    av_packet_rescale_ts(copy, mux_io->time_bases[track],
+                         mux_io->format->streams[track]->time_base);
     const gltap_status status = write_frame(mux_io, copy);
     av_packet_free(&copy);
     return status;

@@ -1,22 +1,23 @@
-/* One of libavformat's muxers with one video stream, whose bytes come to a function of ours. FFmpeg
- * never sees the path, so it cannot take one for a URL or a pattern. */
+/* One of libavformat's muxers with a recording's tracks, whose bytes come to a function of ours.
+ * FFmpeg never sees the path, so it cannot take one for a URL or a pattern. */
 #ifndef GLTAP_RECORD_FFMPEG_MUX_IO_H
 #define GLTAP_RECORD_FFMPEG_MUX_IO_H
 
 #include "record/container.h"
+#include "record/ffmpeg/tracks.h"
 
-#include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 
 struct mux_io {
     /* Set by the owner. With no `take`, the bytes are thrown away. */
     gltap_status (*take)(void *user, int64_t offset, const uint8_t *bytes, size_t size);
     void *user;
+    const AVCodecContext *sound; /* or NULL */
     bool seekable;
     bool direct; /* the packets are large, so they go to `take` without passing through a buffer */
 
     AVFormatContext *format;
-    AVRational time_base; /* the encoder's */
+    AVRational time_bases[TRACK_COUNT]; /* the encoders' */
     int64_t offset, size;
     gltap_status failure; /* of `take`, which has set the last error */
 };
@@ -26,8 +27,8 @@ gltap_status gltap_mux_io_open(struct mux_io *mux_io, const struct container *co
                                const AVCodecContext *encoder, const AVPacket *first,
                                const char *options);
 
-/* Times are in the encoder's units. A NULL packet ends a fragment. On return, `take` has had every
- * byte that the muxer has finished. */
+/* Times are in the units of the track's encoder. A NULL packet ends a fragment. On return, `take`
+ * has had every byte that the muxer has finished. */
 gltap_status gltap_mux_io_write(struct mux_io *mux_io, const AVPacket *packet, int64_t duration);
 
 gltap_status gltap_mux_io_finish(struct mux_io *mux_io);

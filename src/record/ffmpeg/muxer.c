@@ -73,6 +73,7 @@ static gltap_status write_header(struct muxer *muxer, const AVPacket *first) {
     const bool seekable = muxer->output && muxer->output->file.seekable;
     muxer->file = (struct mux_io){.take = muxer->output ? take_file : NULL,
                                   .user = muxer,
+                                  .sound = muxer->sound,
                                   .seekable = seekable && matroska,
                                   .direct = muxer->one_by_one};
     gltap_status status = gltap_mux_io_open(&muxer->file, muxer->container, muxer->encoder, first,
@@ -80,8 +81,11 @@ static gltap_status write_header(struct muxer *muxer, const AVPacket *first) {
     /* With no packet, an ordinary muxer would leave the video's track out. */
     if (status != GLTAP_OK || !seekable || matroska || !first)
         return keep(muxer, status);
-    muxer->index = (struct mux_io){
-        .take = take_index, .user = muxer, .seekable = true, .direct = muxer->one_by_one};
+    muxer->index = (struct mux_io){.take = take_index,
+                                   .user = muxer,
+                                   .sound = muxer->sound,
+                                   .seekable = true,
+                                   .direct = muxer->one_by_one};
     return keep(muxer,
                 gltap_mux_io_open(&muxer->index, muxer->container, muxer->encoder, first, ""));
 }
@@ -90,12 +94,24 @@ static int64_t one_step(const struct muxer *muxer) {
     return av_rescale_q(1, av_inv_q(muxer->encoder->framerate), muxer->encoder->time_base);
 }
 
+static bool is_video(const AVPacket *packet) {
+    return packet->stream_index == TRACK_VIDEO;
+}
+
+static int64_t own_duration(const struct muxer *muxer, const AVPacket *packet) {
+    return is_video(packet) ? one_step(muxer) : packet->duration;
+}
+
+/* A fragment holds all of its video, and then all of its sound. */
 static gltap_status index_fragment(struct muxer *muxer) {
     struct mux_io *index = &muxer->index;
     avio_seek(index->format->pb, muxer->payload_start, SEEK_SET);
-    for (int i = 0; i < muxer->waiting_count; i++) {
-        TRY(gltap_mux_io_write(index, muxer->waiting[i], one_step(muxer)));
-    }
+    for (int track = 0; track < TRACK_COUNT; track++)
+        for (int i = 0; i < muxer->waiting_count; i++) {
+            const AVPacket *packet = muxer->waiting[i];
+            if (packet->stream_index == track)
+                TRY(gltap_mux_io_write(index, packet, own_duration(muxer, packet)));
+        }
     /* If the two muxers ever disagree, a fragmented file is better than a wrong index. */
     if (index->offset != muxer->file.size || muxer->head_size < LARGE_BOX_HEADER)
         gltap_mux_io_close(index);
@@ -108,10 +124,18 @@ static void free_waiting(struct muxer *muxer) {
     muxer->waiting_bytes = 0;
 }
 
-/* A fragment states how long its last packet lasts, so it needs the `next` packet, if any. */
+static void add_waiting(struct muxer *muxer, AVPacket *packet) {
+    muxer->waiting[muxer->waiting_count++] = packet;
+    muxer->waiting_bytes += packet->size;
+}
+
+/* A fragment states how long its last picture lasts, so it needs the `next` picture, if any. */
 static int64_t duration_of(const struct muxer *muxer, int index, const AVPacket *next) {
-    const AVPacket *after = index + 1 < muxer->waiting_count ? muxer->waiting[index + 1] : next;
-    return after ? after->dts - muxer->waiting[index]->dts : one_step(muxer);
+    const AVPacket *packet = muxer->waiting[index], *after = next;
+    for (int i = index + 1; i < muxer->waiting_count && after == next; i++)
+        if (is_video(muxer->waiting[i]))
+            after = muxer->waiting[i];
+    return after && is_video(packet) ? after->dts - packet->dts : own_duration(muxer, packet);
 }
 
 static gltap_status put_fragment(struct muxer *muxer, const AVPacket *next) {
@@ -129,26 +153,57 @@ static gltap_status write_fragment(struct muxer *muxer, const AVPacket *next) {
     return status;
 }
 
+static int last_waiting_picture(const struct muxer *muxer) {
+    int index = muxer->waiting_count - 1;
+    while (index >= 0 && !is_video(muxer->waiting[index]))
+        index--;
+    return index;
+}
+
+/* For when sound ends a fragment. The last picture's length is not known yet, so it stays. */
+static gltap_status write_all_but_last_picture(struct muxer *muxer) {
+    const int index = last_waiting_picture(muxer);
+    if (index < 0)
+        return write_fragment(muxer, NULL);
+    AVPacket *picture = muxer->waiting[index];
+    muxer->waiting_count--;
+    for (int i = index; i < muxer->waiting_count; i++)
+        muxer->waiting[i] = muxer->waiting[i + 1];
+    const gltap_status status = muxer->waiting_count ? write_fragment(muxer, picture) : GLTAP_OK;
+    muxer->waiting_bytes = 0;
+    add_waiting(muxer, picture);
+    return status;
+}
+
 static bool ends_fragment(const struct muxer *muxer, const AVPacket *packet) {
-    const int most = muxer->one_by_one ? 1 : FRAGMENT_PACKETS;
-    return muxer->waiting_count == most || muxer->waiting_bytes >= FRAGMENT_BYTES ||
-           (muxer->waiting_count > 0 &&
-            av_compare_ts(packet->dts - muxer->waiting[0]->dts, muxer->encoder->time_base,
-                          FRAGMENT_MS, (AVRational){1, 1000}) >= 0);
+    if (muxer->waiting_count == FRAGMENT_PACKETS)
+        return true;
+    if (is_video(packet) && (muxer->waiting_bytes >= FRAGMENT_BYTES ||
+                             (muxer->one_by_one && last_waiting_picture(muxer) >= 0)))
+        return true;
+    const int track = packet->stream_index;
+    for (int i = 0; i < muxer->waiting_count; i++)
+        if (muxer->waiting[i]->stream_index == track)
+            return av_compare_ts(packet->dts - muxer->waiting[i]->dts,
+                                 muxer->file.time_bases[track], FRAGMENT_MS,
+                                 (AVRational){1, 1000}) >= 0;
+    return false;
 }
 
 gltap_status gltap_muxer_write(struct muxer *muxer, const AVPacket *packet) {
-    TRY(muxer->file.format ? GLTAP_OK : write_header(muxer, packet));
+    TRY(muxer->file.format
+            ? GLTAP_OK
+            : write_header(muxer, muxer->first_picture ? muxer->first_picture : packet));
     if (muxer->container->matroska)
-        return keep(muxer, gltap_mux_io_write(&muxer->file, packet, one_step(muxer)));
+        return keep(muxer, gltap_mux_io_write(&muxer->file, packet, own_duration(muxer, packet)));
     if (ends_fragment(muxer, packet))
-        TRY(write_fragment(muxer, packet));
+        TRY(is_video(packet) ? write_fragment(muxer, packet) : write_all_but_last_picture(muxer));
     AVPacket *kept = av_packet_clone(packet);
     if (!kept)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory for a packet");
-    muxer->waiting[muxer->waiting_count++] = kept;
-    muxer->waiting_bytes += kept->size;
-    return muxer->one_by_one && packet->duration ? write_fragment(muxer, NULL) : GLTAP_OK;
+    add_waiting(muxer, kept);
+    const bool complete = muxer->one_by_one && is_video(packet) && packet->duration;
+    return complete ? write_fragment(muxer, NULL) : GLTAP_OK;
 }
 
 /* The header is written last, in one small write, so that a kill at any point leaves a good file.

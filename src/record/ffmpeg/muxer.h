@@ -9,14 +9,18 @@
 
 enum { FRAGMENT_PACKETS = 256 };
 
-/* Set the first four members and zero the rest. After a failure it may only be closed. */
+/* Set the first six members and zero the rest. After a failure it may only be closed. */
 struct muxer {
     const struct container *container;
     const AVCodecContext *encoder;
-    struct output *output; /* NULL: a trial, which writes nothing */
+    const AVCodecContext *sound; /* or NULL */
+    struct output *output;       /* NULL: a trial, which writes nothing */
     /* For large key frames. Each is a fragment or a cluster of its own. It is written at once if it
      * has a duration, and otherwise when the next one comes. */
     bool one_by_one;
+    /* Optional: the first picture, which may bring the video's headers, if sound comes before it.
+     */
+    const AVPacket *first_picture;
 
     struct mux_io file;
 
@@ -36,7 +40,7 @@ void gltap_muxer_set_timing(AVCodecContext *encoder, const gltap_record_config *
 /* A picture's time in that time base. It is at least `*earliest`, which then moves past it. */
 int64_t gltap_muxer_next_pts(int64_t time_ns, int64_t *earliest);
 
-/* Leaves the packet as it was. */
+/* The first packet must be the earliest of both tracks. Leaves the packet as it was. */
 gltap_status gltap_muxer_write(struct muxer *muxer, const AVPacket *packet);
 gltap_status gltap_muxer_finish(struct muxer *muxer);
 void gltap_muxer_close(struct muxer *muxer);

@@ -1,8 +1,9 @@
-/* JPEG frames into MP4, MOV and Matroska: each frame is a packet already, so there is only a muxer.
+/* JPEG frames into MP4, MOV and Matroska: each frame is a packet already, so nothing is encoded.
  * It takes over from FFmpeg's mjpeg encoder, which has checked the settings and opened the file. */
 #include "platform/error.h"
 #include "platform/system.h"
 #include "record/ffmpeg/muxer.h"
+#include "record/ffmpeg/outputs.h"
 #include "record/ffmpeg/versions.h"
 #include "record/sink.h"
 
@@ -13,7 +14,6 @@
 
 struct passthrough {
     AVCodecContext *stream; /* describes the packets to the muxer, and is never opened */
-    struct muxer muxer;
     AVPacket *packet;
     int64_t next_pts; /* the earliest that the next frame may have */
 };
@@ -50,11 +50,7 @@ static gltap_status start_passthrough(struct sink *sink) {
     stream->field_order = AV_FIELD_PROGRESSIVE;
     gltap_muxer_set_timing(stream, config);
     tag_colour(stream, &sink->settings.mjpeg);
-    passthrough->muxer = (struct muxer){.container = sink->settings.container,
-                                        .encoder = stream,
-                                        .output = &sink->output,
-                                        .one_by_one = true};
-    return gltap_output_begin(&sink->output);
+    return gltap_outputs_start(sink->outputs, stream, NULL, true);
 }
 
 static void end_loan(void *user, uint8_t *data) {
@@ -92,7 +88,7 @@ static gltap_status write_passthrough(struct sink *sink, struct picture *picture
     const bool copied = sink->wants.frames_held && !picture->loan.release;
     if (!copied)
         TRY(lend(picture, packet));
-    const gltap_status status = gltap_muxer_write(&passthrough->muxer, packet);
+    const gltap_status status = gltap_outputs_write(sink->outputs, TRACK_VIDEO, packet);
     av_packet_unref(packet);
     if (status != GLTAP_OK)
         return status;
@@ -103,13 +99,11 @@ static gltap_status write_passthrough(struct sink *sink, struct picture *picture
 }
 
 static gltap_status finish_passthrough(struct sink *sink) {
-    struct passthrough *passthrough = sink->state;
-    return gltap_muxer_finish(&passthrough->muxer);
+    return gltap_outputs_finish(sink->outputs);
 }
 
 static void close_passthrough(struct sink *sink) {
     struct passthrough *passthrough = sink->state;
-    gltap_muxer_close(&passthrough->muxer);
     av_packet_free(&passthrough->packet);
     avcodec_free_context(&passthrough->stream);
 }

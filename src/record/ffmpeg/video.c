@@ -1,9 +1,10 @@
-/* MP4, MOV, Matroska and WebM: an encoder between a feed and a muxer. */
+/* MP4, MOV, Matroska and WebM: an encoder between a feed and the outputs. */
 #include "platform/error.h"
 #include "platform/system.h"
 #include "record/ffmpeg/device.h"
 #include "record/ffmpeg/feed.h"
 #include "record/ffmpeg/muxer.h"
+#include "record/ffmpeg/outputs.h"
 #include "record/ffmpeg/packets.h"
 #include "record/ffmpeg/search.h"
 #include "record/ffmpeg/status.h"
@@ -19,7 +20,7 @@ struct video {
     AVCodecContext *encoder;
     struct feed feed;
     struct packets packets;
-    struct muxer muxer;
+    struct outputs *outputs;
     AVFrame *frame;
     AVPacket *packet;
     int64_t next_pts; /* the earliest that the next frame may have */
@@ -174,13 +175,15 @@ static int receive_packet(struct video *video) {
     return error < 0 ? error : gltap_packets_mend(&video->packets, video->packet);
 }
 
-/* Leaves the frame empty. NULL drains the encoder. */
-static gltap_status encode(struct video *video, AVFrame *frame, struct muxer *muxer) {
+/* Leaves the frame empty. NULL drains the encoder. Packets go to `trial`, or else the outputs. */
+static gltap_status encode(struct video *video, AVFrame *frame, struct muxer *trial) {
     int error = send_frame(video, frame);
     if (frame)
         av_frame_unref(frame);
     while (error >= 0 && (error = receive_packet(video)) >= 0) {
-        const gltap_status status = gltap_muxer_write(muxer, video->packet);
+        const gltap_status status =
+            trial ? gltap_muxer_write(trial, video->packet)
+                  : gltap_outputs_write(video->outputs, TRACK_VIDEO, video->packet);
         av_packet_unref(video->packet);
         if (status != GLTAP_OK)
             return status;
@@ -243,7 +246,7 @@ static gltap_status open_video(struct sink *sink, const char *path) {
     TRY(find_encoder(sink));
     gltap_sink_describe(sink, video->choice.codec->name,
                         av_get_pix_fmt_name(video->choice.pixel_format));
-    return gltap_output_open(&sink->output, path, sink->settings.config.overwrite);
+    return gltap_outputs_open(sink, path);
 }
 
 static gltap_status start_video(struct sink *sink) {
@@ -254,10 +257,8 @@ static gltap_status start_video(struct sink *sink) {
         sink->stats.width = video->encoder->width;
         sink->stats.height = video->encoder->height;
     }
-    video->muxer.container = sink->settings.container;
-    video->muxer.encoder = video->encoder;
-    video->muxer.output = &sink->output;
-    return gltap_output_begin(&sink->output);
+    video->outputs = sink->outputs;
+    return gltap_outputs_start(sink->outputs, video->encoder, NULL, false);
 }
 
 static gltap_status write_video(struct sink *sink, struct picture *picture) {
@@ -265,7 +266,7 @@ static gltap_status write_video(struct sink *sink, struct picture *picture) {
     bool copied;
     TRY(gltap_feed_frame(&video->feed, picture, video->frame, &copied));
     video->frame->pts = gltap_muxer_next_pts(picture->time_ns, &video->next_pts);
-    TRY(encode(video, video->frame, &video->muxer));
+    TRY(encode(video, video->frame, NULL));
     sink->stats.written++;
     sink->stats.copied += copied;
     gltap_sink_reach(sink, picture->time_ns,
@@ -276,13 +277,12 @@ static gltap_status write_video(struct sink *sink, struct picture *picture) {
 static gltap_status finish_video(struct sink *sink) {
     struct video *video = sink->state;
     /* Some encoders fail if they are drained without ever having had a frame. */
-    gltap_status status = sink->stats.written ? encode(video, NULL, &video->muxer) : GLTAP_OK;
-    return status == GLTAP_OK ? gltap_muxer_finish(&video->muxer) : status;
+    gltap_status status = sink->stats.written ? encode(video, NULL, NULL) : GLTAP_OK;
+    return status == GLTAP_OK ? gltap_outputs_finish(sink->outputs) : status;
 }
 
 static void close_video(struct sink *sink) {
     struct video *video = sink->state;
-    gltap_muxer_close(&video->muxer);
     free_encoder(video);
     gltap_feed_close(&video->feed);
     av_frame_free(&video->frame);
