@@ -24,13 +24,13 @@ typedef struct gltap_recorder gltap_recorder;
 /* The file alone, with no OpenGL: for frames that you already have. */
 typedef struct gltap_writer gltap_writer;
 
-/* How frames get their times. The first frame is at time 0, and the last one lasts one step of
- * the rate. */
+/* How frames get their times. The first frame is at time 0. */
 typedef enum gltap_clock {
-    /* A frame's time is its submit_ns, and a slow encoder costs drops. Y4M and raw files have no
-     * timestamps, so there frames are repeated or left out to keep to the rate. */
+    /* A frame's time is its submit_ns, and a slow encoder costs drops. A recorder's file lasts until
+     * it is closed. Y4M and raw files have no timestamps, so they always have constant_rate. */
     GLTAP_CLOCK_LIVE,
-    /* Frame n is at n / rate exactly, and submit waits for a slow encoder. */
+    /* Frame n is at n / rate exactly, and submit waits for a slow encoder. The application's own
+     * clock runs on meanwhile, so it must animate by its count of frames. */
     GLTAP_CLOCK_OFFLINE,
     GLTAP_CLOCK_MAX_ENUM = 0x7fffffff
 } gltap_clock;
@@ -67,9 +67,12 @@ typedef struct gltap_record_config {
      * on the recorder's thread. Its other fields are replaced. */
     const gltap_config *tap;
 
-    bool cap_rate;      /* live clock: captures at most `rate` frames a second */
-    bool constant_rate; /* live clock: every frame in the file lasts one step of the rate */
-    bool paused;        /* starts paused */
+    /* The file gets one frame at most for each step of the rate. The newest picture waits for the
+     * next step, so the last one before a rest is never lost. Every submit is still captured. */
+    bool cap_rate;
+    /* Every frame in the file lasts one step: pictures are repeated or left out to fit. */
+    bool constant_rate;
+    bool paused;        /* starts as gltap_record_pause leaves it */
     bool unpremultiply; /* with alpha: divides colour by it, as files expect */
     uint32_t reserved_bytes;
 
@@ -82,14 +85,16 @@ typedef struct gltap_record_config {
 
     const char *stream_url; /* also sends the recording there */
 
-    uint64_t reserved[11];
+    int64_t duration_ns; /* the file ends at this length, and later frames are left out; 0: never */
+
+    uint64_t reserved[10];
 } gltap_record_config;
 
 typedef struct gltap_record_stats {
     gltap_stats tap;   /* drops are here; zero from a writer. `reason` is NULL after close */
     uint64_t written;  /* frames that went to the encoder or the file */
-    uint64_t repeated; /* further copies of those, which fill gaps in a Y4M or raw file */
-    uint64_t left_out; /* frames that came faster than a Y4M or raw file's rate */
+    uint64_t repeated; /* further copies of those, shown while no new picture came */
+    uint64_t left_out; /* frames that came faster than the rate, in a pause, or past the duration */
     uint64_t copied;   /* frames that the CPU had to convert or copy for the encoder */
     uint64_t bytes;    /* of output so far */
     int64_t duration_ns;
@@ -101,15 +106,13 @@ typedef struct gltap_record_stats {
     /* How long writing the frames has waited for the encoder, and for the disk or pipe. */
     int64_t encode_ns, output_ns;
 
-    uint64_t reserved_time[2];
-
     /* In samples of one channel, at audio_rate: the length of the file's sound; the part of that
      * which is silence because no samples came; and samples that came too fast or too late. */
     uint64_t audio_written, audio_silence, audio_dropped;
 
     uint64_t reserved_outputs[5];
 
-    uint64_t reserved[2];
+    uint64_t reserved[4];
 } gltap_record_stats;
 
 typedef enum gltap_audio_format {
@@ -162,6 +165,12 @@ GLTAP_API gltap_status gltap_record_submit(gltap_recorder *recorder, const gltap
  *   file comes from submit and close. */
 GLTAP_API gltap_status gltap_record_audio(gltap_recorder *recorder, const gltap_audio *audio);
 
+/* Pauses or resumes, and leaves no gap in the file. It does nothing if the recorder is in that state
+ * already. Go on submitting meanwhile: on the live clock, the file resumes with what the window
+ * shows by then. Offline or with use_pts, a submit in a pause is SKIPPED.
+ * From any thread, with no context. It never waits for the encoder. */
+GLTAP_API gltap_status gltap_record_pause(gltap_recorder *recorder, bool paused);
+
 /* Waits for the encoder, completes the file and frees. It also works with the context gone, when
  * frames still on the GPU may be lost. `stats` may be NULL, and so may `recorder`.
  * Errors: the first failure of the file or of the tap. What was written before it plays.
@@ -213,6 +222,19 @@ GLTAP_API gltap_status gltap_writer_write(gltap_writer *writer, const gltap_fram
 
 /* As gltap_record_audio: from any thread, even while another writes a frame. */
 GLTAP_API gltap_status gltap_writer_audio(gltap_writer *writer, const gltap_audio *audio);
+
+/* Says that the last frame was still on show at this moment, which is on the clock of submit_ns or
+ * pts. Call it now and then while no frames come, and before close. A pipe or a stream then keeps
+ * up with a still picture, and the file lasts until that moment. Without it, the file ends one step
+ * after its last frame. A later frame with an earlier stamp is shown from this moment.
+ * It does nothing before the first frame, or offline without use_pts.
+ * Errors: as gltap_writer_write. */
+GLTAP_API gltap_status gltap_writer_advance(gltap_writer *writer, int64_t moment_ns);
+
+/* As gltap_record_pause. On the live clock it takes effect at gltap_now_ns, and frames are in the
+ * pause if their submit_ns is. Offline or with use_pts, frames that are written in a pause are left
+ * out, and the next one follows one step after the last. From any thread. */
+GLTAP_API gltap_status gltap_writer_pause(gltap_writer *writer, bool paused);
 
 /* Drains the encoder, completes the file and frees; otherwise as gltap_record_close. */
 GLTAP_API gltap_status gltap_writer_close(gltap_writer *writer, gltap_record_stats *stats);

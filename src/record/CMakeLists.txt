@@ -22,6 +22,7 @@ message(STATUS "gltap: recording through FFmpeg ${GLTAP_HAVE_FFMPEG}")
 
 add_library(gltap-record bare.c container.c mjpeg.c output.c picture.c png.c png_pool.c recorder.c
             settings.c sink.c stills.c writer.c)
+target_sources(gltap-record PRIVATE kept.c pacer.c timeline.c)
 add_library(gltap::record ALIAS gltap-record)
 gltap_warnings(gltap-record STRICT)
 target_include_directories(gltap-record PRIVATE ..)

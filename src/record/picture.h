@@ -14,7 +14,7 @@ struct picture {
     /* Cropped to the file's size, so only its planes point to the pixels. A JPEG is in `data` and
      * `size`, and is also the one row of one plane. */
     gltap_frame frame;
-    int64_t time_ns;  /* from the first frame; not set on a fixed step */
+    int64_t time_ns;  /* in the file */
     struct loan loan; /* without one, the pixels are valid only during the call */
 };
 

@@ -3,6 +3,7 @@
 #include "platform/error.h"
 #include "platform/system.h"
 #include "record/picture.h"
+#include "record/settings.h"
 #include "record/writer.h"
 
 #include <stdatomic.h>
@@ -10,6 +11,9 @@
 #include <stdlib.h>
 
 enum { MAX_SLOTS = 64 };
+
+/* How often the writer is told that the window is still. */
+#define STILL_INTERVAL (25 * MILLISECOND)
 
 /* A frame that the writer has not released yet. */
 struct lent_frame {
@@ -21,8 +25,13 @@ struct gltap_recorder {
     gltap_writer *writer;
     gltap_config asked, config; /* the application's, and that with the writer's wishes */
     void (*on_frame)(const gltap_frame *frame, void *user);
-    bool use_pts, stamped;
-    int64_t last_pts;
+    bool use_pts;
+    atomic_bool stamped;
+    _Atomic int64_t last_pts;
+    bool real_time; /* frames are stamped by gltap_now_ns */
+    bool capped;
+    atomic_bool skipping;   /* paused, and not in real time */
+    atomic_bool submitting; /* a frame may have its stamp, and not be pending yet */
 
     struct mutex mutex; /* held to change these three, and by other threads to read them */
     gltap *tap;
@@ -57,13 +66,30 @@ static struct lent_frame *lend(gltap_recorder *recorder, const gltap_frame *fram
     return lent;
 }
 
+/* Waits for a frame. While none is on its way, the file keeps up with the clock. */
+static gltap_status await_frame(gltap_recorder *recorder, const gltap_frame **frame) {
+    if (!recorder->real_time)
+        return gltap_acquire(recorder->tap, GLTAP_FOREVER, frame);
+    for (;;) {
+        const int64_t now_ns = gltap_now_ns();
+        gltap_stats stats;
+        const bool still = !recorder->submitting &&
+                           gltap_get_stats(recorder->tap, &stats) == GLTAP_OK && !stats.pending;
+        const gltap_status status = gltap_acquire(recorder->tap, STILL_INTERVAL, frame);
+        if (status != GLTAP_AGAIN)
+            return status;
+        if (still)
+            gltap_writer_advance(recorder->writer, now_ns);
+    }
+}
+
 /* After the file has failed it still takes every frame, so that no submit waits for a slot. */
 static void carry_frames(void *user) {
     gltap_recorder *recorder = user;
     served = recorder;
     const gltap_frame *frame;
     gltap_status status;
-    while ((status = gltap_acquire(recorder->tap, GLTAP_FOREVER, &frame)) == GLTAP_OK) {
+    while ((status = await_frame(recorder, &frame)) == GLTAP_OK) {
         recorder->behind_ns = frame->ready_ns + (frame->ready_ns - frame->submit_ns);
         recorder->writing = true;
         if (recorder->on_frame)
@@ -78,8 +104,12 @@ static void carry_frames(void *user) {
 }
 
 static gltap_status replace_tap(gltap_recorder *recorder, const gltap_config *config) {
+    gltap_config made = *config;
+    /* Under a cap most frames are left out anyway, and the newest may be the last for long. */
+    if (recorder->capped && made.when_full == GLTAP_FULL_DROP_NEWEST)
+        made.when_full = GLTAP_FULL_DROP_OLDEST;
     gltap *tap;
-    TRY(gltap_create(config, &tap));
+    TRY(gltap_create(&made, &tap));
     gltap_lock(&recorder->mutex);
     gltap *old = recorder->tap;
     recorder->tap = tap;
@@ -111,11 +141,15 @@ gltap_status gltap_record_open(const char *path, const gltap_record_config *conf
     if (config && config->tap)
         made->asked = *config->tap;
     gltap_mutex_init(&made->mutex);
-    made->use_pts = config && config->use_pts;
+    gltap_record_config unpaused = config ? *config : (gltap_record_config){0};
+    unpaused.paused = false;
+    made->use_pts = unpaused.use_pts;
+    made->real_time = has_real_time(&unpaused);
+    made->capped = thins_frames(&unpaused);
     made->on_frame = made->asked.on_frame;
     made->asked.on_frame = NULL;
 
-    gltap_status status = gltap_writer_open(path, config, &made->writer);
+    gltap_status status = gltap_writer_open(path, &unpaused, &made->writer);
     if (status != GLTAP_OK)
         goto fail;
     status = open_tap(made, GLTAP_FORMAT_JPEG);
@@ -124,7 +158,7 @@ gltap_status gltap_record_open(const char *path, const gltap_record_config *conf
     if (status != GLTAP_OK)
         goto fail;
     *recorder = made;
-    return GLTAP_OK;
+    return gltap_record_pause(made, config && config->paused);
 
 fail:
     if (made->writer)
@@ -182,6 +216,24 @@ static gltap_status begin_recording(gltap_recorder *recorder, const gltap_source
     return status;
 }
 
+/* Frames may still be on their way to the writer, so its own pause would leave those out. */
+gltap_status gltap_record_pause(gltap_recorder *recorder, bool paused) {
+    const gltap_status status = gltap_writer_enter(recorder ? recorder->writer : NULL);
+    if (!recorder || status != GLTAP_OK)
+        return status;
+    if (recorder->real_time)
+        return gltap_writer_pause(recorder->writer, paused);
+    struct timeline *timeline = gltap_writer_timeline(recorder->writer);
+    /* With pts, only the next submit tells when the pause ended. */
+    if (paused || !recorder->use_pts)
+        gltap_timeline_pause(timeline, paused,
+                             recorder->stamped
+                                 ? gltap_timeline_step_after(timeline, recorder->last_pts)
+                                 : BETWEEN_PICTURES);
+    recorder->skipping = paused;
+    return GLTAP_OK;
+}
+
 gltap_status gltap_record_submit(gltap_recorder *recorder, const gltap_source *source) {
     gltap_status status = gltap_writer_check(recorder ? recorder->writer : NULL);
     if (!recorder || status != GLTAP_OK)
@@ -192,8 +244,14 @@ gltap_status gltap_record_submit(gltap_recorder *recorder, const gltap_source *s
     const int64_t pts = source ? source->pts : 0;
     if (recorder->use_pts && recorder->stamped && gltap_check_next_pts(recorder->last_pts, pts))
         return GLTAP_ERR_ARGUMENT;
+    if (recorder->skipping)
+        return GLTAP_SKIPPED;
     TRY(recorder->recording ? GLTAP_OK : begin_recording(recorder, source));
+    if (recorder->use_pts)
+        gltap_timeline_pause(gltap_writer_timeline(recorder->writer), false, pts);
+    recorder->submitting = true;
     status = gltap_submit(recorder->tap, source);
+    recorder->submitting = false;
     /* The slots may also be full of frames that the GPU is slow to deliver. */
     if (status == GLTAP_DROPPED && recorder->writing && gltap_now_ns() > recorder->behind_ns)
         gltap_writer_count_drop(recorder->writer);
@@ -241,6 +299,7 @@ gltap_status gltap_record_close(gltap_recorder *recorder, gltap_record_stats *st
     if (served == recorder)
         return FAIL(GLTAP_ERR_STATE, "on_frame cannot close its own recorder; close it on the "
                                      "thread that submits");
+    const int64_t end_ns = gltap_now_ns();
     gltap_status finished = gltap_finish(recorder->tap);
     if (finished == GLTAP_ERR_STATE)
         return finished;
@@ -251,6 +310,8 @@ gltap_status gltap_record_close(gltap_recorder *recorder, gltap_record_stats *st
         finished = GLTAP_OK; /* a lost context reaches us as tap_failure */
     }
     gltap_thread_join(&recorder->thread);
+    if (recorder->real_time)
+        gltap_writer_advance(recorder->writer, end_ns);
 
     gltap_status status = gltap_writer_close(recorder->writer, stats);
     if (stats) {

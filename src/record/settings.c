@@ -25,6 +25,8 @@ static gltap_status check_fields(const gltap_record_config *config) {
         check_range("width", config->width, MAX_SIDE) ||
         check_range("height", config->height, MAX_SIDE))
         return GLTAP_ERR_ARGUMENT;
+    if (config->duration_ns < 0)
+        return FAIL(GLTAP_ERR_ARGUMENT, "the recording's duration is negative; use 0 for no limit");
     if (config->lossless && config->ten_bit)
         return FAIL(GLTAP_ERR_ARGUMENT, "a lossless recording holds 8-bit RGB, so it cannot be "
                                         "10-bit too; choose one");

@@ -5,6 +5,7 @@
 #include "record/output.h"
 #include "record/picture.h"
 #include "record/settings.h"
+#include "record/timeline.h"
 
 /* The frames that a sink takes. */
 struct wants {
@@ -20,7 +21,8 @@ struct sink {
     struct wants wants;
     struct output output;
     struct outputs *outputs;  /* of packets: see ffmpeg/outputs.h. NULL in the other sinks */
-    gltap_record_stats stats; /* the sink fills in the counts of frames, the size and the names */
+    struct timeline timeline;
+    gltap_record_stats stats; /* the sink fills in the size, the names and the count of copies */
     void *state;
 };
 
@@ -31,8 +33,12 @@ struct sink_type {
     /* Called once, with the size in `stats`; it may make that smaller. The size is 0 by 0 if no
      * frame ever came. */
     gltap_status (*start)(struct sink *sink);
-    /* To keep the pixels after the call, it takes the picture's loan and leaves a zeroed one. */
+    /* These three are the timeline's screen. To hold the pixels after the call, a sink takes the
+     * picture's loan and leaves a zeroed one. `write` is `keep` and then `show`, but it need not
+     * keep a picture that the timeline's rules will never repeat. */
     gltap_status (*write)(struct sink *sink, struct picture *picture);
+    gltap_status (*keep)(struct sink *sink, struct picture *picture);
+    gltap_status (*show)(struct sink *sink, int64_t time_ns);
     /* Optional. Not called after a failure. */
     gltap_status (*finish)(struct sink *sink);
     /* Ends every loan. It is always called, even if `open` failed. */

@@ -1,7 +1,7 @@
 /* Numbered PNGs and JPEGs: one file for each frame, and no time. */
 #include "platform/error.h"
+#include "record/kept.h"
 #include "record/png_pool.h"
-#include "record/sink.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -20,6 +20,7 @@ struct stills {
     int digits;
     bool streams;          /* to standard output, one after another */
     struct png_pool *pool; /* NULL for JPEG, and until the size is known */
+    struct kept last;
 };
 
 static bool is_digit(char letter) {
@@ -100,6 +101,7 @@ static gltap_status open_first(struct sink *sink) {
 static gltap_status open_stills(struct sink *sink, const char *path) {
     struct stills *stills = sink->state;
     const bool alpha = sink->settings.config.alpha;
+    sink->wants.frames_held = thins_frames(&sink->settings.config);
     sink->wants.format = sink->settings.container->format;
     if (!format_is_jpeg(sink->wants.format)) { /* the writer describes JPEG */
         sink->wants.format = alpha ? GLTAP_FORMAT_RGBA8 : GLTAP_FORMAT_RGB8;
@@ -148,15 +150,30 @@ static gltap_status add_png(struct sink *sink, const struct picture *picture, co
     return GLTAP_OK;
 }
 
-static gltap_status write_stills(struct sink *sink, struct picture *picture) {
+static gltap_status save(struct sink *sink, const struct picture *picture) {
     const struct stills *stills = sink->state;
     char path[NAME_SIZE];
-    name_frame(stills, sink->stats.written, path);
+    name_frame(stills, sink->stats.written + sink->stats.repeated, path);
     TRY(stills->pool ? add_png(sink, picture, path)
                      : gltap_output_save(&sink->output, path, sink->settings.config.overwrite,
                                          picture->frame.data, picture->frame.size));
-    gltap_sink_reach(sink, 0, ++sink->stats.written);
     return GLTAP_OK;
+}
+
+static gltap_status keep_stills(struct sink *sink, struct picture *picture) {
+    struct stills *stills = sink->state;
+    return gltap_kept_take(&stills->last, sink, picture);
+}
+
+static gltap_status show_stills(struct sink *sink, int64_t time_ns) {
+    (void)time_ns;
+    const struct stills *stills = sink->state;
+    return save(sink, &stills->last.picture);
+}
+
+static gltap_status write_stills(struct sink *sink, struct picture *picture) {
+    TRY(save(sink, picture));
+    return sink->timeline.rules.pace == PACE_CONSTANT ? keep_stills(sink, picture) : GLTAP_OK;
 }
 
 static gltap_status finish_stills(struct sink *sink) {
@@ -165,7 +182,8 @@ static gltap_status finish_stills(struct sink *sink) {
 }
 
 static void close_stills(struct sink *sink) {
-    const struct stills *stills = sink->state;
+    struct stills *stills = sink->state;
+    gltap_kept_free(&stills->last);
     /* If no frame came, the first file was opened only to test the path. */
     gltap_output_close(&sink->output, false);
     if (!stills->pool)
@@ -175,7 +193,9 @@ static void close_stills(struct sink *sink) {
     const struct png_totals totals = gltap_png_pool_totals(stills->pool);
     gltap_png_pool_close(stills->pool);
     sink->output.closed_bytes = totals.bytes;
-    sink->stats.written = totals.files;
+    if (sink->stats.written > totals.files)
+        sink->stats.written = totals.files;
+    sink->stats.repeated = totals.files - sink->stats.written;
     gltap_sink_reach(sink, 0, totals.files);
 }
 
@@ -184,6 +204,8 @@ const struct sink_type gltap_sink_stills = {
     .open = open_stills,
     .start = start_stills,
     .write = write_stills,
+    .keep = keep_stills,
+    .show = show_stills,
     .finish = finish_stills,
     .close = close_stills,
 };

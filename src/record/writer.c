@@ -3,7 +3,7 @@
 
 #include "platform/error.h"
 #include "platform/system.h"
-#include "record/sink.h"
+#include "record/pacer.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -16,8 +16,6 @@
 enum { SPARE_SLOTS = 6 };
 /* A JPEG is transferred and written in a moment, but its slot has room for the worst case. */
 enum { SPARE_JPEG_SLOTS = 4 };
-
-#define LONGEST_GAP (3600 * SECOND)
 
 /* The sink that writes each kind of container. container.c says how to add an output. */
 static const struct sink_type *const sink_types[] = {
@@ -34,7 +32,8 @@ struct gltap_writer {
     bool started;
     int frame_width, frame_height; /* 0 until they are fixed */
     bool timed;
-    int64_t last_stamp, time_ns;
+    int64_t last_stamp;
+    atomic_bool skipping; /* paused, on a clock that only the frames tell */
 
     /* Where the time goes. Other threads read these, and count the drops. */
     struct output_meter meter;
@@ -80,6 +79,7 @@ static gltap_status keep_failure(gltap_writer *writer, gltap_status status) {
 static gltap_status publish(gltap_writer *writer, gltap_status status) {
     gltap_lock(&writer->mutex);
     writer->published = writer->sink.stats;
+    writer->published.left_out += writer->sink.timeline.left_out;
     writer->published.bytes = output_total(&writer->sink.output);
     gltap_unlock(&writer->mutex);
     return keep_failure(writer, status);
@@ -102,6 +102,7 @@ static gltap_status free_writer(gltap_writer *writer, bool keep_empty, gltap_rec
     if (stats)
         *stats = read_stats(writer);
     gltap_status status = gltap_writer_check(writer);
+    gltap_timeline_close(&writer->sink.timeline);
     gltap_mutex_destroy(&writer->mutex);
     free(writer->sink.state);
     free(writer);
@@ -121,9 +122,10 @@ static struct wants wants_from(const gltap_writer *writer, gltap_format offered)
     if (writer->started || !settings->mjpeg.possible ||
         !(format_is_jpeg(offered) || format_is_jpeg(wants.format)))
         return wants;
-    /* An MP4 fragment states how long its frame lasts, which the next frame tells. */
+    /* The last frame may have to be shown again, and the muxer may hold it while the next waits. */
     if (settings->container->kind == CONTAINER_FFMPEG)
-        wants.frames_held = !settings->container->matroska && !has_fixed_step(&settings->config);
+        wants.frames_held =
+            has_fixed_step(&settings->config) ? 0 : 1 + thins_frames(&settings->config);
     const bool free_choice = format_is_jpeg(offered) && !settings->mjpeg.has_format;
     return (struct wants){.format = free_choice ? offered : settings->mjpeg.format,
                           .matrix = GLTAP_MATRIX_BT601,
@@ -156,8 +158,10 @@ gltap_status gltap_writer_open(const char *path, const gltap_record_config *conf
     made->sink.wants.matrix = settings.config.matrix;
     made->sink.wants.full_range = settings.config.full_range;
     gltap_mutex_init(&made->mutex);
+    gltap_timeline_open(&made->sink.timeline, (struct timeline_rules){0});
     gltap_status status = type->open(&made->sink, path);
     const int error = errno;
+    made->sink.timeline.rules = gltap_pacer_rules(&made->sink);
     if (format_is_jpeg(settings.container->format))
         describe_jpeg(&made->sink, settings.mjpeg.format);
     if (publish(made, status) != GLTAP_OK) {
@@ -166,7 +170,7 @@ gltap_status gltap_writer_open(const char *path, const gltap_record_config *conf
         return status;
     }
     *writer = made;
-    return GLTAP_OK;
+    return gltap_writer_pause(made, settings.config.paused);
 }
 
 /* Scales `side` by to / from, rounded as the tap rounds it, into the file's side. If that rounds
@@ -330,7 +334,7 @@ gltap_status gltap_check_next_pts(int64_t last_pts, int64_t pts) {
                 pts, last_pts);
 }
 
-static gltap_status advance_time(gltap_writer *writer, const gltap_frame *frame) {
+static gltap_status check_time(gltap_writer *writer, const gltap_frame *frame) {
     const gltap_record_config *config = &writer->sink.settings.config;
     if (has_fixed_step(config))
         return GLTAP_OK;
@@ -339,8 +343,6 @@ static gltap_status advance_time(gltap_writer *writer, const gltap_frame *frame)
     /* A window may be minimised overnight, so a long gap in real time is shortened, not refused. */
     if ((config->use_pts || stamp < last) && gltap_check_next_pts(last, stamp) != GLTAP_OK)
         return GLTAP_ERR_ARGUMENT;
-    const uint64_t gap = (uint64_t)stamp - (uint64_t)last;
-    writer->time_ns += gap < (uint64_t)LONGEST_GAP ? (int64_t)gap : LONGEST_GAP;
     writer->last_stamp = stamp;
     writer->timed = true;
     return GLTAP_OK;
@@ -361,17 +363,21 @@ static gltap_status lay_picture(const struct sink *sink, const gltap_frame *fram
 }
 
 /* Whatever time the sink does not spend on its output counts as the encoder's, if it has one. */
-static gltap_status write_timed(gltap_writer *writer, struct picture *picture) {
+static gltap_status run_timeline(gltap_writer *writer,
+                                 gltap_status (*call)(struct timeline *, int64_t,
+                                                      const struct screen *),
+                                 int64_t moment, struct picture *picture) {
     struct sink *sink = &writer->sink;
-    if (format_is_jpeg(sink->wants.format))
-        return writer->type->write(sink, picture);
+    struct pacer pacer = {writer->type, sink, picture};
+    const struct screen screen = gltap_pacer_screen(&pacer);
+    const bool encodes = !format_is_jpeg(sink->wants.format);
     const int64_t start_ns = gltap_now_ns(), output_ns = writer->meter.total_ns;
-    writer->encoding = true;
-    const gltap_status status = writer->type->write(sink, picture);
+    writer->encoding = encodes;
+    const gltap_status status = call(&sink->timeline, moment, &screen);
     writer->encoding = false;
     const int64_t spent_ns = gltap_now_ns() - start_ns - (writer->meter.total_ns - output_ns);
-    sink->stats.encode_ns += spent_ns > 0 ? spent_ns : 0;
-    return status;
+    sink->stats.encode_ns += encodes && spent_ns > 0 ? spent_ns : 0;
+    return publish(writer, status);
 }
 
 static gltap_status write_frame(gltap_writer *writer, const gltap_frame *frame,
@@ -381,10 +387,12 @@ static gltap_status write_frame(gltap_writer *writer, const gltap_frame *frame,
     TRY(check_layout(writer, frame));
     if (!writer->started)
         TRY(start(writer, frame->format, frame->width, frame->height));
-    TRY(advance_time(writer, frame));
+    TRY(check_time(writer, frame));
     TRY(lay_picture(&writer->sink, frame, picture));
-    picture->time_ns = writer->time_ns;
-    return publish(writer, write_timed(writer, picture));
+    if (!writer->skipping)
+        return run_timeline(writer, gltap_timeline_add, writer->last_stamp, picture);
+    writer->sink.stats.left_out++;
+    return publish(writer, GLTAP_OK);
 }
 
 gltap_status gltap_writer_write(gltap_writer *writer, const gltap_frame *frame,
@@ -393,6 +401,29 @@ gltap_status gltap_writer_write(gltap_writer *writer, const gltap_frame *frame,
     const gltap_status status = write_frame(writer, frame, &picture);
     gltap_loan_end(&picture.loan);
     return status;
+}
+
+gltap_status gltap_writer_advance(gltap_writer *writer, int64_t moment_ns) {
+    TRY(gltap_writer_check(writer));
+    return run_timeline(writer, gltap_timeline_advance, moment_ns, NULL);
+}
+
+gltap_status gltap_writer_pause(gltap_writer *writer, bool paused) {
+    TRY(gltap_writer_enter(writer));
+    const bool real = has_real_time(&writer->sink.settings.config);
+    gltap_timeline_pause(&writer->sink.timeline, paused, real ? gltap_now_ns() : BETWEEN_PICTURES);
+    writer->skipping = paused && !real;
+    return GLTAP_OK;
+}
+
+struct timeline *gltap_writer_timeline(gltap_writer *writer) {
+    return &writer->sink.timeline;
+}
+
+static gltap_status finish_timeline(struct timeline *timeline, int64_t moment,
+                                    const struct screen *screen) {
+    (void)moment;
+    return gltap_timeline_finish(timeline, screen);
 }
 
 gltap_status gltap_writer_close(gltap_writer *writer, gltap_record_stats *stats) {
@@ -404,6 +435,8 @@ gltap_status gltap_writer_close(gltap_writer *writer, gltap_record_stats *stats)
         return GLTAP_ERR_STATE;
     if (writer->failure == GLTAP_OK && !writer->started)
         start(writer, writer->sink.wants.format, 0, 0);
+    if (writer->failure == GLTAP_OK)
+        run_timeline(writer, finish_timeline, 0, NULL);
     if (writer->failure == GLTAP_OK && writer->type->finish)
         publish(writer, writer->type->finish(&writer->sink));
     return free_writer(writer, writer->failure == GLTAP_OK, stats);

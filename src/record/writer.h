@@ -2,6 +2,8 @@
 #ifndef GLTAP_RECORD_WRITER_H
 #define GLTAP_RECORD_WRITER_H
 
+#include "record/timeline.h"
+
 #include <gltap/record.h>
 
 /* Refuses a NULL writer, and the child of a fork. */
@@ -13,6 +15,9 @@ gltap_status gltap_writer_check(gltap_writer *writer);
 
 /* Undoes gltap_writer_open, and keeps this thread's last error. */
 void gltap_writer_abandon(gltap_writer *writer);
+
+/* For a pause at a moment that only the recorder knows. */
+struct timeline *gltap_writer_timeline(gltap_writer *writer);
 
 /* Whether a frame stamped `pts` may follow one stamped `last_pts`. */
 gltap_status gltap_check_next_pts(int64_t last_pts, int64_t pts);

@@ -27,11 +27,11 @@ void gltap_muxer_set_timing(AVCodecContext *encoder, const gltap_record_config *
     encoder->sample_aspect_ratio = (AVRational){1, 1};
     encoder->framerate = (AVRational){config->rate_numerator, config->rate_denominator};
     encoder->time_base =
-        has_fixed_step(config) ? av_inv_q(encoder->framerate) : (AVRational){1, TICKS_A_SECOND};
+        has_constant_rate(config) ? av_inv_q(encoder->framerate) : (AVRational){1, TICKS_A_SECOND};
 }
 
-int64_t gltap_muxer_next_pts(int64_t time_ns, int64_t *earliest) {
-    const int64_t ticks = av_rescale(time_ns, TICKS_A_SECOND, SECOND);
+int64_t gltap_muxer_next_pts(const AVCodecContext *encoder, int64_t time_ns, int64_t *earliest) {
+    const int64_t ticks = ns_to_ticks(time_ns, encoder->time_base);
     const int64_t pts = FFMAX(ticks, *earliest);
     *earliest = pts + 1;
     return pts;

@@ -14,8 +14,8 @@
 
 struct passthrough {
     AVCodecContext *stream; /* describes the packets to the muxer, and is never opened */
-    AVPacket *packet;
-    int64_t next_pts; /* the earliest that the next frame may have */
+    AVPacket *packet;       /* the last picture */
+    int64_t next_pts;       /* the earliest that the next frame may have */
 };
 
 static gltap_status no_memory(void) {
@@ -75,27 +75,39 @@ static gltap_status lend(struct picture *picture, AVPacket *packet) {
     return GLTAP_OK;
 }
 
-static gltap_status write_passthrough(struct sink *sink, struct picture *picture) {
-    struct passthrough *passthrough = sink->state;
-    const bool fixed_step = has_fixed_step(&sink->settings.config);
+static gltap_status hold(struct sink *sink, struct picture *picture, bool copied) {
+    const struct passthrough *passthrough = sink->state;
     AVPacket *packet = passthrough->packet;
+    av_packet_unref(packet);
     packet->data = (uint8_t *)picture->frame.data;
     packet->size = (int)picture->frame.size;
     packet->flags = AV_PKT_FLAG_KEY;
-    packet->pts = packet->dts = gltap_muxer_next_pts(picture->time_ns, &passthrough->next_pts);
-    packet->duration = fixed_step;
-    /* A muxer copies a packet that has no buffer, so it may keep that. */
-    const bool copied = sink->wants.frames_held && !picture->loan.release;
-    if (!copied)
-        TRY(lend(picture, packet));
-    const gltap_status status = gltap_outputs_write(sink->outputs, TRACK_VIDEO, packet);
-    av_packet_unref(packet);
-    if (status != GLTAP_OK)
-        return status;
-    sink->stats.written++;
+    packet->duration = has_constant_rate(&sink->settings.config);
     sink->stats.copied += copied;
-    gltap_sink_reach(sink, picture->time_ns, fixed_step ? sink->stats.written : 1);
-    return GLTAP_OK;
+    if (copied)
+        return av_packet_make_refcounted(packet) < 0 ? no_memory() : GLTAP_OK;
+    return lend(picture, packet);
+}
+
+/* The muxer may still hold the last picture. Unless frames are thinned, that is all that we may. */
+static gltap_status keep_passthrough(struct sink *sink, struct picture *picture) {
+    return hold(sink, picture, !picture->loan.release || !thins_frames(&sink->settings.config));
+}
+
+static gltap_status show_passthrough(struct sink *sink, int64_t time_ns) {
+    struct passthrough *passthrough = sink->state;
+    AVPacket *packet = passthrough->packet;
+    packet->pts = packet->dts =
+        gltap_muxer_next_pts(passthrough->stream, time_ns, &passthrough->next_pts);
+    const gltap_status status = gltap_outputs_write(sink->outputs, TRACK_VIDEO, packet);
+    if (!sink->wants.frames_held)
+        av_packet_unref(packet);
+    return status;
+}
+
+static gltap_status write_passthrough(struct sink *sink, struct picture *picture) {
+    TRY(hold(sink, picture, sink->wants.frames_held && !picture->loan.release));
+    return show_passthrough(sink, picture->time_ns);
 }
 
 static gltap_status finish_passthrough(struct sink *sink) {
@@ -112,6 +124,8 @@ const struct sink_type gltap_sink_passthrough = {
     .state_size = sizeof(struct passthrough),
     .start = start_passthrough,
     .write = write_passthrough,
+    .keep = keep_passthrough,
+    .show = show_passthrough,
     .finish = finish_passthrough,
     .close = close_passthrough,
 };

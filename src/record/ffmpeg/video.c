@@ -22,6 +22,7 @@ struct video {
     struct packets packets;
     struct outputs *outputs;
     AVFrame *frame;
+    AVFrame *last; /* the picture that may be shown again */
     AVPacket *packet;
     int64_t next_pts; /* the earliest that the next frame may have */
 };
@@ -240,8 +241,9 @@ static gltap_status find_encoder(struct sink *sink) {
 static gltap_status open_video(struct sink *sink, const char *path) {
     struct video *video = sink->state;
     video->frame = av_frame_alloc();
+    video->last = av_frame_alloc();
     video->packet = av_packet_alloc();
-    if (!video->frame || !video->packet)
+    if (!video->frame || !video->last || !video->packet)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
     TRY(find_encoder(sink));
     gltap_sink_describe(sink, video->choice.codec->name,
@@ -261,17 +263,28 @@ static gltap_status start_video(struct sink *sink) {
     return gltap_outputs_start(sink->outputs, video->encoder, NULL, false);
 }
 
-static gltap_status write_video(struct sink *sink, struct picture *picture) {
+static gltap_status keep_video(struct sink *sink, struct picture *picture) {
     struct video *video = sink->state;
     bool copied;
-    TRY(gltap_feed_frame(&video->feed, picture, video->frame, &copied));
-    video->frame->pts = gltap_muxer_next_pts(picture->time_ns, &video->next_pts);
-    TRY(encode(video, video->frame, NULL));
-    sink->stats.written++;
+    av_frame_unref(video->last);
+    TRY(gltap_feed_frame(&video->feed, picture, video->last, &copied));
     sink->stats.copied += copied;
-    gltap_sink_reach(sink, picture->time_ns,
-                     has_fixed_step(&sink->settings.config) ? sink->stats.written : 1);
     return GLTAP_OK;
+}
+
+static gltap_status show_video(struct sink *sink, int64_t time_ns) {
+    struct video *video = sink->state;
+    if (has_fixed_step(&sink->settings.config))
+        av_frame_move_ref(video->frame, video->last);
+    else if (av_frame_ref(video->frame, video->last) < 0)
+        return FAIL(GLTAP_ERR_MEMORY, "out of host memory for the encoder's frames");
+    video->frame->pts = gltap_muxer_next_pts(video->encoder, time_ns, &video->next_pts);
+    return encode(video, video->frame, NULL);
+}
+
+static gltap_status write_video(struct sink *sink, struct picture *picture) {
+    TRY(keep_video(sink, picture));
+    return show_video(sink, picture->time_ns);
 }
 
 static gltap_status finish_video(struct sink *sink) {
@@ -284,8 +297,9 @@ static gltap_status finish_video(struct sink *sink) {
 static void close_video(struct sink *sink) {
     struct video *video = sink->state;
     free_encoder(video);
-    gltap_feed_close(&video->feed);
     av_frame_free(&video->frame);
+    av_frame_free(&video->last);
+    gltap_feed_close(&video->feed);
     av_packet_free(&video->packet);
     gltap_choice_free(&video->choice);
 }
@@ -295,6 +309,8 @@ const struct sink_type gltap_sink_ffmpeg = {
     .open = open_video,
     .start = start_video,
     .write = write_video,
+    .keep = keep_video,
+    .show = show_video,
     .finish = finish_video,
     .close = close_video,
 };
