@@ -80,10 +80,15 @@ typedef struct gltap_record_config {
      * file has sound if audio_rate is not 0. It must then be MP4, MOV, MKV or WebM. */
     int audio_rate, audio_channels;
 
-    int64_t replay_ns;     /* keeps this much of the recording in memory, to be saved on request */
-    uint64_t replay_bytes; /* the most memory that this may take */
-
-    const char *stream_url; /* also sends the recording there */
+    /* A replay and a stream take the packets of the file's encoder, so the file must be one of
+     * FFmpeg's. With either, the path may be NULL; `container` then defaults to "mp4". */
+    int64_t replay_ns;     /* keeps the last stretch in memory, for gltap_record_save_replay */
+    uint64_t replay_bytes; /* the most memory that this takes; from 1 MiB, default 512 MiB */
+    /* Also sends the recording to an rtmp, rtmps, srt, rtsp, rtsps or udp URL. A slow or dead
+     * server costs the stream frames, and nothing else. To keep the URL's secrets out of FFmpeg's
+     * log, the process's first stream calls av_log_set_callback; set a callback of your own after
+     * that. */
+    const char *stream_url;
 
     int64_t duration_ns; /* the file ends at this length, and later frames are left out; 0: never */
 
@@ -110,7 +115,10 @@ typedef struct gltap_record_stats {
      * which is silence because no samples came; and samples that came too fast or too late. */
     uint64_t audio_written, audio_silence, audio_dropped;
 
-    uint64_t reserved_outputs[5];
+    /* Frames that the stream sent and did not send, and the times that it got its server back. */
+    uint64_t stream_sent, stream_dropped, stream_reconnects;
+    int64_t replay_ns; /* what the replay holds now */
+    uint64_t replay_bytes;
 
     uint64_t reserved[4];
 } gltap_record_stats;
@@ -181,6 +189,18 @@ GLTAP_API gltap_status gltap_record_close(gltap_recorder *recorder, gltap_record
 /* From any thread, with no context. It never waits for the encoder. */
 GLTAP_API gltap_status gltap_record_get_stats(gltap_recorder *recorder, gltap_record_stats *stats);
 
+/* Writes what the replay holds to a new file, which starts on a key frame. The path's extension
+ * picks mp4, mov, mkv or webm. Call it from any thread, with no context, but not during or after
+ * close. That thread does the writing, and the recording goes on meanwhile.
+ * Errors: ARGUMENT; STATE (no replay_ns, or nothing to save); IO (with errno EEXIST if the file
+ *   exists, whatever `overwrite` says); UNSUPPORTED (that container cannot hold the encoder's
+ *   packets); MEMORY. None of them harms the recording. */
+GLTAP_API gltap_status gltap_record_save_replay(gltap_recorder *recorder, const char *path);
+
+/* Says whether the stream's server is lost. No other call fails for that. From any thread.
+ * Errors: IO, with the cause, until the stream has connected again; STATE (no stream_url). */
+GLTAP_API gltap_status gltap_record_check_stream(gltap_recorder *recorder);
+
 /* ---- The writer. It needs no context. Use one thread at a time, unless a call says so. ---- */
 
 /* As gltap_record_open, with no tap.
@@ -241,6 +261,10 @@ GLTAP_API gltap_status gltap_writer_close(gltap_writer *writer, gltap_record_sta
 
 /* From any thread. It never waits for the encoder. */
 GLTAP_API gltap_status gltap_writer_get_stats(gltap_writer *writer, gltap_record_stats *stats);
+
+/* As gltap_record_save_replay and gltap_record_check_stream, from any thread. */
+GLTAP_API gltap_status gltap_writer_save_replay(gltap_writer *writer, const char *path);
+GLTAP_API gltap_status gltap_writer_check_stream(gltap_writer *writer);
 
 /* Call this at the moment when you drop a frame because earlier ones are waiting for the writer. It
  * notes what is holding them up, in dropped_by_encoder or dropped_by_output. From any thread. */

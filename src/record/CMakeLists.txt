@@ -22,7 +22,7 @@ message(STATUS "gltap: recording through FFmpeg ${GLTAP_HAVE_FFMPEG}")
 
 add_library(gltap-record bare.c container.c mjpeg.c output.c picture.c png.c png_pool.c recorder.c
             settings.c sink.c stills.c writer.c)
-target_sources(gltap-record PRIVATE kept.c pacer.c timeline.c)
+target_sources(gltap-record PRIVATE address.c kept.c pacer.c timeline.c)
 add_library(gltap::record ALIAS gltap-record)
 gltap_warnings(gltap-record STRICT)
 target_include_directories(gltap-record PRIVATE ..)
@@ -58,7 +58,8 @@ if(GLTAP_HAVE_FFMPEG)
     target_sources(gltap-record PRIVATE ffmpeg/device.c ffmpeg/packets.c ffmpeg/search.c)
     target_link_libraries(gltap-record PRIVATE PkgConfig::gltap_ffmpeg)
     target_sources(gltap-record PRIVATE ffmpeg/passthrough.c)
-    target_sources(gltap-record PRIVATE ffmpeg/outputs.c ffmpeg/queue.c)
+    target_sources(gltap-record PRIVATE ffmpeg/connection.c ffmpeg/outputs.c ffmpeg/queue.c
+                   ffmpeg/replay.c ffmpeg/stream.c ffmpeg/tracks.c)
 else()
     target_sources(gltap-record PRIVATE ffmpeg/absent.c)
 endif()
@@ -69,4 +70,6 @@ if(kind STREQUAL SHARED_LIBRARY)
     target_sources(gltap-record PRIVATE $<TARGET_OBJECTS:gltap_platform>)
     target_link_options(gltap-record PRIVATE
                         LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+    # A stream leaves a log callback with FFmpeg, and perhaps a thread that waits for a host's name.
+    target_link_options(gltap-record PRIVATE LINKER:-z,nodelete)
 endif()

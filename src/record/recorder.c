@@ -280,6 +280,14 @@ gltap_status gltap_record_get_stats(gltap_recorder *recorder, gltap_record_stats
     return status;
 }
 
+gltap_status gltap_record_save_replay(gltap_recorder *recorder, const char *path) {
+    return gltap_writer_save_replay(recorder ? recorder->writer : NULL, path);
+}
+
+gltap_status gltap_record_check_stream(gltap_recorder *recorder) {
+    return gltap_writer_check_stream(recorder ? recorder->writer : NULL);
+}
+
 /* Without its context a tap cannot finish, but frames that are on their way mostly still arrive. */
 static void wait_for_stragglers(gltap_recorder *recorder) {
     int64_t deadline = gltap_deadline(SECOND);

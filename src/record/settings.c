@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { DEFAULT_RATE = 60, DEFAULT_QUALITY = 70, MAX_RATE = 1000, MAX_STEP_SECONDS = 3600 };
+enum { DEFAULT_REPLAY_BYTES = 512 << 20, LEAST_REPLAY_BYTES = 1 << 20 };
 
 static gltap_status check_range(const char *name, int value, int most) {
     if (value >= 0 && value <= most)
@@ -104,17 +105,54 @@ static gltap_status check_built_in(const gltap_record_config *config,
     return GLTAP_OK;
 }
 
+static gltap_status read_replay(gltap_record_config *config) {
+    if (config->replay_ns < 0)
+        return FAIL(GLTAP_ERR_ARGUMENT,
+                    "the recording's replay_ns is negative; use 0 for no replay");
+    if (config->replay_bytes && !config->replay_ns)
+        return FAIL(GLTAP_ERR_ARGUMENT, "replay_bytes is for a replay; set replay_ns too");
+    if (config->replay_ns && !config->replay_bytes)
+        config->replay_bytes = DEFAULT_REPLAY_BYTES;
+    if (config->replay_ns && config->replay_bytes < LEAST_REPLAY_BYTES)
+        return FAIL(GLTAP_ERR_ARGUMENT, "the replay may take %d bytes; give it 1 MiB or more",
+                    (int)config->replay_bytes);
+    return GLTAP_OK;
+}
+
+/* Reads the outputs other than the file. They take the packets of the file's encoder. */
+static gltap_status read_outputs(struct settings *settings) {
+    const gltap_record_config *config = &settings->config;
+    TRY(read_replay(&settings->config));
+    if ((config->stream_url || config->replay_ns) && settings->container->kind != CONTAINER_FFMPEG)
+        return FAIL(GLTAP_ERR_ARGUMENT,
+                    "a %s shares the file's encoder, so the file cannot be %s; use mp4, mkv or mov",
+                    config->stream_url ? "stream" : "replay", settings->container->name);
+    if (!config->stream_url)
+        return GLTAP_OK;
+    if (config->lossless || config->alpha)
+        return FAIL(GLTAP_ERR_ARGUMENT, "a stream cannot be lossless or keep alpha, and it shares "
+                                        "the file's encoder; leave one of them out");
+    return gltap_address_read(config->stream_url, &settings->stream);
+}
+
+/* With no file, the container still chooses the encoders. */
+static const char *container_name(const char *path, const gltap_record_config *config) {
+    if (config->container || !path)
+        return config->container ? config->container : "mp4";
+    return gltap_mjpeg_is_named(config->encoder) && strcmp(path, "-") == 0 ? "mjpeg" : NULL;
+}
+
 gltap_status gltap_settings_read(const char *path, const gltap_record_config *config,
                                  struct settings *settings) {
     *settings = (struct settings){.config = config ? *config : (gltap_record_config){0}};
-    if (!path || !*path)
-        return FAIL(GLTAP_ERR_ARGUMENT, "a recording needs a path, or \"-\" for standard output");
     config = &settings->config;
+    if (path ? !*path : !config->stream_url && !config->replay_ns)
+        return FAIL(GLTAP_ERR_ARGUMENT, "a recording needs a path, or \"-\" for standard output");
+    TRY(path ? gltap_address_check_path(path) : GLTAP_OK);
     const bool names_mjpeg = gltap_mjpeg_is_named(config->encoder);
-    const bool streams_mjpeg = names_mjpeg && !config->container && strcmp(path, "-") == 0;
     if (check_fields(config) || read_rate(&settings->config) ||
-        gltap_container_find(path, streams_mjpeg ? "mjpeg" : config->container,
-                             &settings->container))
+        gltap_container_find(path, container_name(path, config), &settings->container) ||
+        read_outputs(settings))
         return GLTAP_ERR_ARGUMENT;
     const bool jpeg_files = format_is_jpeg(settings->container->format);
     if (names_mjpeg || jpeg_files)

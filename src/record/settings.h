@@ -2,6 +2,7 @@
 #ifndef GLTAP_RECORD_SETTINGS_H
 #define GLTAP_RECORD_SETTINGS_H
 
+#include "record/address.h"
 #include "record/container.h"
 #include "record/mjpeg.h"
 
@@ -13,6 +14,7 @@ struct settings {
     gltap_record_config config; /* its pointers are the caller's, good until open returns */
     const struct container *container;
     struct mjpeg mjpeg;
+    struct address stream; /* if the config has a stream_url */
 };
 
 gltap_status gltap_settings_read(const char *path, const gltap_record_config *config,

@@ -49,7 +49,12 @@ extern const struct sink_type gltap_sink_bare, gltap_sink_stills, gltap_sink_ffm
 /* It has no `open`. It replaces gltap_sink_ffmpeg before `start`, if the frames are JPEG. */
 extern const struct sink_type gltap_sink_passthrough;
 
-/* It takes NULL too. */
+/* Any thread may call these three. The first two need that output to exist; the third takes NULL.
+ */
+gltap_status gltap_outputs_save_replay(struct outputs *outputs, const char *path);
+gltap_status gltap_outputs_check_stream(struct outputs *outputs);
+void gltap_outputs_count(struct outputs *outputs, gltap_record_stats *stats);
+/* Leaves the last counts in the sink's stats. It takes NULL too. */
 void gltap_outputs_close(struct outputs *outputs);
 
 /* The size of a file that must state one although it has no frame. */

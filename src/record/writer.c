@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Slots beyond those that the sink holds: one frame being written, one being transferred, and a
  * twentieth of a second's worth for the encoder's slow moments. */
@@ -89,6 +90,7 @@ static gltap_record_stats read_stats(gltap_writer *writer) {
     gltap_lock(&writer->mutex);
     gltap_record_stats stats = writer->published;
     gltap_unlock(&writer->mutex);
+    gltap_outputs_count(writer->sink.outputs, &stats);
     stats.output_ns = writer->meter.total_ns;
     stats.dropped_by_encoder = writer->dropped_by_encoder;
     stats.dropped_by_output = writer->dropped_by_output;
@@ -448,6 +450,22 @@ gltap_status gltap_writer_get_stats(gltap_writer *writer, gltap_record_stats *st
         return FAIL(GLTAP_ERR_ARGUMENT, "there is no gltap_record_stats to fill in");
     *stats = read_stats(writer);
     return GLTAP_OK;
+}
+
+gltap_status gltap_writer_save_replay(gltap_writer *writer, const char *path) {
+    TRY(gltap_writer_enter(writer));
+    if (!writer->sink.settings.config.replay_ns)
+        return FAIL(GLTAP_ERR_STATE, "this recording keeps no replay; open it with replay_ns");
+    if (!path || !*path || strcmp(path, "-") == 0)
+        return FAIL(GLTAP_ERR_ARGUMENT, "a replay needs the path of a new file");
+    return gltap_outputs_save_replay(writer->sink.outputs, path);
+}
+
+gltap_status gltap_writer_check_stream(gltap_writer *writer) {
+    TRY(gltap_writer_enter(writer));
+    if (!writer->sink.settings.config.stream_url)
+        return FAIL(GLTAP_ERR_STATE, "this recording has no stream; open it with stream_url");
+    return gltap_outputs_check_stream(writer->sink.outputs);
 }
 
 /* Drops come at the caller's pace, not ours, so they sample fairly where our time goes. */

@@ -8,11 +8,29 @@ const char *gltap_record_ffmpeg_version(void) {
 
 static gltap_status refuse(struct sink *sink, const char *path) {
     (void)path;
+    if (sink->settings.config.stream_url || sink->settings.config.replay_ns)
+        return FAIL(GLTAP_ERR_UNSUPPORTED,
+                    "streams and replays need FFmpeg, and this gltap was built "
+                    "without it; rebuild with -DGLTAP_FFMPEG=ON");
     return FAIL(
         GLTAP_ERR_UNSUPPORTED,
         "%s needs FFmpeg, and this gltap was built without it; write y4m, mjpeg, jpg or png, pipe "
         "\"-\" into ffmpeg, or rebuild with -DGLTAP_FFMPEG=ON",
         sink->settings.container->name);
+}
+
+gltap_status gltap_outputs_save_replay(struct outputs *outputs, const char *path) {
+    (void)outputs, (void)path;
+    return GLTAP_ERR_UNSUPPORTED;
+}
+
+gltap_status gltap_outputs_check_stream(struct outputs *outputs) {
+    (void)outputs;
+    return GLTAP_ERR_UNSUPPORTED;
+}
+
+void gltap_outputs_count(struct outputs *outputs, gltap_record_stats *stats) {
+    (void)outputs, (void)stats;
 }
 
 void gltap_outputs_close(struct outputs *outputs) {

@@ -2,7 +2,6 @@
 
 #include "platform/error.h"
 #include "record/ffmpeg/status.h"
-#include "record/ffmpeg/versions.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -40,21 +39,6 @@ static gltap_status settle(struct mux_io *mux_io, int error) {
                 av_err2str(error));
 }
 
-/* Some encoders know their headers only once they have made a packet. */
-static int take_late_header(AVCodecParameters *parameters, const AVPacket *first) {
-    buffer_size size = 0;
-    const uint8_t *header =
-        first ? av_packet_get_side_data(first, AV_PKT_DATA_NEW_EXTRADATA, &size) : NULL;
-    if (!header || parameters->extradata)
-        return 0;
-    parameters->extradata = av_mallocz((size_t)size + AV_INPUT_BUFFER_PADDING_SIZE);
-    if (!parameters->extradata)
-        return AVERROR(ENOMEM);
-    memcpy(parameters->extradata, header, (size_t)size);
-    parameters->extradata_size = (int)size;
-    return 0;
-}
-
 static bool add_buffer(struct mux_io *mux_io) {
     uint8_t *buffer = av_malloc(BUFFER_SIZE);
     if (buffer)
@@ -80,7 +64,7 @@ static int make_muxer(struct mux_io *mux_io, const struct container *container,
     /* Apple's players take HEVC under this tag only. */
     if (encoder->codec_id == AV_CODEC_ID_HEVC && !container->matroska)
         stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
-    return error < 0 ? error : take_late_header(stream->codecpar, first);
+    return error < 0 ? error : gltap_take_late_header(stream->codecpar, first);
 }
 
 static int add_sound(struct mux_io *mux_io) {

@@ -1,8 +1,11 @@
 #include "record/ffmpeg/outputs.h"
 
 #include "platform/error.h"
+#include "record/ffmpeg/connection.h"
 #include "record/ffmpeg/muxer.h"
 #include "record/ffmpeg/queue.h"
+#include "record/ffmpeg/replay.h"
+#include "record/ffmpeg/stream.h"
 
 #include <stdlib.h>
 
@@ -24,21 +27,34 @@ struct outputs {
 
     AVPacket *first_picture; /* without its data; it may bring the video's headers */
 
+    bool has_file;
     struct muxer muxer;
+    struct stream *stream; /* or NULL */
+    struct replay *replay; /* or NULL */
 };
 
-gltap_status gltap_outputs_open(struct sink *sink, const char *path) {
+gltap_status gltap_outputs_open(struct sink *sink, const char *path, const AVCodec *video) {
+    const struct settings *settings = &sink->settings;
     struct outputs *outputs = sink->outputs = calloc(1, sizeof *outputs);
     if (!outputs)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
     outputs->sink = sink;
     outputs->video_ns = INT64_MIN;
-    return gltap_output_open(&sink->output, path, sink->settings.config.overwrite);
+    outputs->has_file = path != NULL;
+    if (settings->config.stream_url) {
+        TRY(gltap_connection_check(&settings->stream, video));
+        TRY(gltap_stream_open(&settings->stream, &outputs->stream));
+    }
+    if (settings->config.replay_ns)
+        TRY(gltap_replay_open(settings, &outputs->replay));
+    return path ? gltap_output_open(&sink->output, path, settings->config.overwrite) : GLTAP_OK;
 }
 
 gltap_status gltap_outputs_start(struct outputs *outputs, const AVCodecContext *video,
                                  const AVCodecContext *sound, bool lent) {
     struct sink *sink = outputs->sink;
+    if (outputs->stream && sound)
+        TRY(gltap_connection_check(&sink->settings.stream, sound->codec));
     outputs->encoders[TRACK_VIDEO] = video;
     outputs->encoders[TRACK_SOUND] = sound;
     outputs->lent = lent;
@@ -47,7 +63,7 @@ gltap_status gltap_outputs_start(struct outputs *outputs, const AVCodecContext *
                                     .sound = sound,
                                     .output = &sink->output,
                                     .one_by_one = lent};
-    return gltap_output_begin(&sink->output);
+    return outputs->has_file ? gltap_output_begin(&sink->output) : GLTAP_OK;
 }
 
 /* A reference that may be kept for long, since it holds none of a tap's slots. */
@@ -61,6 +77,15 @@ static gltap_status make_lasting(const struct outputs *outputs, const AVPacket *
     return FAIL(GLTAP_ERR_MEMORY, "out of host memory for a packet");
 }
 
+static gltap_status keep_for_replay(struct outputs *outputs, const AVPacket *packet,
+                                    int64_t time_ns) {
+    AVPacket *lasting;
+    TRY(make_lasting(outputs, packet, &lasting));
+    gltap_replay_write(outputs->replay, lasting, time_ns);
+    av_packet_free(&lasting);
+    return GLTAP_OK;
+}
+
 static gltap_status deliver(struct outputs *outputs, const AVPacket *packet, int64_t time_ns) {
     if (!outputs->flowing)
         outputs->first_ns = time_ns;
@@ -69,7 +94,11 @@ static gltap_status deliver(struct outputs *outputs, const AVPacket *packet, int
         outputs->video_ns = time_ns;
     else if (time_ns < outputs->first_ns) /* the encoder's lead-in, come too late */
         return GLTAP_OK;
-    return gltap_muxer_write(&outputs->muxer, packet);
+    if (outputs->stream) /* which takes no JPEG, and so nothing that is lent */
+        gltap_stream_write(outputs->stream, packet);
+    if (outputs->replay)
+        TRY(keep_for_replay(outputs, packet, time_ns));
+    return outputs->has_file ? gltap_muxer_write(&outputs->muxer, packet) : GLTAP_OK;
 }
 
 static gltap_status deliver_first(struct outputs *outputs, struct queue *queue) {
@@ -109,6 +138,10 @@ static gltap_status note_first_picture(struct outputs *outputs, const AVPacket *
     outputs->muxer.first_picture = outputs->first_picture = av_packet_alloc();
     if (!outputs->first_picture || av_packet_copy_props(outputs->first_picture, packet) < 0)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory for a packet");
+    if (outputs->stream)
+        TRY(gltap_stream_start(outputs->stream, outputs->encoders, packet));
+    if (outputs->replay)
+        TRY(gltap_replay_start(outputs->replay, outputs->encoders, packet));
     return GLTAP_OK;
 }
 
@@ -141,7 +174,22 @@ gltap_status gltap_outputs_write(struct outputs *outputs, enum track track, AVPa
 gltap_status gltap_outputs_finish(struct outputs *outputs) {
     TRY(deliver_waiting_video(outputs));
     TRY(deliver_sound(outputs, INT64_MAX));
-    return gltap_muxer_finish(&outputs->muxer);
+    return outputs->has_file ? gltap_muxer_finish(&outputs->muxer) : GLTAP_OK;
+}
+
+gltap_status gltap_outputs_save_replay(struct outputs *outputs, const char *path) {
+    return gltap_replay_save(outputs->replay, path);
+}
+
+gltap_status gltap_outputs_check_stream(struct outputs *outputs) {
+    return gltap_stream_check(outputs->stream);
+}
+
+void gltap_outputs_count(struct outputs *outputs, gltap_record_stats *stats) {
+    if (outputs && outputs->stream)
+        gltap_stream_count(outputs->stream, stats);
+    if (outputs && outputs->replay)
+        gltap_replay_count(outputs->replay, stats);
 }
 
 void gltap_outputs_close(struct outputs *outputs) {
@@ -150,6 +198,10 @@ void gltap_outputs_close(struct outputs *outputs) {
     for (int track = 0; track < TRACK_COUNT; track++)
         gltap_queue_clear(&outputs->waiting[track]);
     gltap_muxer_close(&outputs->muxer);
+    gltap_outputs_count(outputs, &outputs->sink->stats);
+    gltap_stream_close(outputs->stream, &outputs->sink->stats);
+    gltap_replay_close(outputs->replay);
+    outputs->sink->outputs = NULL;
     av_packet_free(&outputs->first_picture);
     free(outputs);
 }

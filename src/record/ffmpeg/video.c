@@ -248,7 +248,7 @@ static gltap_status open_video(struct sink *sink, const char *path) {
     TRY(find_encoder(sink));
     gltap_sink_describe(sink, video->choice.codec->name,
                         av_get_pix_fmt_name(video->choice.pixel_format));
-    return gltap_outputs_open(sink, path);
+    return gltap_outputs_open(sink, path, video->choice.codec);
 }
 
 static gltap_status start_video(struct sink *sink) {
