@@ -31,6 +31,7 @@ static const char help[] =
     "  --encoder NAME   for --out: hardware, or one of FFmpeg's, such as libx265\n"
     "                   mjpeg: the GPU's own JPEGs, for almost no CPU but large files\n"
     "  --lossless       for --out: keep every bit\n"
+    "  --tone           for --out: add sound, a 440 Hz tone\n"
     "  --overwrite      for --out: replace a file that exists\n"
     "  --png FILE       save the last frame, as gltap delivers it; a JPEG is decoded, unless FILE\n"
     "                   ends in .jpg\n"
@@ -43,7 +44,7 @@ static const char help[] =
     "Exit status: 0 for success, 1 for a wrong pixel or a failure, 2 for a bad command line.\n";
 
 enum { SIZE = 256, FPS, FRAMES, SOURCE, METHOD, FORMAT, SLOT_COUNT, PNG, VERIFY, HEADLESS };
-enum { OUT = 512, ENCODER, LOSSLESS, OVERWRITE, DEVICE, QUALITY };
+enum { OUT = 512, ENCODER, LOSSLESS, OVERWRITE, DEVICE, QUALITY, TONE };
 
 static const struct option options[] = {
     {"size", required_argument, NULL, SIZE},
@@ -57,6 +58,7 @@ static const struct option options[] = {
     {"out", required_argument, NULL, OUT},
     {"encoder", required_argument, NULL, ENCODER},
     {"lossless", no_argument, NULL, LOSSLESS},
+    {"tone", no_argument, NULL, TONE},
     {"overwrite", no_argument, NULL, OVERWRITE},
     {"png", required_argument, NULL, PNG},
     {"verify", no_argument, NULL, VERIFY},
@@ -109,6 +111,9 @@ static bool apply(struct arguments *arguments, int option, const char *text) {
     case LOSSLESS:
         arguments->lossless = true;
         return true;
+    case TONE:
+        arguments->tone = true;
+        return true;
     case OVERWRITE:
         arguments->overwrite = true;
         return true;
@@ -156,6 +161,8 @@ static void check_recording(struct arguments *arguments) {
         errx(EXIT_USAGE, "--out goes with neither --verify nor --png; run them separately");
     if (!arguments->out && (arguments->encoder || arguments->lossless || arguments->overwrite))
         errx(EXIT_USAGE, "--encoder, --lossless and --overwrite are for a recording; add --out");
+    if (!arguments->out && arguments->tone)
+        errx(EXIT_USAGE, "--tone is the sound of a recording; add --out");
     if (!arguments->out && !arguments->slot_count)
         arguments->slot_count = 4;
 }

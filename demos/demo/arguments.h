@@ -21,7 +21,7 @@ struct arguments {
     bool verify, headless;
     void *device;              /* an EGLDeviceEXT, or NULL for the first GPU */
     const char *out, *encoder; /* or NULL */
-    bool lossless, overwrite;
+    bool lossless, overwrite, tone;
 };
 
 /* Exits after --help, and after saying what is wrong with a bad command line. */

@@ -95,7 +95,7 @@ static gltap_source source_of(const struct demo *demo) {
     return (gltap_source){.texture = demo->display.is_source ? 0 : demo->canvas.texture};
 }
 
-static gltap_status submit(const struct demo *demo, int64_t number, frame_purpose purpose) {
+static gltap_status submit(struct demo *demo, int64_t number, frame_purpose purpose) {
     gltap_source source = source_of(demo);
     source.pts = number;
     source.tag = purpose;

@@ -4,7 +4,10 @@
 #include "tools/common/graphics.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
+
+enum { TONE_RATE = 48000, TONE_HERTZ = 440, OFFLINE_FPS = 60 };
 
 /* The recorder needs `pts` for the time, so the number travels in `tag`. */
 static void on_frame(const gltap_frame *frame, void *user) {
@@ -40,11 +43,36 @@ gltap_status recording_open(struct recording *recording, const struct arguments 
         /* The animation's own time, so that it plays at its speed however slowly it was drawn. */
         .use_pts = paced,
         .tap = &tap,
+        .audio_rate = arguments->tone ? TONE_RATE : 0,
     };
     return gltap_record_open(arguments->out, &config, &recording->recorder);
 }
 
-gltap_status recording_submit(const struct recording *recording, gltap_source source) {
+/* Gives the tone up to the end of a frame. Samples with no time follow on from the first frame. */
+static gltap_status give_tone(struct recording *recording, int64_t frame) {
+    enum { BLOCK = 1024 };
+    const double fps = recording->arguments->fps > 0 ? recording->arguments->fps : OFFLINE_FPS;
+    const int64_t end = llround((double)(frame + 1) * TONE_RATE / fps);
+    while (recording->tone_count < end) {
+        float samples[BLOCK][2];
+        gltap_audio audio = {.samples = samples};
+        for (; audio.count < BLOCK && recording->tone_count < end; audio.count++) {
+            const double turns =
+                (double)(recording->tone_count++ % TONE_RATE) * TONE_HERTZ / TONE_RATE;
+            samples[audio.count][0] = samples[audio.count][1] = (float)sin(2 * M_PI * turns) / 4;
+        }
+        const gltap_status status = gltap_record_audio(recording->recorder, &audio);
+        if (status < 0)
+            return status;
+    }
+    return GLTAP_OK;
+}
+
+gltap_status recording_submit(struct recording *recording, gltap_source source) {
+    const gltap_status status =
+        recording->arguments->tone ? give_tone(recording, source.pts) : GLTAP_OK;
+    if (status != GLTAP_OK)
+        return status;
     source.tag = (uint64_t)source.pts;
     if (recording->arguments->fps > 0)
         source.pts = (int64_t)((double)source.pts * 1e9 / recording->arguments->fps);
@@ -73,6 +101,9 @@ void recording_summarise(const struct recording *recording, FILE *report) {
         fprintf(report, " and %" PRIu64 " repeats", stats->repeated);
     fprintf(report, ", %.2f s, %.1f MB\n", (double)stats->duration_ns / 1e9,
             (double)stats->bytes / 1e6);
+    if (recording->arguments->tone)
+        fprintf(report, "sound     %.2f s, %" PRIu64 " samples dropped\n",
+                (double)stats->audio_written / TONE_RATE, stats->audio_dropped);
     const struct drop_evidence evidence = {
         .stats = stats,
         .dropped = stats->tap.dropped,

@@ -14,6 +14,7 @@ struct recording {
     gltap_recorder *recorder;
     const struct arguments *arguments;
     struct consumer *consumer;
+    int64_t tone_count; /* samples given so far */
     /* These are for after it is closed. */
     gltap_format format;
     int64_t first_ns;
@@ -27,7 +28,7 @@ gltap_status recording_open(struct recording *recording, const struct arguments 
                             gltap_config tap);
 
 /* The source's `pts` is the frame's number in the animation. */
-gltap_status recording_submit(const struct recording *recording, gltap_source source);
+gltap_status recording_submit(struct recording *recording, gltap_source source);
 
 /* May be repeated. */
 gltap_status recording_close(struct recording *recording);

@@ -3,7 +3,7 @@ find_path(GLTAP_STB_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED DOC "The st
 
 # FFmpeg 4.4 and later.
 set(GLTAP_FFMPEG_MODULES libavformat>=58.76 libavcodec>=58.134 libavutil>=56.70 libswscale>=5.9
-    CACHE INTERNAL "")
+    libswresample>=3.9 CACHE INTERNAL "")
 set(GLTAP_HAVE_FFMPEG OFF CACHE INTERNAL "")
 string(TOUPPER "${GLTAP_FFMPEG}" ffmpeg_choice)
 if(GLTAP_FFMPEG)
@@ -15,7 +15,8 @@ if(GLTAP_FFMPEG)
         set(GLTAP_HAVE_FFMPEG ON CACHE INTERNAL "")
     elseif(NOT ffmpeg_choice STREQUAL AUTO)
         message(FATAL_ERROR "GLTAP_FFMPEG needs FFmpeg 4.4 or later. Install pkg-config, "
-                            "libavformat-dev and libswscale-dev, or your system's equivalents.")
+                            "libavformat-dev, libswscale-dev and libswresample-dev, or your "
+                            "system's equivalents.")
     endif()
 endif()
 message(STATUS "gltap: recording through FFmpeg ${GLTAP_HAVE_FFMPEG}")
@@ -23,6 +24,7 @@ message(STATUS "gltap: recording through FFmpeg ${GLTAP_HAVE_FFMPEG}")
 add_library(gltap-record bare.c container.c mjpeg.c output.c picture.c png.c png_pool.c recorder.c
             settings.c sink.c stills.c writer.c)
 target_sources(gltap-record PRIVATE address.c kept.c pacer.c timeline.c)
+target_sources(gltap-record PRIVATE sound_queue.c)
 add_library(gltap::record ALIAS gltap-record)
 gltap_warnings(gltap-record STRICT)
 target_include_directories(gltap-record PRIVATE ..)
@@ -56,6 +58,7 @@ if(GLTAP_HAVE_FFMPEG)
     target_sources(gltap-record PRIVATE ffmpeg/choice.c ffmpeg/feed.c ffmpeg/mux_io.c
                    ffmpeg/muxer.c ffmpeg/tuning.c ffmpeg/video.c)
     target_sources(gltap-record PRIVATE ffmpeg/device.c ffmpeg/packets.c ffmpeg/search.c)
+    target_sources(gltap-record PRIVATE ffmpeg/audio.c ffmpeg/audio_encoder.c sound_drift.c)
     target_link_libraries(gltap-record PRIVATE PkgConfig::gltap_ffmpeg)
     target_sources(gltap-record PRIVATE ffmpeg/passthrough.c)
     target_sources(gltap-record PRIVATE ffmpeg/connection.c ffmpeg/outputs.c ffmpeg/queue.c

@@ -231,7 +231,12 @@ gltap_status gltap_record_pause(gltap_recorder *recorder, bool paused) {
                                  ? gltap_timeline_step_after(timeline, recorder->last_pts)
                                  : BETWEEN_PICTURES);
     recorder->skipping = paused;
+    gltap_writer_skip_sound(recorder->writer, paused);
     return GLTAP_OK;
+}
+
+gltap_status gltap_record_audio(gltap_recorder *recorder, const gltap_audio *audio) {
+    return gltap_writer_audio(recorder ? recorder->writer : NULL, audio);
 }
 
 gltap_status gltap_record_submit(gltap_recorder *recorder, const gltap_source *source) {

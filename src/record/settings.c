@@ -60,6 +60,25 @@ static gltap_status read_rate(gltap_record_config *config) {
     return GLTAP_OK;
 }
 
+static gltap_status read_sound(struct settings *settings) {
+    enum { LOWEST_RATE = 8000, HIGHEST_RATE = 384000, DEFAULT_CHANNELS = 2 };
+    gltap_record_config *config = &settings->config;
+    if (!config->audio_rate && !config->audio_channels)
+        return GLTAP_OK;
+    if (config->audio_rate < LOWEST_RATE || config->audio_rate > HIGHEST_RATE)
+        return FAIL(GLTAP_ERR_ARGUMENT,
+                    "the recording's audio_rate is %d; use %d to %d, or for no sound, leave it and "
+                    "audio_channels 0",
+                    config->audio_rate, LOWEST_RATE, HIGHEST_RATE);
+    TRY(check_range("audio_channels", config->audio_channels, MAX_CHANNELS));
+    if (settings->container->kind != CONTAINER_FFMPEG)
+        return FAIL(GLTAP_ERR_ARGUMENT, "%s holds no sound; use mp4, mkv, webm or mov",
+                    settings->container->name);
+    if (!config->audio_channels)
+        config->audio_channels = DEFAULT_CHANNELS;
+    return GLTAP_OK;
+}
+
 static gltap_status check_jpeg_files(const struct settings *settings) {
     const gltap_record_config *config = &settings->config;
     const struct mjpeg *mjpeg = &settings->mjpeg;
@@ -154,6 +173,7 @@ gltap_status gltap_settings_read(const char *path, const gltap_record_config *co
         gltap_container_find(path, container_name(path, config), &settings->container) ||
         read_outputs(settings))
         return GLTAP_ERR_ARGUMENT;
+    TRY(read_sound(settings));
     const bool jpeg_files = format_is_jpeg(settings->container->format);
     if (names_mjpeg || jpeg_files)
         settings->mjpeg = gltap_mjpeg_read(config);

@@ -8,7 +8,7 @@
 
 #include <gltap/record.h>
 
-enum { MAX_SIDE = 32768 };
+enum { MAX_SIDE = 32768, MAX_CHANNELS = 8 };
 
 struct settings {
     gltap_record_config config; /* its pointers are the caller's, good until open returns */

@@ -20,7 +20,8 @@ struct sink {
     struct settings settings;
     struct wants wants;
     struct output output;
-    struct outputs *outputs;  /* of packets: see ffmpeg/outputs.h. NULL in the other sinks */
+    struct outputs *outputs; /* of packets: see ffmpeg/outputs.h. NULL in the other sinks */
+    struct sound *sound;     /* see sound.h. NULL if there is none */
     struct timeline timeline;
     gltap_record_stats stats; /* the sink fills in the size, the names and the count of copies */
     void *state;

@@ -4,6 +4,7 @@
 #include "platform/error.h"
 #include "platform/system.h"
 #include "record/pacer.h"
+#include "record/sound.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -29,6 +30,7 @@ static const struct sink_type *const sink_types[] = {
 struct gltap_writer {
     const struct sink_type *type;
     struct sink sink;
+    struct sound_queue sound_queue;
     long process;
     bool started;
     int frame_width, frame_height; /* 0 until they are fixed */
@@ -94,11 +96,14 @@ static gltap_record_stats read_stats(gltap_writer *writer) {
     stats.output_ns = writer->meter.total_ns;
     stats.dropped_by_encoder = writer->dropped_by_encoder;
     stats.dropped_by_output = writer->dropped_by_output;
+    stats.audio_dropped += writer->sound_queue.dropped;
     return stats;
 }
 
 static gltap_status free_writer(gltap_writer *writer, bool keep_empty, gltap_record_stats *stats) {
     gltap_outputs_close(writer->sink.outputs);
+    gltap_sound_close(writer->sink.sound);
+    gltap_sound_queue_close(&writer->sound_queue);
     writer->type->close(&writer->sink);
     publish(writer, gltap_output_close(&writer->sink.output, keep_empty));
     if (stats)
@@ -139,6 +144,15 @@ static void describe_jpeg(struct sink *sink, gltap_format format) {
     gltap_sink_describe(sink, "mjpeg", gltap_mjpeg_pixel_format(format));
 }
 
+/* The sound comes first, so that refusing it leaves an existing file alone. */
+static gltap_status open_sink(gltap_writer *writer, const char *path) {
+    if (writer->sink.settings.config.audio_rate) {
+        TRY(gltap_sound_queue_open(&writer->sound_queue, &writer->sink.settings.config));
+        TRY(gltap_sound_open(&writer->sink, &writer->sound_queue));
+    }
+    return writer->type->open(&writer->sink, path);
+}
+
 gltap_status gltap_writer_open(const char *path, const gltap_record_config *config,
                                gltap_writer **writer) {
     if (!writer)
@@ -161,7 +175,7 @@ gltap_status gltap_writer_open(const char *path, const gltap_record_config *conf
     made->sink.wants.full_range = settings.config.full_range;
     gltap_mutex_init(&made->mutex);
     gltap_timeline_open(&made->sink.timeline, (struct timeline_rules){0});
-    gltap_status status = type->open(&made->sink, path);
+    gltap_status status = open_sink(made, path);
     const int error = errno;
     made->sink.timeline.rules = gltap_pacer_rules(&made->sink);
     if (format_is_jpeg(settings.container->format))
@@ -375,7 +389,9 @@ static gltap_status run_timeline(gltap_writer *writer,
     const bool encodes = !format_is_jpeg(sink->wants.format);
     const int64_t start_ns = gltap_now_ns(), output_ns = writer->meter.total_ns;
     writer->encoding = encodes;
-    const gltap_status status = call(&sink->timeline, moment, &screen);
+    gltap_status status = call(&sink->timeline, moment, &screen);
+    if (status == GLTAP_OK)
+        status = gltap_sound_advance(sink->sound, moment);
     writer->encoding = false;
     const int64_t spent_ns = gltap_now_ns() - start_ns - (writer->meter.total_ns - output_ns);
     sink->stats.encode_ns += encodes && spent_ns > 0 ? spent_ns : 0;
@@ -415,7 +431,17 @@ gltap_status gltap_writer_pause(gltap_writer *writer, bool paused) {
     const bool real = has_real_time(&writer->sink.settings.config);
     gltap_timeline_pause(&writer->sink.timeline, paused, real ? gltap_now_ns() : BETWEEN_PICTURES);
     writer->skipping = paused && !real;
+    gltap_writer_skip_sound(writer, paused && !real);
     return GLTAP_OK;
+}
+
+gltap_status gltap_writer_audio(gltap_writer *writer, const gltap_audio *audio) {
+    TRY(gltap_writer_enter(writer));
+    return gltap_sound_queue_give(&writer->sound_queue, audio);
+}
+
+void gltap_writer_skip_sound(gltap_writer *writer, bool skipping) {
+    writer->sound_queue.skipping = skipping;
 }
 
 struct timeline *gltap_writer_timeline(gltap_writer *writer) {
@@ -438,7 +464,9 @@ gltap_status gltap_writer_close(gltap_writer *writer, gltap_record_stats *stats)
     if (writer->failure == GLTAP_OK && !writer->started)
         start(writer, writer->sink.wants.format, 0, 0);
     if (writer->failure == GLTAP_OK)
-        run_timeline(writer, finish_timeline, 0, NULL);
+        run_timeline(writer, finish_timeline, writer->last_stamp, NULL);
+    if (writer->failure == GLTAP_OK)
+        publish(writer, gltap_sound_finish(writer->sink.sound));
     if (writer->failure == GLTAP_OK && writer->type->finish)
         publish(writer, writer->type->finish(&writer->sink));
     return free_writer(writer, writer->failure == GLTAP_OK, stats);

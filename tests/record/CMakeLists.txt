@@ -17,6 +17,9 @@ gltap_add_test(record-recorder SOURCES recorder.c LIBRARIES gltap-test-judge glt
                LABELS tsan)
 gltap_add_run(record-recorder-gpu COMMAND test-record-recorder ENVIRONMENT GLTAP_CONVERT=gpu)
 
+gltap_add_test(record-sound-threads SOURCES sound_threads.c listen.c
+               LIBRARIES gltap-test-judge gltap::test-support LABELS tsan)
+
 gltap_add_test(record-png SOURCES png.c LIBRARIES gltap-test-judge gltap_common LABELS tsan)
 
 if(GLTAP_HAVE_LIBJPEG)

@@ -1,6 +1,6 @@
 /* Stands in for this folder in a build without FFmpeg. */
 #include "platform/error.h"
-#include "record/sink.h"
+#include "record/sound.h"
 
 const char *gltap_record_ffmpeg_version(void) {
     return NULL;
@@ -35,6 +35,26 @@ void gltap_outputs_count(struct outputs *outputs, gltap_record_stats *stats) {
 
 void gltap_outputs_close(struct outputs *outputs) {
     (void)outputs;
+}
+
+gltap_status gltap_sound_open(struct sink *sink, struct sound_queue *queue) {
+    (void)sink, (void)queue;
+    return FAIL(GLTAP_ERR_UNSUPPORTED, "sound needs FFmpeg, and this gltap was built without it; "
+                                       "rebuild with -DGLTAP_FFMPEG=ON");
+}
+
+gltap_status gltap_sound_advance(struct sound *sound, int64_t moment) {
+    (void)sound, (void)moment;
+    return GLTAP_OK;
+}
+
+gltap_status gltap_sound_finish(struct sound *sound) {
+    (void)sound;
+    return GLTAP_OK;
+}
+
+void gltap_sound_close(struct sound *sound) {
+    (void)sound;
 }
 
 static void close_nothing(struct sink *sink) {

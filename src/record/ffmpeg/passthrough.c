@@ -2,6 +2,7 @@
  * It takes over from FFmpeg's mjpeg encoder, which has checked the settings and opened the file. */
 #include "platform/error.h"
 #include "platform/system.h"
+#include "record/ffmpeg/audio.h"
 #include "record/ffmpeg/muxer.h"
 #include "record/ffmpeg/outputs.h"
 #include "record/ffmpeg/versions.h"
@@ -50,7 +51,7 @@ static gltap_status start_passthrough(struct sink *sink) {
     stream->field_order = AV_FIELD_PROGRESSIVE;
     gltap_muxer_set_timing(stream, config);
     tag_colour(stream, &sink->settings.mjpeg);
-    return gltap_outputs_start(sink->outputs, stream, NULL, true);
+    return gltap_outputs_start(sink->outputs, stream, gltap_sound_encoder(sink), true);
 }
 
 static void end_loan(void *user, uint8_t *data) {

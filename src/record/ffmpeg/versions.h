@@ -13,4 +13,7 @@ typedef size_t buffer_size;
 typedef int buffer_size;
 #endif
 
+/* AVChannelLayout came with FFmpeg 5.1, and the masks that it replaces went with 7.0. */
+#define HAS_CHANNEL_LAYOUT_STRUCT (LIBAVUTIL_VERSION_INT >= AV_VERSION_INT(57, 24, 100))
+
 #endif

@@ -1,6 +1,7 @@
 /* MP4, MOV, Matroska and WebM: an encoder between a feed and the outputs. */
 #include "platform/error.h"
 #include "platform/system.h"
+#include "record/ffmpeg/audio.h"
 #include "record/ffmpeg/device.h"
 #include "record/ffmpeg/feed.h"
 #include "record/ffmpeg/muxer.h"
@@ -260,7 +261,7 @@ static gltap_status start_video(struct sink *sink) {
         sink->stats.height = video->encoder->height;
     }
     video->outputs = sink->outputs;
-    return gltap_outputs_start(sink->outputs, video->encoder, NULL, false);
+    return gltap_outputs_start(sink->outputs, video->encoder, gltap_sound_encoder(sink), false);
 }
 
 static gltap_status keep_video(struct sink *sink, struct picture *picture) {
