@@ -26,8 +26,9 @@ typedef struct gltap_writer gltap_writer;
 
 /* How frames get their times. The first frame is at time 0. */
 typedef enum gltap_clock {
-    /* A frame's time is its submit_ns, and a slow encoder costs drops. A recorder's file lasts until
-     * it is closed. Y4M and raw files have no timestamps, so they always have constant_rate. */
+    /* A frame's time is its submit_ns, and a slow encoder costs drops. A recorder's file lasts
+     * until it is closed. Y4M and raw files have no timestamps, so they always have constant_rate.
+     */
     GLTAP_CLOCK_LIVE,
     /* Frame n is at n / rate exactly, and submit waits for a slow encoder. The application's own
      * clock runs on meanwhile, so it must animate by its count of frames. */
@@ -90,16 +91,19 @@ typedef struct gltap_record_config {
      * that. */
     const char *stream_url;
 
-    int64_t duration_ns; /* the file ends at this length, and later frames are left out; 0: never */
+    /* The file ends at this length, or after this many frames; later ones are left out. Repeats
+     * count only at a constant rate. Default: no limit. */
+    int64_t duration_ns;
+    uint64_t frame_limit;
 
-    uint64_t reserved[10];
+    uint64_t reserved[9];
 } gltap_record_config;
 
 typedef struct gltap_record_stats {
     gltap_stats tap;   /* drops are here; zero from a writer. `reason` is NULL after close */
     uint64_t written;  /* frames that went to the encoder or the file */
     uint64_t repeated; /* further copies of those, shown while no new picture came */
-    uint64_t left_out; /* frames that came faster than the rate, in a pause, or past the duration */
+    uint64_t left_out; /* frames that came faster than the rate, in a pause, or past a limit */
     uint64_t copied;   /* frames that the CPU had to convert or copy for the encoder */
     uint64_t bytes;    /* of output so far */
     int64_t duration_ns;
@@ -173,10 +177,10 @@ GLTAP_API gltap_status gltap_record_submit(gltap_recorder *recorder, const gltap
  *   file comes from submit and close. */
 GLTAP_API gltap_status gltap_record_audio(gltap_recorder *recorder, const gltap_audio *audio);
 
-/* Pauses or resumes, and leaves no gap in the file. It does nothing if the recorder is in that state
- * already. Go on submitting meanwhile: on the live clock, the file resumes with what the window
- * shows by then. Offline or with use_pts, a submit in a pause is SKIPPED.
- * From any thread, with no context. It never waits for the encoder. */
+/* Pauses or resumes, and leaves no gap in the file. It does nothing if the recorder is in that
+ * state already. Go on submitting meanwhile: on the live clock, the file resumes with what the
+ * window shows by then. Offline or with use_pts, a submit in a pause is SKIPPED. From any thread,
+ * with no context. It never waits for the encoder. */
 GLTAP_API gltap_status gltap_record_pause(gltap_recorder *recorder, bool paused);
 
 /* Waits for the encoder, completes the file and frees. It also works with the context gone, when

@@ -22,7 +22,8 @@ struct timeline_rules gltap_pacer_rules(const struct sink *sink) {
     const gltap_record_config *config = &sink->settings.config;
     struct timeline_rules rules = {.pace = choose_pace(&sink->settings),
                                    .step_ns = 1e9 / frames_a_second(config),
-                                   .limit_ns = config->duration_ns};
+                                   .limit_ns = config->duration_ns,
+                                   .most_frames = config->frame_limit};
     if (sink->settings.container->kind == CONTAINER_STILLS)
         return rules;
     const bool watched = !sink->output.file.seekable || config->stream_url || config->replay_ns;

@@ -155,6 +155,8 @@ static int64_t turn_of(const struct timeline *timeline, int64_t came_ns) {
 
 static bool has_room(const struct timeline *timeline, int64_t time_ns) {
     const struct timeline_rules *rules = &timeline->rules;
+    if (rules->most_frames && timeline->frames == rules->most_frames)
+        return false;
     if (!rules->limit_ns || timeline->shown_ns < 0)
         return true;
     const bool whole_steps = rules->pace == PACE_CONSTANT || rules->pace == PACE_COUNTED;
@@ -162,6 +164,7 @@ static bool has_room(const struct timeline *timeline, int64_t time_ns) {
 }
 
 static void note_showing(struct timeline *timeline, int64_t time_ns) {
+    timeline->frames++;
     timeline->shown_ns = time_ns;
     timeline->next_step = step_at(timeline, time_ns) + 1;
 }

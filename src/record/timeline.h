@@ -26,8 +26,9 @@ enum pace {
 struct timeline_rules {
     enum pace pace;
     double step_ns;
-    int64_t beat_ns;  /* a still picture is shown again this often; 0: never */
-    int64_t limit_ns; /* nothing is shown from this time on; 0: no limit */
+    int64_t beat_ns;      /* a still picture is shown again this often; 0: never */
+    int64_t limit_ns;     /* nothing is shown from this time on; 0: no limit */
+    uint64_t most_frames; /* nor after this many, not counting beats; 0: no limit */
 };
 
 /* What the timeline asks of its owner, who holds one picture: the last that was written or kept. */
@@ -57,6 +58,7 @@ struct timeline {
     /* From times to showings. One thread at a time uses these. */
     int64_t reached_ns; /* no picture will come before this */
     int64_t shown_ns;   /* of the last showing; -1 before the first */
+    uint64_t frames;    /* showings, but for beats */
     int64_t next_step;  /* the first that has had no picture */
     struct {
         bool present, from_pause;

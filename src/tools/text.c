@@ -73,8 +73,11 @@ void text_write_markup(FILE *out, const char *bytes) {
 }
 
 void text_write_csv(FILE *out, const char *bytes) {
-    const char first = bytes[strspn(bytes, " ")];
-    fputs(first && strchr("=+-@", first) ? "\"'" : "\"", out);
+    /* Spreadsheets look for a formula after any white space or control character. */
+    const char *start = bytes;
+    while (*start && (unsigned char)*start <= ' ')
+        start++;
+    fputs(*start && strchr("=+-@", *start) ? "\"'" : "\"", out);
     for (; *bytes; bytes++) {
         if (*bytes == '"')
             fputc('"', out);

@@ -116,8 +116,8 @@ static void duration_counts_from_the_first_frame(void **state) {
     assert_true(video->seconds > 0.4 && video->seconds < 0.803);
     child_run(0, RECORD "--duration 0:01 " GLX_SUBJECT "swap=3 sleep=600000");
     video = video_decode("out.mkv");
-    assert_int_equal(video->frames, 4);
-    assert_int_equal(video_number(video, 3), 2);
+    assert_int_equal(video->frames, 3);
+    assert_int_equal(video->repeats, 1);
     assert_true(video->seconds > 0.98 && video->seconds < 0.99); /* 59/60 */
     child_run(0, "gltap record -o still.y4m --duration 1 " GLX_SUBJECT "swap=3 sleep=600000");
     assert_int_equal(video_decode("still.y4m")->frames, 60);

@@ -13,7 +13,8 @@
 
 struct video {
     int width, height, frames;
-    double seconds;  /* of the last frame */
+    int repeats;     /* of a still picture, a tenth of a second or more later; not in `frames` */
+    double seconds;  /* of the last frame or repeat */
     uint8_t *pixels; /* RGB */
 };
 

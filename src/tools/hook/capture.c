@@ -314,12 +314,13 @@ static bool submit(void) {
 }
 
 /* A swap may be a little early, so that a program at the very rate of the cap loses nothing to
- * jitter. */
+ * jitter. A late one leaves the next due as soon as ever, so that a faster program fills the cap.
+ */
 static bool is_due(void) {
     const int64_t now = gltap_now_ns(), period = order.period_ns;
     if (now < state.due_ns - period / 4)
         return false;
-    state.due_ns = now - state.due_ns > period / 2 ? now + period : state.due_ns + period;
+    state.due_ns = now - state.due_ns > period ? now + period : state.due_ns + period;
     return true;
 }
 

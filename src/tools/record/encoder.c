@@ -10,65 +10,51 @@ static void check(struct encoder *encoder, gltap_status status) {
     encoder->failed = true;
 }
 
-static struct parcel *await_parcel(struct encoder *encoder) {
+/* Gives a parcel, or else a moment until which the window was still. False at the end. */
+static bool await_work(struct encoder *encoder, struct parcel **parcel, int64_t *still_ns) {
     pthread_mutex_lock(&encoder->mutex);
-    while (!encoder->count && !encoder->ending)
+    while (!encoder->count && !encoder->still_ns && !encoder->ending)
         pthread_cond_wait(&encoder->changed, &encoder->mutex);
-    struct parcel *parcel = NULL;
+    *parcel = NULL;
+    *still_ns = 0;
     if (encoder->count) {
-        parcel = encoder->queue[encoder->first];
+        *parcel = encoder->queue[encoder->first];
         encoder->first = (encoder->first + 1) % CHANNEL_MOST_SLOTS;
         encoder->count--;
+    } else {
+        *still_ns = encoder->still_ns;
+        encoder->still_ns = 0;
     }
     pthread_mutex_unlock(&encoder->mutex);
-    return parcel;
-}
-
-/* Y4M and bare files repeat and leave out frames, so only the writer knows how many there are. */
-static bool is_full(const struct encoder *encoder) {
-    gltap_record_stats stats;
-    return encoder->frame_limit && gltap_writer_get_stats(encoder->writer, &stats) == GLTAP_OK &&
-           stats.written + stats.repeated >= (uint64_t)encoder->frame_limit;
+    return *parcel || *still_ns;
 }
 
 static void write_parcel(struct encoder *encoder, struct parcel *parcel) {
     /* A copy, because the parcel may be released and refilled during the write. */
     const gltap_frame frame = parcel->frame;
-    if (is_full(encoder))
-        receiver_release(parcel);
-    else
-        check(encoder, gltap_writer_write(encoder->writer, &frame, receiver_release, parcel));
+    check(encoder, gltap_writer_write(encoder->writer, &frame, receiver_release, parcel));
 }
 
 static void *write_parcels(void *user) {
     struct encoder *encoder = user;
     bool empty = true;
-    struct parcel *last = NULL;
-    for (struct parcel *parcel; (parcel = await_parcel(encoder)); empty = false) {
-        if (last)
-            receiver_release(last);
-        if (encoder->may_repeat) {
-            last = parcel;
-            last->held++;
-        }
-        write_parcel(encoder, parcel);
-    }
-    if (last && encoder->repeat_ns > last->frame.submit_ns) {
-        last->frame.submit_ns = encoder->repeat_ns;
-        write_parcel(encoder, last);
-    } else if (last) {
-        receiver_release(last);
+    struct parcel *parcel;
+    for (int64_t still_ns; await_work(encoder, &parcel, &still_ns); empty &= !parcel) {
+        if (parcel)
+            write_parcel(encoder, parcel);
+        else
+            check(encoder, gltap_writer_advance(encoder->writer, still_ns));
     }
     /* With no frame, closing the writer would replace an existing file with an empty video. */
     if (!empty)
         check(encoder, gltap_writer_close(encoder->writer, &encoder->stats));
+    encoder->stats.left_out += encoder->thinned;
     encoder->done = true;
     receiver_wake(encoder->receiver);
     return NULL;
 }
 
-bool encoder_start(struct encoder *encoder, int64_t frame_limit, struct receiver *receiver) {
-    encoder->frame_limit = frame_limit;
+bool encoder_start(struct encoder *encoder, struct receiver *receiver) {
     encoder->receiver = receiver;
     pthread_mutex_init(&encoder->mutex, NULL);
     pthread_cond_init(&encoder->changed, NULL);
@@ -78,10 +64,30 @@ bool encoder_start(struct encoder *encoder, int64_t frame_limit, struct receiver
     return !error;
 }
 
+/* A program that swaps far faster than the file's rate would fill every slot during one encode.
+ * Frames half a step apart are enough for the writer, as long as the newest is among them. */
+static void thin_queue(struct encoder *encoder, int64_t next_ns) {
+    if (encoder->count && next_ns - encoder->before_ns < encoder->step_ns / 2) {
+        receiver_release(encoder->queue[(encoder->first + --encoder->count) % CHANNEL_MOST_SLOTS]);
+        encoder->thinned++;
+    } else {
+        encoder->before_ns = encoder->last_ns;
+    }
+    encoder->last_ns = next_ns;
+}
+
 /* The queue cannot overflow, because a parcel is not handed out again while it is held. */
 void encoder_add(struct encoder *encoder, struct parcel *parcel) {
     pthread_mutex_lock(&encoder->mutex);
+    thin_queue(encoder, parcel->frame.submit_ns);
     encoder->queue[(encoder->first + encoder->count++) % CHANNEL_MOST_SLOTS] = parcel;
+    pthread_cond_signal(&encoder->changed);
+    pthread_mutex_unlock(&encoder->mutex);
+}
+
+void encoder_advance(struct encoder *encoder, int64_t moment_ns) {
+    pthread_mutex_lock(&encoder->mutex);
+    encoder->still_ns = moment_ns;
     pthread_cond_signal(&encoder->changed);
     pthread_mutex_unlock(&encoder->mutex);
 }

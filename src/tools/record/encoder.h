@@ -10,8 +10,7 @@
 
 struct encoder {
     gltap_writer *writer;
-    int64_t frame_limit;
-    bool may_repeat;           /* keep the last frame, in case `repeat_ns` is set */
+    int64_t step_ns;           /* of the file, if it takes one frame a step at most; or 0 */
     struct receiver *receiver; /* woken when the file is done */
     pthread_t thread;
     pthread_mutex_t mutex;
@@ -19,16 +18,20 @@ struct encoder {
     struct parcel *queue[CHANNEL_MOST_SLOTS];
     int first, count;
     bool ending;
-    _Atomic int64_t repeat_ns; /* when to show the last frame again, or 0; set before the end */
+    int64_t still_ns;  /* for gltap_writer_advance, once the queue is empty; or 0 */
+    int64_t before_ns; /* the stamp of the frame before the queue's last */
+    int64_t last_ns;
+    uint64_t thinned; /* frames that left the queue for newer ones */
     _Atomic bool done, failed;
     text error;               /* to be read once `failed` */
     gltap_record_stats stats; /* to be read once `done` */
 };
 
-/* Set `writer` and `may_repeat` first, and zero the rest. A `frame_limit` of 0 is no limit. Prints
- * the cause if it fails. */
-bool encoder_start(struct encoder *encoder, int64_t frame_limit, struct receiver *receiver);
+/* Set `writer` and `step_ns` first, and zero the rest. Prints the cause if it fails. */
+bool encoder_start(struct encoder *encoder, struct receiver *receiver);
 void encoder_add(struct encoder *encoder, struct parcel *parcel);
+/* Says that the window showed nothing but the frames so far, until this moment. */
+void encoder_advance(struct encoder *encoder, int64_t moment_ns);
 /* Says that no more frames will come. `done` is set when the file is complete. */
 void encoder_end(struct encoder *encoder);
 void encoder_join(struct encoder *encoder);

@@ -119,7 +119,7 @@ static struct parcel *unpack(struct receiver *receiver, const struct channel_rep
         !fits(report, &parcel->frame))
         return NULL;
     parcel->frame.size = (size_t)report->size;
-    parcel->held = 1;
+    parcel->held = true;
     parcel->taken = &receiver->channel->slot_taken[report->slot];
     return parcel;
 }
@@ -128,8 +128,8 @@ void receiver_release(void *user) {
     struct parcel *parcel = user;
     /* Read it first, because the parcel may be refilled as soon as it is not held. */
     _Atomic uint32_t *taken = parcel->taken;
-    if (--parcel->held == 0)
-        *taken = 0;
+    parcel->held = false;
+    *taken = 0;
 }
 
 /* Times are checked too: one in the future would fill a Y4M file with repeats until then. */

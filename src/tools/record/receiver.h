@@ -10,7 +10,7 @@
 struct parcel {
     gltap_frame frame;
     _Atomic uint32_t *taken; /* its slot's flag in the channel */
-    _Atomic int held;        /* the releases to come */
+    _Atomic bool held;
 };
 
 struct receiver {

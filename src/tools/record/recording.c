@@ -87,12 +87,23 @@ static gltap_status order_taps(gltap_writer *writer, struct channel_order *order
     return GLTAP_OK;
 }
 
+static gltap_record_config writer_config(const struct recording *recording) {
+    const struct request *request = recording->request;
+    gltap_record_config config = request->video;
+    config.paused = false; /* recording_pause knows how each clock is paused */
+    config.cap_rate = is_live(recording) && request->rate.numerator;
+    config.duration_ns = request->duration_ns;
+    config.frame_limit = (uint64_t)request->frames;
+    return config;
+}
+
 static int open_writer(struct recording *recording, struct channel_order *order) {
     const char *path = recording->request->video_path;
     gltap_writer **writer = &recording->encoder.writer;
     struct stat found;
     const bool exists = strcmp(path, "-") == 0 || lstat(path, &found) == 0;
-    gltap_status status = gltap_writer_open(path, &recording->request->video, writer);
+    const gltap_record_config config = writer_config(recording);
+    gltap_status status = gltap_writer_open(path, &config, writer);
     if (status != GLTAP_OK)
         return writer_failure(status);
     recording->has_file = true;
@@ -104,12 +115,14 @@ static int open_writer(struct recording *recording, struct channel_order *order)
     gltap_record_stats stats = {0};
     gltap_writer_get_stats(*writer, &stats);
     recording->numbered = is_among(stats.container, numbered);
-    recording->encoder.may_repeat =
-        is_live(recording) && recording->request->duration_ns && !recording->numbered;
-    recording->by_steps =
-        is_live(recording) && !recording->numbered && !is_among(stats.container, timestamped);
+    const bool bare = !recording->numbered && !is_among(stats.container, timestamped);
+    recording->by_steps = is_live(recording) && (bare || config.constant_rate);
+    if (recording->by_steps || config.cap_rate)
+        recording->encoder.step_ns = llround(step_ns(recording));
     order->slots_bytes = UINT64_C(4) << 30;
     order->least_slots = held + 4;
+    /* Any swap may be the last for a long time, so the writer must get them all to choose from. */
+    order->period_ns = 0;
     return EXIT_SUCCESS;
 }
 
@@ -132,17 +145,6 @@ static struct channel_order plain_order(const struct recording *recording) {
             is_live(recording) && request->rate.numerator ? llround(step_ns(recording)) : 0};
 }
 
-/* If the file has one frame for each step of the rate, --duration is a number of frames. */
-static void set_frame_limit(struct recording *recording) {
-    recording->frame_limit = recording->request->frames;
-    if (!recording->request->duration_ns || (is_live(recording) && !recording->by_steps))
-        return;
-    const int64_t steps =
-        llround(fmax((double)recording->request->duration_ns / step_ns(recording), 1));
-    if (!recording->frame_limit || steps < recording->frame_limit)
-        recording->frame_limit = steps;
-}
-
 /* An empty file would make the next attempt fail. If it is not empty, the program wrote it. Only
  * the writer knows the first numbered file's name, and closing the writer removes that file. */
 static void remove_new_file(const struct recording *recording) {
@@ -161,11 +163,13 @@ static int open_parts(struct recording *recording, struct channel_order *order) 
     status = recording->request->video_path ? open_writer(recording, order) : EXIT_SUCCESS;
     if (status != EXIT_SUCCESS)
         return status;
-    set_frame_limit(recording);
+    recording->limits = limits_of(recording->request, recording->by_steps);
+    if (recording->encoder.step_ns) /* only the writer knows which swaps become frames */
+        recording->limits.most_frames = 0;
+    recording_pause(recording, recording->request->video.paused);
     if (!receiver_open(&recording->receiver, order))
         return EXIT_FAILURE;
-    if (recording->has_file &&
-        !encoder_start(&recording->encoder, recording->frame_limit, &recording->receiver))
+    if (recording->has_file && !encoder_start(&recording->encoder, &recording->receiver))
         return EXIT_FAILURE;
     return EXIT_SUCCESS;
 }
@@ -192,37 +196,23 @@ int recording_open(struct recording *recording, const struct request *request) {
 
 /* ---- Running ---- */
 
-/* A window that stopped swapping at `shown_ns` is still on screen, so its last frame is repeated
- * as the file's last step. A file with timestamps may instead end up to 0.1 s early. */
-static void end_at_duration(struct recording *recording, int64_t shown_ns) {
-    const int64_t last_step_ns =
-        recording->by_steps ? llround((double)(recording->frame_limit - 1) * step_ns(recording))
-                            : recording->request->duration_ns - llround(step_ns(recording));
-    recording->full = true;
-    if (recording->by_steps || last_step_ns - shown_ns > SECOND / 10)
-        recording->encoder.repeat_ns = last_step_ns;
+/* The offline clock counts swaps, so there `take` makes the pause by leaving them out. */
+void recording_pause(struct recording *recording, bool paused) {
+    if (recording->stopped)
+        return;
+    limits_pause(&recording->limits, paused, gltap_now_ns());
+    if (recording->has_file && is_live(recording))
+        gltap_writer_pause(recording->encoder.writer, paused);
 }
 
-/* A frame's time in the file, or -1 if it is past the end. */
-static int64_t place_in_time(struct recording *recording, int64_t submit_ns) {
+/* Returns whether a frame of this moment is within the limits. */
+static bool admit(struct recording *recording, int64_t submit_ns) {
     if (!recording->first_ns)
         recording->first_ns = submit_ns;
-    const int64_t time_ns = submit_ns - recording->first_ns,
-                  before_ns = recording->last_ns - recording->first_ns;
     recording->last_ns = submit_ns;
-    if (recording->by_steps && recording->frame_limit) {
-        /* The writer fills the steps before this frame, so the count comes out exact. */
-        const double last_step_ns = (double)(recording->frame_limit - 1) * step_ns(recording);
-        recording->full = (double)time_ns >= last_step_ns;
-        return recording->full ? (int64_t)last_step_ns : time_ns;
-    }
-    if (is_live(recording) && recording->request->duration_ns &&
-        time_ns >= recording->request->duration_ns) {
-        end_at_duration(recording, before_ns);
-        return -1;
-    }
-    recording->full = recording->frame_log.frames + 1 == (uint64_t)recording->frame_limit;
-    return time_ns;
+    const bool too_late = limits_time_is_up(&recording->limits, submit_ns);
+    recording->full = too_late || limits_add_frame(&recording->limits, submit_ns);
+    return !too_late;
 }
 
 /* An old CSV stays until there is a line to put in its place. */
@@ -242,14 +232,15 @@ static void take(struct recording *recording, struct channel_report *report,
     begin_csv(recording);
     /* A window's last frame may arrive after its successor's first. */
     report->dropped |= report->submit_ns < recording->last_ns;
-    const int64_t time_ns = report->dropped ? 0 : place_in_time(recording, report->submit_ns);
+    const bool in_time = report->dropped || admit(recording, report->submit_ns);
+    const bool skipped = recording->limits.paused_ns && !is_live(recording);
     recording->refused += report->dropped && report->refused;
-    if (time_ns >= 0)
+    if (in_time)
         frame_log_add(&recording->frame_log, report);
     if (!parcel)
         return;
-    parcel->frame.submit_ns = time_ns;
-    if (report->dropped || time_ns < 0 || recording->encoder.failed)
+    parcel->frame.submit_ns = report->submit_ns;
+    if (report->dropped || !in_time || skipped || recording->encoder.failed)
         receiver_release(parcel);
     else
         encoder_add(&recording->encoder, parcel);
@@ -301,20 +292,47 @@ static void show_progress(struct recording *recording) {
                       recording->encoder.failed ? "; the file has failed" : "");
 }
 
-/* Whether --duration has passed with no frame to show it: the program has stopped swapping, or
- * could never be captured. */
+static uint64_t frames_under_way(const struct recording *recording) {
+    const uint64_t submitted = recording->receiver.channel->submitted;
+    const uint64_t known = recording->frame_log.frames + recording->frame_log.dropped;
+    return submitted > known ? submitted - known : 0;
+}
+
+/* Keeps the file up with the clock while the program does not swap. */
+static void follow_clock(struct recording *recording) {
+    const int64_t now_ns = gltap_now_ns();
+    const bool on_show = receiver_has_sender(&recording->receiver);
+    if (on_show)
+        recording->shown_ns = now_ns;
+    /* A swap is counted only once its submit has returned, and a frame may never arrive. With no
+     * window, the recording may turn out to have ended already. */
+    const bool calm = on_show && !frames_under_way(recording);
+    const int64_t still_ns = now_ns - (calm ? SECOND / 20 : 2 * SECOND);
+    if (recording->has_file && still_ns > recording->last_ns)
+        encoder_advance(&recording->encoder, still_ns);
+    recording->full = limits_time_is_up(&recording->limits, still_ns);
+}
+
+static bool writer_has_its_frames(const struct recording *recording) {
+    gltap_record_stats stats;
+    return recording->encoder.step_ns && recording->request->frames &&
+           gltap_writer_get_stats(recording->encoder.writer, &stats) == GLTAP_OK &&
+           (recording->encoder.failed ? recording->frame_log.frames : stats.written) >=
+               (uint64_t)recording->request->frames;
+}
+
+/* Whether --duration has passed, and the program could never be captured. */
 static bool is_overdue(const struct recording *recording) {
-    const int64_t since_ns = recording->first_ns ? recording->first_ns : recording->trouble_ns;
-    return recording->request->duration_ns && since_ns &&
-           (is_live(recording) || !recording->first_ns) &&
-           gltap_now_ns() - since_ns > recording->request->duration_ns + SECOND / 2;
+    return recording->request->duration_ns && !recording->first_ns && recording->trouble_ns &&
+           gltap_now_ns() - recording->trouble_ns > recording->request->duration_ns + SECOND / 2;
 }
 
 void recording_update(struct recording *recording) {
     if (!recording->stopped) {
         take_reports(recording, false);
-        if (!recording->full && is_overdue(recording))
-            end_at_duration(recording, recording->last_ns - recording->first_ns);
+        if (!recording->full && recording->first_ns && is_live(recording))
+            follow_clock(recording);
+        recording->full |= is_overdue(recording) || writer_has_its_frames(recording);
     }
     print_errors(recording);
     /* After the file has failed, go on counting frames if a CSV or a limit still needs them. */
@@ -328,15 +346,16 @@ void recording_stop(struct recording *recording) {
     if (recording->stopped)
         return;
     recording->stopped = true;
-    const bool abandoned = !receiver_has_sender(&recording->receiver);
+    if (recording->full || receiver_has_sender(&recording->receiver))
+        recording->shown_ns = gltap_now_ns();
     recording->receiver.channel->stopped = true;
     take_reports(recording, true);
-    const uint64_t submitted = recording->receiver.channel->submitted;
-    const uint64_t known = recording->frame_log.frames + recording->frame_log.dropped;
-    if (abandoned && !recording->full && submitted > known)
-        recording->lost = submitted - known;
-    if (recording->has_file)
-        encoder_end(&recording->encoder);
+    if (!recording->full)
+        recording->lost = frames_under_way(recording);
+    if (!recording->has_file)
+        return;
+    encoder_advance(&recording->encoder, recording->shown_ns);
+    encoder_end(&recording->encoder);
 }
 
 bool recording_is_complete(const struct recording *recording) {
@@ -353,7 +372,7 @@ static void describe_file(const struct recording *recording) {
             stats->written + stats->repeated, (double)stats->duration_ns / 1e9, stats->width,
             stats->height, stats->encoder, stats->pixel_format, (double)stats->bytes / 1e6);
     if (stats->repeated || stats->left_out)
-        fprintf(stderr, " (%" PRIu64 " repeated and %" PRIu64 " left out, to keep to the rate)",
+        fprintf(stderr, " (%" PRIu64 " repeated and %" PRIu64 " left out, to keep time)",
                 stats->repeated, stats->left_out);
     fputc('\n', stderr);
 }

@@ -6,7 +6,7 @@
 #include "tools/output.h"
 #include "tools/record/encoder.h"
 #include "tools/record/frame_log.h"
-#include "tools/record/request.h"
+#include "tools/record/limits.h"
 
 struct recording {
     const struct request *request;
@@ -19,8 +19,9 @@ struct recording {
     bool numbered; /* each frame is a file */
     bool by_steps; /* the file's frames are the steps of a rate, not the swaps */
 
-    int64_t frame_limit;       /* of the file's frames; or 0 */
+    struct limits limits;
     int64_t first_ns, last_ns; /* of the frames taken; 0 before the first */
+    int64_t shown_ns;          /* when a window was last known to be there */
     int64_t trouble_ns;        /* when the hook first complained; or 0 */
     bool full;                 /* a limit was reached */
     bool stopped;
@@ -35,6 +36,9 @@ int recording_open(struct recording *recording, const struct request *request);
 
 /* Takes the frames that have arrived, and prints errors and progress. */
 void recording_update(struct recording *recording);
+
+/* Pauses or resumes the file, and the count of --frames and --duration. */
+void recording_pause(struct recording *recording, bool paused);
 
 /* Takes the last frames, and tells the encoder to complete the file. */
 void recording_stop(struct recording *recording);

@@ -17,8 +17,9 @@ static const char help[] =
     "  --overwrite         replace files that exist\n"
     "  --frames N          stop after N frames, and end the program\n"
     "  --duration TIME     likewise, after 10, 2.5s, 500ms, 1m30s or 1:30 from the first frame\n"
-    "  --fps RATE          capture at most so many frames a second (default: every swap); also\n"
+    "  --fps RATE          record at most so many frames a second (default: every swap); also\n"
     "                      the rate of Y4M, bare frames and the offline clock (default 60)\n"
+    "  --constant-rate     repeat or leave out frames so that all are one length, for editors\n"
     "  --clock NAME        live (default): real time, and a slow encoder costs drops; offline:\n"
     "                      one step a swap, and the program waits for a slow encoder\n"
     "  --size SIZE         1920x1080, 720p, 4K and so on (default: the first window's)\n"
@@ -64,6 +65,7 @@ enum {
     ENCODER,
     ENCODER_OPTION,
     QUALITY,
+    CONSTANT_RATE,
     LOSSLESS,
     TEN_BIT
 };
@@ -88,6 +90,7 @@ static const struct option options[] = {
     {"encoder", required_argument, NULL, ENCODER},
     {"encoder-option", required_argument, NULL, ENCODER_OPTION},
     {"quality", required_argument, NULL, QUALITY},
+    {"constant-rate", no_argument, NULL, CONSTANT_RATE},
     {"lossless", no_argument, NULL, LOSSLESS},
     {"ten-bit", no_argument, NULL, TEN_BIT},
     {"help", no_argument, NULL, 'h'},
@@ -156,6 +159,7 @@ static bool apply_to_video(gltap_record_config *video, int option, const char *w
         video->full_range |= option == FULL_RANGE;
         video->alpha |= option == ALPHA;
         video->unpremultiply |= option == UNPREMULTIPLY;
+        video->constant_rate |= option == CONSTANT_RATE;
         video->lossless |= option == LOSSLESS;
         video->ten_bit |= option == TEN_BIT;
     }
