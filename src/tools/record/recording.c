@@ -5,6 +5,7 @@
 #include "platform/system.h"
 #include "tools/common/drops.h"
 #include "tools/frame_csv.h"
+#include "tools/record/stream_notes.h"
 
 #include <err.h>
 #include <errno.h>
@@ -101,7 +102,7 @@ static int open_writer(struct recording *recording, struct channel_order *order)
     const char *path = recording->request->video_path;
     gltap_writer **writer = &recording->encoder.writer;
     struct stat found;
-    const bool exists = strcmp(path, "-") == 0 || lstat(path, &found) == 0;
+    const bool exists = !path || strcmp(path, "-") == 0 || lstat(path, &found) == 0;
     const gltap_record_config config = writer_config(recording);
     gltap_status status = gltap_writer_open(path, &config, writer);
     if (status != GLTAP_OK)
@@ -139,7 +140,7 @@ static struct channel_order plain_order(const struct recording *recording) {
                     .full_range = request->video.full_range,
                     .keep_alpha = request->video.alpha,
                     .unpremultiply = request->video.unpremultiply,
-                    .quality = request->video_path ? 0 : request->video.quality},
+                    .quality = request_has_output(request) ? 0 : request->video.quality},
         .tap_count = 1,
         .period_ns =
             is_live(recording) && request->rate.numerator ? llround(step_ns(recording)) : 0};
@@ -160,7 +161,7 @@ static int open_parts(struct recording *recording, struct channel_order *order) 
     int status = recording->request->csv_path ? open_csv(recording) : EXIT_SUCCESS;
     if (status != EXIT_SUCCESS)
         return status;
-    status = recording->request->video_path ? open_writer(recording, order) : EXIT_SUCCESS;
+    status = request_has_output(recording->request) ? open_writer(recording, order) : EXIT_SUCCESS;
     if (status != EXIT_SUCCESS)
         return status;
     recording->limits = limits_of(recording->request, recording->by_steps);
@@ -191,6 +192,7 @@ int recording_open(struct recording *recording, const struct request *request) {
     recording->frame_log.program = slash ? slash + 1 : request->command[0];
     recording->frame_log.start_ns = recording->receiver.opened_ns;
     recording->progress = progress_start();
+    replays_begin(&recording->replays, request, recording->encoder.writer);
     return EXIT_SUCCESS;
 }
 
@@ -335,6 +337,10 @@ void recording_update(struct recording *recording) {
         recording->full |= is_overdue(recording) || writer_has_its_frames(recording);
     }
     print_errors(recording);
+    replays_update(&recording->replays, &recording->progress);
+    if (recording->request->video.stream_url && !recording->stopped)
+        stream_notes_update(recording->encoder.writer, &recording->stream_is_lost,
+                            &recording->progress);
     /* After the file has failed, go on counting frames if a CSV or a limit still needs them. */
     if (recording->encoder.failed && !recording->csv.file && !recording->request->frames &&
         !recording->request->duration_ns)
@@ -354,6 +360,7 @@ void recording_stop(struct recording *recording) {
         recording->lost = frames_under_way(recording);
     if (!recording->has_file)
         return;
+    replays_end(&recording->replays, &recording->progress);
     encoder_advance(&recording->encoder, recording->shown_ns);
     encoder_end(&recording->encoder);
 }
@@ -375,6 +382,14 @@ static void describe_file(const struct recording *recording) {
         fprintf(stderr, " (%" PRIu64 " repeated and %" PRIu64 " left out, to keep time)",
                 stats->repeated, stats->left_out);
     fputc('\n', stderr);
+}
+
+static void describe_outputs(const struct recording *recording) {
+    if (recording->request->video_path)
+        describe_file(recording);
+    if (recording->request->video.stream_url)
+        stream_notes_summarise(&recording->encoder.stats);
+    replays_summarise(&recording->replays);
 }
 
 static void explain_drops(const struct recording *recording) {
@@ -400,7 +415,7 @@ static void summarise(const struct recording *recording) {
     if (recording->frame_log.frames) {
         frame_log_summarise(&recording->frame_log, recording->lost);
         if (recording->has_file && !recording->encoder.failed) {
-            describe_file(recording);
+            describe_outputs(recording);
             explain_drops(recording);
         }
     } else if (recording->complaints || recording->receiver.refused) {
@@ -422,6 +437,13 @@ bool recording_close(struct recording *recording, bool ran) {
     bool succeeded =
         !recording->encoder.failed &&
         (recording->frame_log.frames || !(recording->complaints || recording->receiver.refused));
+    /* A stream beside a file never fails the recording. */
+    const bool only_streams = recording->request->video.stream_url &&
+                              !recording->request->video_path &&
+                              !recording->request->video.replay_ns;
+    if (recording->replays.failed ||
+        (only_streams && recording->frame_log.frames && !recording->encoder.stats.stream_sent))
+        succeeded = false;
     if (!recording->frame_log.frames)
         remove_new_file(recording);
     if (!recording->frame_log.frames && !recording->frame_log.dropped)

@@ -7,11 +7,14 @@
 #include "tools/record/encoder.h"
 #include "tools/record/frame_log.h"
 #include "tools/record/limits.h"
+#include "tools/record/replays.h"
 
 struct recording {
     const struct request *request;
     struct receiver receiver;
     struct encoder encoder;
+    struct replays replays;
+    bool stream_is_lost;
     output csv;
     struct frame_log frame_log;
     progress progress;

@@ -13,6 +13,10 @@ static const char help[] =
     "\n"
     "  -o, --output FILE   .mp4, .mkv, .webm, .mov, .y4m, .mjpeg, numbered .png or .jpg, or bare\n"
     "                      frames (.rgba, .nv12 and so on); - is Y4M on standard output\n"
+    "  --stream URL        send it to an rtmp://, srt://, rtsp:// or udp:// URL, with -o or "
+    "without\n"
+    "  --replay TIME       keep the last TIME in memory; SIGUSR1 saves it to a new file\n"
+    "  --replay-memory MIB the most memory that this may take (default 512)\n"
     "  --csv FILE          write each frame's times; without -o, only measure\n"
     "  --overwrite         replace files that exist\n"
     "  --frames N          stop after N frames, and end the program\n"
@@ -48,6 +52,9 @@ static const char help[] =
 
 enum {
     CSV = 256,
+    STREAM,
+    REPLAY,
+    REPLAY_MEMORY,
     OVERWRITE,
     FRAMES,
     DURATION,
@@ -73,6 +80,9 @@ enum {
 static const struct option options[] = {
     {"output", required_argument, NULL, 'o'},
     {"csv", required_argument, NULL, CSV},
+    {"stream", required_argument, NULL, STREAM},
+    {"replay", required_argument, NULL, REPLAY},
+    {"replay-memory", required_argument, NULL, REPLAY_MEMORY},
     {"overwrite", no_argument, NULL, OVERWRITE},
     {"frames", required_argument, NULL, FRAMES},
     {"duration", required_argument, NULL, DURATION},
@@ -106,6 +116,19 @@ static bool read_path(const char *option, const char *word, const char **path) {
     if (*path && strcmp(*path, word) != 0)
         warnx("%s is given twice, so '%s' is not written; the last one counts", option, *path);
     *path = word;
+    return true;
+}
+
+/* The URL holds a secret, so it is wiped from the command line that `ps` shows. */
+static bool read_stream(gltap_record_config *video, char *word) {
+    if (video->stream_url) {
+        warnx("--stream is given twice, but a recording has one stream");
+        return false;
+    }
+    video->stream_url = strdup(word);
+    if (!video->stream_url)
+        err(EXIT_FAILURE, "--stream");
+    memset(word, '*', strlen(word));
     return true;
 }
 
@@ -147,6 +170,12 @@ static bool apply_to_video(gltap_record_config *video, int option, const char *w
         valid = option_count("--quality", word, 1, 100, &count);
         video->quality = (int)count;
         break;
+    case REPLAY:
+        return option_duration("--replay", word, &video->replay_ns);
+    case REPLAY_MEMORY:
+        valid = option_count("--replay-memory (in MiB)", word, 1, 1 << 20, &count);
+        video->replay_bytes = (uint64_t)count << 20;
+        break;
     case CONTAINER:
         video->container = word;
         break;
@@ -166,12 +195,14 @@ static bool apply_to_video(gltap_record_config *video, int option, const char *w
     return valid;
 }
 
-static bool apply(struct request *request, int option, const char *word) {
+static bool apply(struct request *request, int option, char *word) {
     switch (option) {
     case 'o':
         return read_path("-o", word, &request->video_path);
     case CSV:
         return read_path("--csv", word, &request->csv_path);
+    case STREAM:
+        return read_stream(&request->video, word);
     case FRAMES:
         return option_count("--frames", word, 1, INT32_MAX, &request->frames);
     case DURATION:
@@ -210,22 +241,25 @@ void request_parse(struct request *request, int argc, char **argv) {
     request->command = argv + optind;
     if (optind == argc)
         errx(EXIT_USAGE, "name the program to run, as in `gltap record -o out.mp4 -- glxgears`");
-    if (!request->video_path && !request->csv_path)
-        errx(EXIT_USAGE, "give -o FILE, --csv FILE or both, before the program's name");
+    if (request->video.replay_bytes && !request->video.replay_ns)
+        errx(EXIT_USAGE, "--replay-memory is for a replay; add --replay TIME");
+    if (!request_has_output(request) && !request->csv_path)
+        errx(EXIT_USAGE,
+             "give -o FILE, --stream URL, --replay TIME or --csv FILE, before the program's name");
     if (request->video.quality && !option_format_is_jpeg(request->format))
         for_video = "quality";
-    if (for_video && !request->video_path)
+    if (for_video && !request_has_output(request))
         errx(EXIT_USAGE, "--%s is for the video file; add -o FILE", for_video);
-    if (request->video_path && option_format_is_jpeg(request->format))
+    if (request_has_output(request) && option_format_is_jpeg(request->format))
         errx(EXIT_USAGE,
              "--format is for measuring without -o; to record JPEG, use --encoder mjpeg, "
              "and for full chroma add --encoder-option pix_fmt=yuvj444p");
-    if (!request->video_path && option_format_is_jpeg(request->format) &&
+    if (!request_has_output(request) && option_format_is_jpeg(request->format) &&
         (request->video.alpha || request->video.matrix == GLTAP_MATRIX_BT2020))
         errx(EXIT_USAGE, "JPEG is always opaque and BT.601; leave out --alpha and --matrix");
     if (request->video.unpremultiply && !request->video.alpha)
         errx(EXIT_USAGE, "--unpremultiply is for a recording that keeps alpha; add --alpha");
-    if (format_given && request->video_path)
+    if (format_given && request_has_output(request))
         errx(EXIT_USAGE, "--format is for measuring without -o; a file's extension picks its own");
     if (request->rate.numerator) {
         request->video.rate_numerator = request->rate.numerator;

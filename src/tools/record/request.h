@@ -20,6 +20,11 @@ struct request {
     char **command;
 };
 
+/* Whether frames go to a file, a stream or a replay, and are not only measured. */
+static inline bool request_has_output(const struct request *request) {
+    return request->video_path || request->video.stream_url || request->video.replay_ns;
+}
+
 /* Exits on --help and on a bad command line. */
 void request_parse(struct request *request, int argc, char **argv);
 
