@@ -58,8 +58,10 @@ static void a_dead_server_fails_only_a_stream_that_is_alone(void **state) {
     const char *url = loopback_url("rtmp://127.0.0.1:%d/live/SECRET", port);
     child run;
     char command[512];
-    snprintf(command, sizeof command, "exec gltap record -o live.mp4 --stream=%s sh -c '! grep -a SEC[R]ET "
-             "/proc/$PPID/cmdline && exec " GLX_SUBJECT "pause=10 await=told'", url);
+    snprintf(command, sizeof command,
+             "exec gltap record -o live.mp4 --stream=%s sh -c '! grep -a SEC[R]ET "
+             "/proc/$PPID/cmdline && exec " GLX_SUBJECT "pause=10 await=told'",
+             url);
     child_start(&run, command);
     child_await(&run, "Connection refused");
     child_run(0, "touch told");
@@ -67,7 +69,8 @@ static void a_dead_server_fails_only_a_stream_that_is_alone(void **state) {
     child_said(&run, "stream   0 frames sent");
     assert_null(strstr(run.output, "SECRET"));
     assert_int_equal(video_decode("live.mp4")->frames, number_after(&run, "live.mp4: "));
-    child_said(child_run(1, "gltap record --stream %s " GLX_SUBJECT "swap=3", url), "never reached");
+    child_said(child_run(1, "gltap record --stream %s " GLX_SUBJECT "swap=3", url),
+               "never reached");
     close(bound);
 }
 

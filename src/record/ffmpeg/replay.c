@@ -19,6 +19,9 @@ struct replay {
     struct mutex mutex; /* for the rest */
     struct tracks tracks;
     bool started;
+    /* Where pictures are reordered, the latest one may still lack those that are shown before it.
+     * `whole_dts` is where it begins, or NEVER. */
+    int64_t latest_pts, whole_dts;
     struct queue queue;              /* it begins with a key frame, unless a save is running */
     const struct queued *second_key; /* the first key frame after the first packet, or NULL */
     const struct queued *unread, *last_to_read; /* of the save; `unread` is NULL at its end */
@@ -71,6 +74,14 @@ static void trim(struct replay *replay, uint64_t coming_bytes) {
     replay->broken &= replay->queue.first != NULL;
 }
 
+static void note_picture(struct replay *replay, const AVPacket *packet) {
+    if (!replay->started || packet->pts > replay->latest_pts) {
+        replay->latest_pts = packet->pts;
+        replay->whole_dts = packet->pts == packet->dts ? NEVER : packet->dts;
+    }
+    replay->started = true;
+}
+
 void gltap_replay_write(struct replay *replay, const AVPacket *packet, int64_t time_ns) {
     struct queue *queue = &replay->queue;
     gltap_lock(&replay->mutex);
@@ -81,7 +92,8 @@ void gltap_replay_write(struct replay *replay, const AVPacket *packet, int64_t t
     if (!replay->broken && !replay->second_key && is_key_frame(packet) &&
         queue->last != queue->first)
         replay->second_key = queue->last;
-    replay->started |= packet->stream_index == TRACK_VIDEO;
+    if (packet->stream_index == TRACK_VIDEO)
+        note_picture(replay, packet);
     trim(replay, 0);
     gltap_unlock(&replay->mutex);
 }
@@ -95,10 +107,11 @@ void gltap_replay_count(struct replay *replay, gltap_record_stats *stats) {
 
 /* ---- Saving ---- */
 
-static gltap_status begin_reading(struct replay *replay) {
+static gltap_status begin_reading(struct replay *replay, int64_t *end_dts) {
     gltap_lock(&replay->mutex);
     replay->unread = replay->queue.first;
     replay->last_to_read = replay->queue.last;
+    *end_dts = replay->whole_dts;
     const bool empty = !replay->unread, started = replay->started;
     gltap_unlock(&replay->mutex);
     if (empty && !started)
@@ -128,12 +141,14 @@ static void end_reading(struct replay *replay) {
 }
 
 /* What is shown before the first key frame is left out: such pictures need earlier ones. */
-static gltap_status write_packets(struct replay *replay, struct muxer *muxer) {
+static gltap_status write_packets(struct replay *replay, struct muxer *muxer, int64_t end_dts) {
     AVPacket *packet;
     TRY(read_packet(replay, &packet));
     const int64_t origin_ns = packet ? gltap_tracks_shown_ns(&replay->tracks, packet) : 0;
-    while (packet) {
-        const bool wanted = gltap_tracks_shown_ns(&replay->tracks, packet) >= origin_ns;
+    for (bool first = true; packet; first = false) {
+        const bool wanted =
+            first || (gltap_tracks_shown_ns(&replay->tracks, packet) >= origin_ns &&
+                      (packet->stream_index != TRACK_VIDEO || packet->dts < end_dts));
         gltap_tracks_shift(&replay->tracks, packet, origin_ns);
         const gltap_status status = wanted ? gltap_muxer_write(muxer, packet) : GLTAP_OK;
         av_packet_free(&packet);
@@ -145,12 +160,13 @@ static gltap_status write_packets(struct replay *replay, struct muxer *muxer) {
 
 static gltap_status write_file(struct replay *replay, const struct container *container,
                                struct output *output) {
-    TRY(begin_reading(replay));
+    int64_t end_dts;
+    TRY(begin_reading(replay, &end_dts));
     struct muxer muxer = {.container = container,
                           .encoder = replay->tracks.encoders[TRACK_VIDEO],
                           .sound = replay->tracks.encoders[TRACK_SOUND],
                           .output = output};
-    const gltap_status status = write_packets(replay, &muxer);
+    const gltap_status status = write_packets(replay, &muxer, end_dts);
     gltap_muxer_close(&muxer);
     end_reading(replay);
     return status;
