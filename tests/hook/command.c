@@ -197,6 +197,19 @@ static void csv_has_the_benchs_columns(void **state) {
                         "10 11\n");
 }
 
+static void a_programs_name_stays_text_in_csv(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {{"\t=1+1", "\n\"' =1+1\",\""},
+                                           {"\r\n@a,\"b\xff", "\n\"'  @a,\"\"b?\",\""},
+                                           {"＝1", "\n\"'＝1\",\""}};
+    for (size_t i = 0; i < TEST_COUNT(cases); i++)
+        child_said(child_run(0,
+                             "name='./%s'; ln -s \"$(command -v hook-linked)\" \"$name\" && "
+                             "gltap record --csv - \"$name\" glXSwapBuffers usual swap=1",
+                             cases[i][0]),
+                   cases[i][1]);
+}
+
 /* The second PNG is a pipe, which is read only when the program has finished. */
 static void a_stalled_encoder_costs_counted_drops_and_no_wait(void **state) {
     (void)state;
@@ -346,6 +359,7 @@ int main(void) {
         cmocka_unit_test(encoder_options_reach_the_file),
         cmocka_unit_test(standard_output_holds_the_video_alone),
         cmocka_unit_test(csv_has_the_benchs_columns),
+        cmocka_unit_test(a_programs_name_stays_text_in_csv),
         cmocka_unit_test(a_stalled_encoder_costs_counted_drops_and_no_wait),
         cmocka_unit_test(the_offline_clock_waits_for_the_encoder),
         cmocka_unit_test(a_signal_finishes_the_file),

@@ -98,17 +98,27 @@ void stage_close(void) {
     CALL(XCloseDisplay)(display);
 }
 
-window stage_make_window(int width, int height) {
+void *stage_display(void) {
+    return display;
+}
+
+window stage_make_hidden_window(int width, int height) {
     const Window root = DefaultRootWindow(display);
     XSetWindowAttributes attributes = {
         .colormap = CALL(XCreateColormap)(display, root, visual->visual, AllocNone)};
     window made = {.width = width, .height = height};
     made.id = CALL(XCreateWindow)(display, root, 0, 0, width, height, 0, visual->depth, InputOutput,
                                   visual->visual, CWColormap | CWBorderPixel, &attributes);
-    CALL(XMapWindow)(display, made.id);
     CALL(XSync)(display, False);
     if (egl)
         made.surface = CALL(eglCreateWindowSurface)(egl_display, config, made.id, NULL);
+    return made;
+}
+
+window stage_make_window(int width, int height) {
+    const window made = stage_make_hidden_window(width, height);
+    CALL(XMapWindow)(display, made.id);
+    CALL(XSync)(display, False);
     return made;
 }
 

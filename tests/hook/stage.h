@@ -18,6 +18,10 @@ typedef struct window {
 void stage_open(const char *swap, const char *way);
 void stage_close(void);
 
+/* The X display. */
+void *stage_display(void);
+
+window stage_make_hidden_window(int width, int height);
 window stage_make_window(int width, int height);
 void stage_resize(window *shown, int width, int height);
 void stage_destroy_window(window *shown);

@@ -73,10 +73,23 @@ static void describe_process(char *to, size_t size) {
         used += snprintf(to + used, size - used, "%d", fcntl(descriptor, F_GETFD) >= 0);
 }
 
+/* The C library opens files for a moment on other threads, as when malloc trims a thread's heap.
+ * So only a difference that lasts is a change. */
+static void expect_process(const char *before) {
+    char after[1024];
+    for (int tries = 0; tries < 5000; tries++, usleep(1000)) {
+        describe_process(after, sizeof after);
+        if (strcmp(before, after) == 0)
+            return;
+    }
+    errx(1, "signals or descriptors have changed:\n%s\n%s", before, after);
+}
+
 /* The driver's own swap may set errno, so this needs the rival hook that swaps nothing. */
 static void swap_carefully(void) {
-    char before[1024], after[1024];
-    describe_process(before, sizeof before);
+    static char before[1024]; /* from before the tap had threads */
+    if (!*before)
+        describe_process(before, sizeof before);
     GL(glEnable)(0);
     errno = EDOM;
     stage_swap(&first);
@@ -85,9 +98,7 @@ static void swap_carefully(void) {
     const GLenum pending = GL(glGetError)();
     if (pending != GL_INVALID_ENUM || GL(glGetError)() != GL_NO_ERROR)
         errx(1, "the GL error has changed");
-    describe_process(after, sizeof after);
-    if (strcmp(before, after) != 0)
-        errx(1, "signals or descriptors have changed:\n%s\n%s", before, after);
+    expect_process(before);
 }
 
 static void draw_second(void) {

@@ -91,10 +91,14 @@ static void the_hook_brings_no_names_or_libraries(void **state) {
                        "tr '\\n' ' '";
     assert_string_equal(
         child_run(0, list, "hook")->output,
-        "XCloseDisplay XDestroyWindow XLockDisplay XUnlockDisplay dlsym eglDestroyContext "
-        "eglDestroySurface eglGetProcAddress eglSwapBuffers eglSwapBuffersWithDamageEXT "
-        "eglSwapBuffersWithDamageKHR eglTerminate glXDestroyContext glXDestroyWindow "
-        "glXGetProcAddress glXGetProcAddressARB glXSwapBuffers ");
+        "XCloseDisplay XDestroyWindow XLockDisplay XMapRaised XMapWindow XUnlockDisplay "
+        "XUnmapWindow XWithdrawWindow dlsym eglCreatePlatformWindowSurface "
+        "eglCreatePlatformWindowSurfaceEXT eglCreateWindowSurface eglDestroyContext "
+        "eglDestroySurface eglGetDisplay eglGetPlatformDisplay eglGetPlatformDisplayEXT "
+        "eglGetProcAddress eglSwapBuffers eglSwapBuffersWithDamageEXT eglSwapBuffersWithDamageKHR "
+        "eglTerminate glXCopySubBufferMESA glXCreateWindow glXDestroyContext glXDestroyWindow "
+        "glXGetProcAddress glXGetProcAddressARB glXMakeContextCurrent glXMakeCurrent "
+        "glXSwapBuffers ");
     assert_string_equal(child_run(0, list, "capture")->output, "gltap_capture_open ");
     const child *run = child_run(1, "readelf -d $HOOK/*.so | grep NEEDED | "
                                     "grep -vE '\\[(lib(c|m|dl|rt|pthread|asan|ubsan)\\.so|ld-)'");
@@ -202,7 +206,7 @@ static void a_locked_display_hangs_nothing(void **state) {
                   "swap=3 end-locked swap=3 end-locked swap=4 end-context no-taps");
 }
 
-static void the_first_window_is_recorded_until_it_stays_still(void **state) {
+static void the_first_of_equal_windows_is_recorded_until_it_stays_still(void **state) {
     (void)state;
     for (size_t i = 0; i < TEST_COUNT(systems); i++)
         expect_frames(10, systems[i], "second swap=5 sleep=1200 swap=5");
@@ -286,7 +290,7 @@ int main(void) {
         cmocka_unit_test(frames_lost_to_a_resize_are_counted),
         cmocka_unit_test(no_frame_is_lost_when_things_end),
         cmocka_unit_test(a_locked_display_hangs_nothing),
-        cmocka_unit_test(the_first_window_is_recorded_until_it_stays_still),
+        cmocka_unit_test(the_first_of_equal_windows_is_recorded_until_it_stays_still),
         cmocka_unit_test(contexts_that_take_turns_do_not_churn_taps),
         cmocka_unit_test(several_processes_give_one_file),
         cmocka_unit_test(frames_that_never_arrive_keep_no_slot),

@@ -1,7 +1,7 @@
 # What `gltap record` loads into a program. Both modules go in a folder of their own, lib/gltap.
 find_package(Threads REQUIRED)
 
-add_library(gltap-hook MODULE dlsym.c functions.c symbols.c watch.c)
+add_library(gltap-hook MODULE dlsym.c functions.c natives.c symbols.c watch.c)
 target_compile_definitions(gltap-hook PRIVATE CAPTURE_FILE="$<TARGET_FILE_NAME:gltap-capture>")
 target_include_directories(gltap-hook PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(gltap-hook PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
@@ -14,8 +14,8 @@ target_compile_options(gltap-hook PRIVATE -fno-sanitize=all)
 target_link_options(gltap-hook PRIVATE -fno-sanitize=all)
 
 # A private copy of the library, without device/. The program may link another version of gltap.
-add_library(gltap-capture MODULE capture.c sender.c slots.c underway.c window.c window_owner.c
-            ${GLTAP_TAP_OBJECTS})
+add_library(gltap-capture MODULE capture.c frame_size.c sender.c slots.c underway.c window.c
+            window_list.c window_owner.c x_server.c ${GLTAP_TAP_OBJECTS})
 target_include_directories(gltap-capture PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(gltap-capture SYSTEM PRIVATE ${GLTAP_EGL_egl_h} ${GLTAP_GL_glx_h})
 target_link_libraries(gltap-capture PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m

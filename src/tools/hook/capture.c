@@ -2,10 +2,12 @@
 #include "tools/hook/capture.h"
 
 #include "platform/system.h"
+#include "tools/hook/frame_size.h"
 #include "tools/hook/sender.h"
 #include "tools/hook/slots.h"
 #include "tools/hook/underway.h"
 #include "tools/hook/window.h"
+#include "tools/hook/window_list.h"
 #include "tools/hook/window_owner.h"
 
 #include <stdlib.h>
@@ -17,7 +19,7 @@
 static struct channel *channel;
 static struct channel_order order;
 
-/* A swap never waits for this, and calls about other windows and contexts never take it. */
+/* A swap waits for this only to take over, and calls about other windows never take it. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 /* A tap that is finished, but not safe to close yet. */
@@ -151,27 +153,8 @@ static void on_fork_child(void) {
     state = (struct state){.over = state.over};
     slots_begin(channel, &order);
     underway_reset();
+    window_list_begin(channel, &order);
     window_owner_begin(channel);
-}
-
-/* Gives every frame of the recording the size of its first window. False if that has no area. */
-static bool choose_size(const struct swap *swap, gltap_config *config) {
-    window_size(swap, &state.width, &state.height);
-    if (state.width <= 0 || state.height <= 0)
-        return false;
-    if (order.slots_bytes && !config->width) {
-        uint64_t sides = 0;
-        atomic_compare_exchange_strong(&channel->frame_sides, &sides,
-                                       (uint64_t)state.width << 32 | (uint64_t)state.height);
-        sides = channel->frame_sides;
-        config->width = (int)(sides >> 32);
-        config->height = (int)(sides & UINT32_MAX);
-    }
-    if (config->width) {
-        state.width = config->width;
-        state.height = config->height;
-    }
-    return true;
 }
 
 /* Small frames come in bursts and cost little memory, so they get more slots. */
@@ -189,14 +172,14 @@ static void refuse(uintptr_t context) {
 /* Returns GLTAP_SKIPPED if the window has no area. */
 static gltap_status create_tap(const struct swap *swap, int place) {
     gltap_config config = order.taps[place];
-    if (!choose_size(swap, &config))
+    if (!frame_size_choose(channel, swap, &config, &state.width, &state.height))
         return GLTAP_SKIPPED;
     config.slot_count = state.slot_count = choose_slot_count();
     config.no_thread = swap->display_locked && !swap->egl;
     config.timeout_ns = patience_ns();
     config.on_frame = on_frame;
     config.on_log = on_log;
-    window_owner_renew(10 * SECOND);
+    window_owner_renew(swap, 10 * SECOND);
     tap_place = place;
     return gltap_create(&config, &state.tap);
 }
@@ -294,8 +277,6 @@ static bool submit(void) {
         underway_take_back();
     if (status == GLTAP_ERR_CONTEXT || status == GLTAP_ERR_STATE || status == GLTAP_ERR_DEVICE)
         return false;
-    if (status == GLTAP_SKIPPED)
-        return true;
     channel->submitted++;
     if (status == GLTAP_OK && !state.has_worked) {
         gltap_stats stats;
@@ -307,7 +288,7 @@ static bool submit(void) {
         sender_complain(gltap_last_error());
     if (status != GLTAP_OK) {
         drop.call_ns = gltap_now_ns() - drop.submit_ns;
-        drop.refused = status < GLTAP_OK || state.lacks_slots;
+        drop.refused = status != GLTAP_DROPPED || state.lacks_slots;
         sender_send(&drop);
     }
     return true;
@@ -343,8 +324,20 @@ static void capture_swap(const struct swap *swap, uintptr_t context) {
         if (hopeless)
             return;
     }
-    if (state.tap)
-        window_owner_renew(0);
+    if (state.tap) {
+        window_owner_renew(swap, 0);
+        frame_size_watch(channel, swap);
+    }
+}
+
+/* The file's frames must be in order, so let those of another process's window arrive first. */
+static bool take_over(const struct swap *swap) {
+    if (!window_owner_take(swap->window))
+        return false;
+    const int64_t deadline = gltap_deadline(sender_may_wait() ? PATIENCE : SECOND / 10);
+    while (slots_are_filled_elsewhere() && gltap_now_ns() < deadline)
+        gltap_sleep(MILLISECOND / 4);
+    return true;
 }
 
 static void follow(const struct swap *swap, bool owned) {
@@ -358,9 +351,16 @@ static void follow(const struct swap *swap, bool owned) {
         return;
     /* Two contexts that take turns at one window must not cost a new tap at every swap. */
     if (owned && state.tap && context == state.left && context != state.context &&
-        !window_owner_challenge(gltap_now_ns()))
+        !window_owner_is_outlasted())
         return;
-    if (owned || window_owner_take(swap->window))
+    if (!owned && !take_over(swap))
+        return;
+    if (channel->paused)
+        window_owner_renew(swap, 0);
+    else if (swap->partial && !frame_size_is_covered(swap))
+        sender_complain("partial updates of a window with glXCopySubBufferMESA cannot be captured; "
+                        "the recording shows its last whole frame");
+    else
         capture_swap(swap, context);
 }
 
@@ -375,8 +375,12 @@ static void before_swap(const struct swap *swap) {
     if (state.over)
         return;
     const bool wanted = sender_wanted(), owned = window_owner_is(swap->window);
-    if ((wanted && !owned && !window_owner_challenge(gltap_now_ns())) ||
-        pthread_mutex_trylock(&mutex) != 0)
+    const bool challenging = wanted && !owned;
+    if (challenging && !window_owner_challenge(swap))
+        return;
+    /* The old owner's thread may be in its last submit, and may need the display for that. */
+    if (challenging && !swap->display_locked ? !lock_patiently()
+                                             : pthread_mutex_trylock(&mutex) != 0)
         return;
     if (!wanted)
         stop(swap->display_locked);
@@ -404,7 +408,7 @@ static bool concerns_us(enum ending kind, uintptr_t handle) {
     return handle == (kind == ENDING_CONTEXT ? state.context : state.display);
 }
 
-static void before_ending(enum ending kind, uintptr_t handle, bool display_locked) {
+static void let_go(enum ending kind, uintptr_t handle, bool display_locked) {
     /* The next context may get the same address. */
     if (kind == ENDING_DISPLAY || (kind == ENDING_CONTEXT && handle == state.refused))
         state.refused = 0;
@@ -421,13 +425,24 @@ static void before_ending(enum ending kind, uintptr_t handle, bool display_locke
     pthread_mutex_unlock(&mutex);
 }
 
+static void before_ending(enum ending kind, uintptr_t handle, bool display_locked) {
+    let_go(kind, handle, display_locked);
+    window_list_forget(kind, handle);
+}
+
+static void after_mapping(void) {
+    channel->window_changes++;
+}
+
 const struct capture *gltap_capture_open(const char *address) {
-    static const struct capture capture = {before_swap, after_swap, before_ending};
+    static const struct capture capture = {before_swap, after_swap, before_ending, window_list_note,
+                                           after_mapping};
     channel = sender_open(address);
     if (!channel)
         return NULL;
     order = channel->order;
     slots_begin(channel, &order);
+    window_list_begin(channel, &order);
     window_owner_begin(channel);
     return pthread_atfork(NULL, NULL, on_fork_child) == 0 ? &capture : NULL;
 }

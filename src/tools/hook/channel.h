@@ -13,7 +13,7 @@
 /* Holds "DEVICE:INODE:PATH". The numbers tell the channel from whatever has that path later. */
 #define CHANNEL_VARIABLE "GLTAP_RECORD_CHANNEL"
 /* Change it whenever a struct below changes. */
-#define CHANNEL_MAGIC UINT64_C(0x676c746170000003)
+#define CHANNEL_MAGIC UINT64_C(0x676c746170000004)
 /* In `slot_taken`: the frame is there, and the slot is the recorder's to free. */
 #define CHANNEL_SLOT_SENT UINT32_MAX
 
@@ -22,6 +22,10 @@ enum {
     CHANNEL_MOST_SLOTS = 128,
     CHANNEL_NO_SLOT = -1,
     CHANNEL_TEXT = 512,
+    CHANNEL_TITLE = 256,
+    CHANNEL_PLACE_BITS = 6,
+    CHANNEL_WINDOWS = 1 << CHANNEL_PLACE_BITS,
+    CHANNEL_TAKEOVERS = 6,
     CHANNEL_SLOTS_OFFSET = 1 << 20,
 };
 
@@ -33,6 +37,8 @@ struct channel_order {
     int64_t period_ns;    /* the least time from one frame to the next, on average; or 0 */
     uint64_t slots_bytes; /* room for all slots; 0 asks for the times alone */
     int32_t least_slots;
+    char title[CHANNEL_TITLE]; /* what the window's title must hold; may be empty */
+    bool any_window;           /* hidden windows, menus and tool windows count too */
 };
 
 /* What became of one swap. */
@@ -53,18 +59,55 @@ struct channel_text {
     char bytes[CHANNEL_TEXT];
 };
 
+/* A GL window of any process. */
+struct channel_window {
+    _Atomic uint64_t holder;   /* a process's id in the high half, or 0 if the place is free */
+    _Atomic uint64_t standing; /* the highest is recorded, and 0 never is */
+    _Atomic uint64_t sides;
+    _Atomic int64_t first_swap_ns, swapped_ns; /* 0 before the first swap */
+    _Atomic uint32_t server, x_window, top;    /* 0 if not known */
+    char title[CHANNEL_TITLE];                 /* once it has swapped; it outlasts the window */
+};
+
+/* A window became the recorded one. */
+struct channel_takeover {
+    int64_t at_ns;
+    uint64_t sides;
+    char title[CHANNEL_TITLE];
+};
+
+/* What the hook has seen, from which the recorder can tell why there are no frames. */
+enum {
+    SEEN_CONTEXT = 1 << 0, /* a window was given to GL */
+    SEEN_HIDDEN = 1 << 1,  /* this and the rest are of windows that swapped */
+    SEEN_ACCESSORY = 1 << 2,
+    SEEN_OTHER_TITLE = 1 << 3,
+    SEEN_NOT_X11 = 1 << 4,
+};
+
 struct channel {
     uint64_t magic;
     struct channel_order order;
     _Atomic uint32_t stopped; /* the recorder wants no more */
+    _Atomic uint32_t paused;  /* it wants none for now */
 
-    /* Whose window is recorded: a process's id in the high half, or 0. */
+    struct channel_window windows[CHANNEL_WINDOWS];
+    _Atomic uint32_t window_changes; /* rises when a window is shown, hidden or destroyed */
+    _Atomic uint32_t seen;
+
+    /* The recorded window: its holder plus its place, or 0. */
     _Atomic uint64_t owner;
-    /* Swaps of other windows since that one's last, and when the first of them was. */
+    /* Swaps of its equals since that one's last, and when the first of them was. */
     _Atomic uint32_t rival_swaps;
     _Atomic int64_t rival_since_ns;
 
-    _Atomic uint64_t frame_sides; /* width in the high half; the first window sets it */
+    /* The last place is for the latest of however many more. */
+    struct channel_takeover takeovers[CHANNEL_TAKEOVERS];
+    _Atomic uint32_t takeover_count;
+    _Atomic int64_t announced_ns;  /* the first swap of the latest one's window */
+    _Atomic uint64_t shrunk_sides; /* of the largest window that did not fit the frames, or 0 */
+
+    _Atomic uint64_t frame_sides; /* the first window sets it */
     _Atomic int32_t tap_chosen;   /* its place in the order, plus 1; the first window sets it */
     _Atomic uint32_t converts_on_cpu;
     _Atomic uint64_t submitted;
@@ -82,6 +125,19 @@ struct channel {
     _Atomic uint32_t slot_taken[CHANNEL_MOST_SLOTS];
 };
 _Static_assert(sizeof(struct channel) <= CHANNEL_SLOTS_OFFSET, "the header overlaps the slots");
+
+/* A size as one number, which can be read and written at once. */
+static inline uint64_t channel_sides(int width, int height) {
+    return (uint64_t)width << 32 | (uint32_t)height;
+}
+
+static inline int channel_width(uint64_t sides) {
+    return (int)(sides >> 32);
+}
+
+static inline int channel_height(uint64_t sides) {
+    return (int)(sides & UINT32_MAX);
+}
 
 struct channel_slots {
     size_t stride;

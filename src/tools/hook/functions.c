@@ -2,6 +2,7 @@
  * attributes. */
 #include "tools/hook/functions.h"
 
+#include "tools/hook/natives.h"
 #include "tools/hook/watch.h"
 
 #include <stddef.h>
@@ -38,6 +39,90 @@ static egl_boolean swap_damage(procedure real, void *display, void *surface,
     return done;
 }
 
+static void copy_part(procedure real, void *display, xid window, int x, int y, int width,
+                      int height) {
+    struct swap swap = {.display = display,
+                        .window = window,
+                        .partial = true,
+                        .x = x,
+                        .y = y,
+                        .width = width,
+                        .height = height};
+    watch_swap_begin(&swap);
+    if (real)
+        ((void (*)(void *, xid, int, int, int, int))real)(display, window, x, y, width, height);
+    watch_swap_end(&swap, true);
+}
+
+static void note_glx(void *display, xid drawable, xid window) {
+    watch_window(display, drawable, (struct native){NATIVE_XLIB, display, (uint32_t)window});
+}
+
+static xid make_glx_window(procedure real, void *display, void *config, xid window,
+                           const int *attributes) {
+    typedef xid (*function)(void *, void *, xid, const int *);
+    const xid made = real ? ((function)real)(display, config, window, attributes) : 0;
+    note_glx(display, made, window);
+    return made;
+}
+
+/* GLX also takes a plain X window, and this is the first that we hear of it. */
+static int use_glx_window(procedure real, void *display, xid window, void *context) {
+    const int done = real ? ((int (*)(void *, xid, void *))real)(display, window, context) : 0;
+    note_glx(display, done ? window : 0, window);
+    return done;
+}
+
+static int use_glx_windows(procedure real, void *display, xid window, xid read, void *context) {
+    typedef int (*function)(void *, xid, xid, void *);
+    const int done = real ? ((function)real)(display, window, read, context) : 0;
+    note_glx(display, done ? window : 0, window);
+    return done;
+}
+
+static void *get_egl_display(procedure real, void *connection) {
+    void *display = real ? ((void *(*)(void *))real)(connection) : NULL;
+    natives_note_display(display, 0, connection);
+    return display;
+}
+
+static void *get_platform_display(procedure real, unsigned platform, void *connection,
+                                  const void *attributes) {
+    typedef void *(*function)(unsigned, void *, const void *);
+    void *display = real ? ((function)real)(platform, connection, attributes) : NULL;
+    natives_note_display(display, platform, connection);
+    return display;
+}
+
+static void *make_surface(procedure real, void *display, void *config, uintptr_t window,
+                          const void *attributes) {
+    typedef void *(*function)(void *, void *, uintptr_t, const void *);
+    void *surface = real ? ((function)real)(display, config, window, attributes) : NULL;
+    watch_window(display, (uintptr_t)surface, natives_find(display, window));
+    return surface;
+}
+
+static void *make_platform_surface(procedure real, void *display, void *config, void *window,
+                                   const void *attributes) {
+    typedef void *(*function)(void *, void *, void *, const void *);
+    void *surface = real ? ((function)real)(display, config, window, attributes) : NULL;
+    if (surface)
+        watch_window(display, (uintptr_t)surface, natives_find_by_pointer(display, window));
+    return surface;
+}
+
+static int map_x_window(procedure real, void *display, xid window) {
+    const int result = real ? ((int (*)(void *, xid))real)(display, window) : 0;
+    watch_mapping();
+    return result;
+}
+
+static int withdraw_x_window(procedure real, void *display, xid window, int screen) {
+    const int result = real ? ((int (*)(void *, xid, int))real)(display, window, screen) : 0;
+    watch_mapping();
+    return result;
+}
+
 static procedure look_up(procedure real, const char *name) {
     const procedure found = real ? ((procedure(*)(const char *))real)(name) : NULL;
     return symbols_stand_in(functions_find(name), found);
@@ -57,7 +142,7 @@ static void end_glx_window(procedure real, void *display, xid window) {
 
 static int end_x_window(procedure real, void *display, xid window) {
     watch_ending(ENDING_WINDOW, window);
-    return real ? ((int (*)(void *, xid))real)(display, window) : 0;
+    return map_x_window(real, display, window);
 }
 
 static int end_x_display(procedure real, void *display) {
@@ -84,6 +169,8 @@ static void lock_display(procedure real, bool locked, void *display) {
 
 /* clang-format off */
 #define DAMAGE (void *display, void *surface, const int32_t *rectangles, int32_t count)
+#define PLATFORM (unsigned platform, void *connection, const void *attributes)
+#define SURFACE(type) (void *display, void *config, type window, const void *attributes)
 
 /* X(name, result, parameters, body), where the body calls `real`. */
 #define FUNCTIONS(X)                                                                               \
@@ -94,6 +181,30 @@ static void lock_display(procedure real, bool locked, void *display) {
       return swap_damage(real, display, surface, rectangles, count))                               \
     X(eglSwapBuffersWithDamageEXT, egl_boolean, DAMAGE,                                            \
       return swap_damage(real, display, surface, rectangles, count))                               \
+    X(glXCopySubBufferMESA, void, (void *display, xid window, int x, int y, int width, int height),\
+      copy_part(real, display, window, x, y, width, height))                                       \
+    X(glXCreateWindow, xid, SURFACE(xid),                                                          \
+      return make_glx_window(real, display, config, window, attributes))                           \
+    X(glXMakeCurrent, int, (void *display, xid window, void *context),                             \
+      return use_glx_window(real, display, window, context))                                       \
+    X(glXMakeContextCurrent, int, (void *display, xid window, xid read, void *context),            \
+      return use_glx_windows(real, display, window, read, context))                                \
+    X(eglGetDisplay, void *, (void *connection), return get_egl_display(real, connection))         \
+    X(eglGetPlatformDisplay, void *, PLATFORM,                                                     \
+      return get_platform_display(real, platform, connection, attributes))                         \
+    X(eglGetPlatformDisplayEXT, void *, PLATFORM,                                                  \
+      return get_platform_display(real, platform, connection, attributes))                         \
+    X(eglCreateWindowSurface, void *, SURFACE(uintptr_t),                                          \
+      return make_surface(real, display, config, window, attributes))                              \
+    X(eglCreatePlatformWindowSurface, void *, SURFACE(void *),                                     \
+      return make_platform_surface(real, display, config, window, attributes))                     \
+    X(eglCreatePlatformWindowSurfaceEXT, void *, SURFACE(void *),                                  \
+      return make_platform_surface(real, display, config, window, attributes))                     \
+    X(XMapWindow, int, (void *display, xid window), return map_x_window(real, display, window))    \
+    X(XMapRaised, int, (void *display, xid window), return map_x_window(real, display, window))    \
+    X(XUnmapWindow, int, (void *display, xid window), return map_x_window(real, display, window))  \
+    X(XWithdrawWindow, int, (void *display, xid window, int screen),                               \
+      return withdraw_x_window(real, display, window, screen))                                     \
     X(glXGetProcAddress, procedure, (const char *name), return look_up(real, name))                \
     X(glXGetProcAddressARB, procedure, (const char *name), return look_up(real, name))             \
     X(eglGetProcAddress, procedure, (const char *name), return look_up(real, name))                \

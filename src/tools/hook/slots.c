@@ -101,6 +101,15 @@ void slots_give_back(const void *slot) {
     taken[index_of(slot)] = 0;
 }
 
+bool slots_are_filled_elsewhere(void) {
+    for (int slot = 0; slot < CHANNEL_MOST_SLOTS; slot++) {
+        const uint32_t holder = taken[slot];
+        if (holder != process && holder != CHANNEL_SLOT_SENT && !is_free(holder))
+            return true;
+    }
+    return false;
+}
+
 bool slots_are_filling(void) {
     for (int slot = 0; slot < layout.count; slot++) {
         if (taken[slot] == process)

@@ -23,6 +23,8 @@ int slots_hand_over(const void *slot);
 /* Frees a slot that the recorder will not hear of. */
 void slots_give_back(const void *slot);
 
+/* Whether another process has frames on their way. */
+bool slots_are_filled_elsewhere(void);
 /* Whether this process has taken a slot, and not handed it over. */
 bool slots_are_filling(void);
 /* Frees all such slots. No frame may be on its way. */

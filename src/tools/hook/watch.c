@@ -13,6 +13,7 @@
 
 static char address[128];
 static const struct capture *_Atomic capture;
+static pthread_once_t once = PTHREAD_ONCE_INIT;
 static _Thread_local int swap_depth, lock_depth;
 
 /* Read it at load time, because programs clear or overwrite their environment. */
@@ -57,7 +58,6 @@ static void leave(struct visit visit) {
 }
 
 void watch_swap_begin(struct swap *swap) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (swap_depth++ > 0)
         return;
     const struct visit visit = enter();
@@ -84,6 +84,21 @@ void watch_ending(enum ending kind, uintptr_t handle) {
     const struct visit visit = enter();
     capture->before_ending(kind, handle, lock_depth > 0);
     leave(visit);
+}
+
+void watch_window(void *display, uintptr_t window, struct native native) {
+    if (!window || swap_depth > 0)
+        return;
+    const struct visit visit = enter();
+    pthread_once(&once, load_capture);
+    if (capture)
+        capture->after_window(display, window, &native);
+    leave(visit);
+}
+
+void watch_mapping(void) {
+    if (capture)
+        capture->after_mapping();
 }
 
 void watch_display_lock(bool locked) {

@@ -1,5 +1,5 @@
-/* Passes the program's calls to the capturing half, which it loads at the first swap. Every call
- * keeps errno. */
+/* Passes the program's calls to the capturing half, which it loads at the first GL window. Every
+ * call keeps errno. */
 #ifndef GLTAP_HOOK_WATCH_H
 #define GLTAP_HOOK_WATCH_H
 
@@ -10,6 +10,8 @@ void watch_swap_begin(struct swap *swap);
 void watch_swap_end(const struct swap *swap, bool succeeded);
 
 void watch_ending(enum ending kind, uintptr_t handle);
+void watch_window(void *display, uintptr_t window, struct native native);
+void watch_mapping(void);
 
 void watch_display_lock(bool locked);
 

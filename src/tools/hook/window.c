@@ -19,9 +19,15 @@ static struct {
     EGL_FUNCTIONS(DECLARE)
 } found;
 
-static bool load_glx(void) {
-    if (found.glXGetCurrentContext)
-        return true;
+static _Atomic bool has_glx, has_egl;
+static struct mutex mutex = MUTEX_INITIALIZER;
+static __typeof__(glGetIntegerv) *get_integers[2]; /* for GLX, and for EGL */
+
+static procedure find_gl(bool egl, const char *name) {
+    return egl ? found.eglGetProcAddress(name) : found.glXGetProcAddressARB((const GLubyte *)name);
+}
+
+static bool find_glx(void) {
     void *library = gltap_library_find("libGLX.so.0");
     if (!library)
         library = gltap_library_find("libGL.so.1");
@@ -31,9 +37,7 @@ static bool load_glx(void) {
     return found.glXGetCurrentContext != NULL;
 }
 
-static bool load_egl(void) {
-    if (found.eglGetCurrentContext)
-        return true;
+static bool find_egl(void) {
     void *library = gltap_library_find("libEGL.so.1");
     if (!library)
         return false;
@@ -41,12 +45,25 @@ static bool load_egl(void) {
     return found.eglGetCurrentContext != NULL;
 }
 
+static bool load(bool egl) {
+    _Atomic bool *loaded = egl ? &has_egl : &has_glx;
+    if (*loaded)
+        return true;
+    gltap_lock(&mutex);
+    if (!*loaded && (egl ? find_egl() : find_glx())) {
+        get_integers[egl] = (__typeof__(glGetIntegerv) *)find_gl(egl, "glGetIntegerv");
+        *loaded = true;
+    }
+    gltap_unlock(&mutex);
+    return *loaded;
+}
+
 void *window_context(const struct swap *swap) {
     if (swap->egl)
-        return load_egl() && (uintptr_t)found.eglGetCurrentSurface(EGL_READ) == swap->window
+        return load(true) && (uintptr_t)found.eglGetCurrentSurface(EGL_READ) == swap->window
                    ? found.eglGetCurrentContext()
                    : NULL;
-    return load_glx() && found.glXGetCurrentReadDrawable() == swap->window
+    return load(false) && found.glXGetCurrentReadDrawable() == swap->window
                ? found.glXGetCurrentContext()
                : NULL;
 }
@@ -62,9 +79,25 @@ void window_size(const struct swap *swap, int *width, int *height) {
     }
 }
 
+/* EGL leaves the value alone for any other kind of surface. */
+bool window_is_pbuffer(const struct swap *swap) {
+    EGLint largest = -1;
+    if (swap->egl)
+        found.eglQuerySurface(swap->display, (EGLSurface)swap->window, EGL_LARGEST_PBUFFER,
+                              &largest);
+    return largest != -1;
+}
+
+void window_viewport(const struct swap *swap, int *right, int *top) {
+    GLint viewport[4] = {0};
+    if (get_integers[swap->egl])
+        get_integers[swap->egl](GL_VIEWPORT, viewport);
+    *right = viewport[0] + viewport[2];
+    *top = viewport[1] + viewport[3];
+}
+
 const char *window_renderer(const struct swap *swap) {
-    const procedure get = swap->egl ? found.eglGetProcAddress("glGetString")
-                                    : found.glXGetProcAddressARB((const GLubyte *)"glGetString");
+    const procedure get = find_gl(swap->egl, "glGetString");
     const GLubyte *name = get ? ((__typeof__(glGetString) *)get)(GL_RENDERER) : NULL;
     return name ? (const char *)name : "";
 }

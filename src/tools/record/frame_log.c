@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 static void write_line(const struct frame_log *frame_log, const struct channel_report *report) {
-    const frame_stream stream = {.name = frame_log->program,
+    const frame_stream stream = {.name = frame_log->program.bytes,
                                  .method = gltap_method_name((gltap_method)report->method),
                                  .pacing = "program",
                                  .renderer = frame_log->renderer.bytes,

@@ -11,7 +11,7 @@ enum { FRAME_LOG_LABEL_WIDTH = 9 }; /* of each line of the summary */
 
 struct frame_log {
     FILE *csv; /* may be NULL */
-    const char *program;
+    text program;
     gltap_format format;
     int64_t start_ns;
     text renderer;

@@ -6,6 +6,7 @@
 #include "tools/common/drops.h"
 #include "tools/frame_csv.h"
 #include "tools/record/stream_notes.h"
+#include "tools/record/window_notes.h"
 
 #include <err.h>
 #include <errno.h>
@@ -142,6 +143,7 @@ static struct channel_order plain_order(const struct recording *recording) {
                     .unpremultiply = request->video.unpremultiply,
                     .quality = request_has_output(request) ? 0 : request->video.quality},
         .tap_count = 1,
+        .any_window = request->any_window,
         .period_ns =
             is_live(recording) && request->rate.numerator ? llround(step_ns(recording)) : 0};
 }
@@ -181,6 +183,7 @@ int recording_open(struct recording *recording, const struct request *request) {
     recording->has_standard_output =
         is_standard_output(request->video_path) || is_standard_output(request->csv_path);
     struct channel_order order = plain_order(recording);
+    snprintf(order.title, sizeof order.title, "%s", request->title ? request->title : "");
     const int status = open_parts(recording, &order);
     if (status != EXIT_SUCCESS) {
         remove_new_file(recording);
@@ -189,7 +192,7 @@ int recording_open(struct recording *recording, const struct request *request) {
         return status;
     }
     const char *slash = strrchr(request->command[0], '/');
-    recording->frame_log.program = slash ? slash + 1 : request->command[0];
+    text_add(&recording->frame_log.program, "%s", slash ? slash + 1 : request->command[0]);
     recording->frame_log.start_ns = recording->receiver.opened_ns;
     recording->progress = progress_start();
     replays_begin(&recording->replays, request, recording->encoder.writer);
@@ -278,6 +281,18 @@ static void print_errors(struct recording *recording) {
     }
 }
 
+/* Nobody should play for an hour, and learn only then that nothing was recorded. */
+static void explain_silence(struct recording *recording) {
+    if (recording->told_of_silence || recording->stopped || recording->complaints ||
+        recording->receiver.channel->takeover_count ||
+        gltap_now_ns() - recording->receiver.opened_ns < 3 * SECOND)
+        return;
+    recording->told_of_silence = true;
+    progress_clear(&recording->progress);
+    window_notes_explain_silence(&recording->receiver,
+                                 "nothing has been captured yet, and gltap keeps waiting");
+}
+
 static void show_progress(struct recording *recording) {
     if (!progress_due(&recording->progress) || recording_is_complete(recording))
         return;
@@ -345,6 +360,7 @@ void recording_update(struct recording *recording) {
     if (recording->encoder.failed && !recording->csv.file && !recording->request->frames &&
         !recording->request->duration_ns)
         recording_stop(recording);
+    explain_silence(recording);
     show_progress(recording);
 }
 
@@ -414,6 +430,7 @@ static void summarise(const struct recording *recording) {
               recording->receiver.refused);
     if (recording->frame_log.frames) {
         frame_log_summarise(&recording->frame_log, recording->lost);
+        window_notes_summarise(&recording->receiver, recording->first_ns);
         if (recording->has_file && !recording->encoder.failed) {
             describe_outputs(recording);
             explain_drops(recording);
@@ -421,9 +438,7 @@ static void summarise(const struct recording *recording) {
     } else if (recording->complaints || recording->receiver.refused) {
         warnx("nothing was captured");
     } else {
-        warnx("nothing was captured: no GLX or EGL swap was seen. Vulkan, static, set-uid, 32-bit "
-              "and sandboxed programs cannot be recorded, nor one that hands its work to a copy "
-              "that was already running");
+        window_notes_explain_silence(&recording->receiver, "nothing was captured");
     }
 }
 

@@ -31,7 +31,7 @@ struct recording {
     uint64_t lost;
     uint64_t refused; /* of the dropped frames */
     int complaints;
-    bool told_of_failure;
+    bool told_of_failure, told_of_silence;
 };
 
 /* Opens the files and the channel. Returns an exit status, and on failure leaves nothing. */

@@ -1,5 +1,7 @@
 #include "tools/record/request.h"
 
+#include "tools/hook/channel.h"
+
 #include <err.h>
 #include <errno.h>
 #include <getopt.h>
@@ -28,6 +30,9 @@ static const char help[] =
     "                      one step a swap, and the program waits for a slow encoder\n"
     "  --size SIZE         1920x1080, 720p, 4K and so on (default: the first window's)\n"
     "  --stretch           fill that size; by default the picture keeps its aspect\n"
+    "  --window TEXT       record the window with TEXT in its title (default: the largest on "
+    "show)\n"
+    "  --any-window        let hidden windows, menus and tool windows be recorded too\n"
     "  --method NAME       auto (default), cuda-shared, cuda-map, persistent, pbo-copy, "
     "readpixels\n"
     "  --format NAME       what to read back without -o: rgba8 (default), nv12, jpeg and so on\n"
@@ -62,6 +67,8 @@ enum {
     CLOCK,
     SIZE,
     STRETCH,
+    WINDOW,
+    ANY_WINDOW,
     METHOD,
     FORMAT,
     MATRIX,
@@ -90,6 +97,8 @@ static const struct option options[] = {
     {"clock", required_argument, NULL, CLOCK},
     {"size", required_argument, NULL, SIZE},
     {"stretch", no_argument, NULL, STRETCH},
+    {"window", required_argument, NULL, WINDOW},
+    {"any-window", no_argument, NULL, ANY_WINDOW},
     {"method", required_argument, NULL, METHOD},
     {"format", required_argument, NULL, FORMAT},
     {"matrix", required_argument, NULL, MATRIX},
@@ -129,6 +138,16 @@ static bool read_stream(gltap_record_config *video, char *word) {
     if (!video->stream_url)
         err(EXIT_FAILURE, "--stream");
     memset(word, '*', strlen(word));
+    return true;
+}
+
+static bool read_title(const char *word, const char **title) {
+    enum { LONGEST = CHANNEL_TITLE - 4 };
+    if (!*word || strcmp(word, "--") == 0 || strlen(word) > LONGEST) {
+        warnx("--window: give a part of the window's title, of at most %d bytes", LONGEST);
+        return false;
+    }
+    *title = word;
     return true;
 }
 
@@ -209,6 +228,11 @@ static bool apply(struct request *request, int option, char *word) {
         return option_duration("--duration", word, &request->duration_ns);
     case FPS:
         return option_rate("--fps", word, &request->rate);
+    case WINDOW:
+        return read_title(word, &request->title);
+    case ANY_WINDOW:
+        request->any_window = true;
+        return true;
     case METHOD:
         return option_method("--method", word, &request->method);
     case FORMAT:

@@ -17,6 +17,8 @@ struct request {
     frame_rate rate;     /* 0 if there is no cap */
     int64_t frames;      /* 0 if there is no limit */
     int64_t duration_ns; /* likewise */
+    const char *title;   /* what the window's title must hold; may be NULL */
+    bool any_window;
     char **command;
 };
 
