@@ -15,6 +15,7 @@ set(GLTAP_CUDA AUTO CACHE STRING "Build the CUDA methods: AUTO, ON or OFF")
 set(GLTAP_FFMPEG AUTO CACHE STRING "Record through FFmpeg: AUTO, ON or OFF")
 set(GLTAP_LIBJPEG AUTO CACHE STRING "Make JPEGs on the CPU too, by libjpeg-turbo: AUTO, ON or OFF")
 set(GLTAP_LIBDEFLATE AUTO CACHE STRING "Compress PNGs by libdeflate: AUTO, ON or OFF")
+set(GLTAP_PULSE AUTO CACHE STRING "Sound in gltap record, by libpulse: AUTO, ON or OFF")
 set(GLTAP_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined or thread")
 
 if(PROJECT_IS_TOP_LEVEL)

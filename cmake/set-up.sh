@@ -10,8 +10,7 @@ declare -ra demo_packages=(
     gcc libc6-dev cmake ninja-build pkg-config
     libegl-dev libgl-dev libglx-dev libx11-dev libglfw3-dev libstb-dev libjansson-dev
     libegl-mesa0 libglx-mesa0 libgl1-mesa-dri libavformat-dev libswscale-dev libswresample-dev
-    libjpeg-dev
-    libdeflate-dev libxcb1-dev
+    libjpeg-dev libdeflate-dev libxcb1-dev libpulse-dev
 )
 # shellcheck disable=SC2034 # for the scripts that source this one
 declare -ra test_packages=(

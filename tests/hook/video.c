@@ -38,7 +38,8 @@ const struct video *video_decode(const char *path) {
         0,
         "ffmpeg -nostdin -v error -y -i '%s' -fps_mode passthrough -enc_time_base 1:1000000 "
         "-autoscale 0 -pix_fmt rgb24 -f rawvideo decoded && "
-        "ffprobe -v error -show_entries frame=width,height,pts_time '%s' >probed && "
+        "ffprobe -v error -select_streams v -show_entries frame=width,height,pts_time '%s' "
+        ">probed && "
         "sed -n s/^pts_time=//p probed >times && tail -n 8 probed",
         path, path);
     video.width = (int)number_after(probe, "width=");

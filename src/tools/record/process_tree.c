@@ -72,7 +72,7 @@ void process_tree_reap(struct process_tree *tree) {
     }
 }
 
-static bool is_member(const struct process_tree *tree, pid_t process) {
+bool process_tree_has(const struct process_tree *tree, pid_t process) {
     const pid_t branch = branch_of(process);
     for (int i = 0; i < tree->outsider_count; i++) {
         if (tree->outsiders[i] == branch)
@@ -85,7 +85,7 @@ bool process_tree_signal(const struct process_tree *tree, int number) {
     bool any = false;
     DIR *list = has_children() ? opendir("/proc") : NULL;
     for (pid_t process; (process = next_process(list));) {
-        if (is_member(tree, process) && kill(process, number) == 0)
+        if (process_tree_has(tree, process) && kill(process, number) == 0)
             any = true;
     }
     return any;

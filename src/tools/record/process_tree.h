@@ -23,6 +23,9 @@ void process_tree_begin(struct process_tree *tree);
 /* Reaps the processes that have ended, without waiting. */
 void process_tree_reap(struct process_tree *tree);
 
+/* From any thread. */
+bool process_tree_has(const struct process_tree *tree, pid_t process);
+
 /* Sends each process a signal, which may be 0. Returns whether there were any processes. */
 bool process_tree_signal(const struct process_tree *tree, int number);
 

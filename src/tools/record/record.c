@@ -119,6 +119,7 @@ static int run_program(struct recording *recording, struct launch *launch) {
     catch_signals(launch);
     process_tree_begin(&supervisor.tree);
     const int status = launch_start(launch, recording->receiver.address, &supervisor.tree.program);
+    pulse_start(recording->pulse, recording->encoder.writer, &supervisor.tree);
     while (status == EXIT_SUCCESS && !step(&supervisor))
         receiver_wait(&recording->receiver, SECOND / 20);
     receiver_to_wake = NULL;

@@ -155,7 +155,7 @@ static void remove_new_file(const struct recording *recording) {
     struct stat status;
     if (recording->numbered)
         gltap_writer_close(recording->encoder.writer, NULL);
-    else if (recording->file_is_new && lstat(path, &status) == 0 && status.st_size == 0)
+    else if (path && recording->file_is_new && lstat(path, &status) == 0 && status.st_size == 0)
         unlink(path);
 }
 
@@ -170,6 +170,11 @@ static int open_parts(struct recording *recording, struct channel_order *order) 
     if (recording->encoder.step_ns) /* only the writer knows which swaps become frames */
         recording->limits.most_frames = 0;
     recording_pause(recording, recording->request->video.paused);
+    if (recording->request->audio) {
+        recording->pulse = pulse_open(recording->request->audio);
+        if (!recording->pulse)
+            return EXIT_FAILURE;
+    }
     if (!receiver_open(&recording->receiver, order))
         return EXIT_FAILURE;
     if (recording->has_file && !encoder_start(&recording->encoder, &recording->receiver))
@@ -188,6 +193,7 @@ int recording_open(struct recording *recording, const struct request *request) {
     if (status != EXIT_SUCCESS) {
         remove_new_file(recording);
         output_abandon(&recording->csv);
+        pulse_close(recording->pulse);
         receiver_close(&recording->receiver);
         return status;
     }
@@ -273,6 +279,10 @@ static void print_errors(struct recording *recording) {
             recording->trouble_ns = gltap_now_ns();
         progress_clear(&recording->progress);
         warnx("in the program: %s", message.bytes);
+    }
+    if (pulse_has_just_lost_server(recording->pulse)) {
+        progress_clear(&recording->progress);
+        warnx("the sound server has gone; the picture is still being recorded");
     }
     if (recording->encoder.failed && !recording->told_of_failure) {
         recording->told_of_failure = true;
@@ -378,6 +388,7 @@ void recording_stop(struct recording *recording) {
         return;
     replays_end(&recording->replays, &recording->progress);
     encoder_advance(&recording->encoder, recording->shown_ns);
+    pulse_stop(recording->pulse);
     encoder_end(&recording->encoder);
 }
 
@@ -433,6 +444,7 @@ static void summarise(const struct recording *recording) {
         window_notes_summarise(&recording->receiver, recording->first_ns);
         if (recording->has_file && !recording->encoder.failed) {
             describe_outputs(recording);
+            pulse_summarise(recording->pulse, &recording->encoder.stats);
             explain_drops(recording);
         }
     } else if (recording->complaints || recording->receiver.refused) {
@@ -467,6 +479,7 @@ bool recording_close(struct recording *recording, bool ran) {
         succeeded = recording->frame_log.csv && output_end(&recording->csv) && succeeded;
     if (ran)
         summarise(recording);
+    pulse_close(recording->pulse);
     receiver_close(&recording->receiver);
     return succeeded;
 }

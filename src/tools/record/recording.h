@@ -7,6 +7,7 @@
 #include "tools/record/encoder.h"
 #include "tools/record/frame_log.h"
 #include "tools/record/limits.h"
+#include "tools/record/pulse.h"
 #include "tools/record/replays.h"
 
 struct recording {
@@ -15,6 +16,7 @@ struct recording {
     struct encoder encoder;
     struct replays replays;
     bool stream_is_lost;
+    struct pulse *pulse; /* NULL without --audio */
     output csv;
     struct frame_log frame_log;
     progress progress;

@@ -1,6 +1,7 @@
 #include "tools/record/request.h"
 
 #include "tools/hook/channel.h"
+#include "tools/record/mixer.h"
 
 #include <err.h>
 #include <errno.h>
@@ -28,6 +29,7 @@ static const char help[] =
     "  --constant-rate     repeat or leave out frames so that all are one length, for editors\n"
     "  --clock NAME        live (default): real time, and a slow encoder costs drops; offline:\n"
     "                      one step a swap, and the program waits for a slow encoder\n"
+    "  --audio WHAT        record sound: program (with its children), desktop, or a source's name\n"
     "  --size SIZE         1920x1080, 720p, 4K and so on (default: the first window's)\n"
     "  --stretch           fill that size; by default the picture keeps its aspect\n"
     "  --window TEXT       record the window with TEXT in its title (default: the largest on "
@@ -76,6 +78,7 @@ enum {
     ALPHA,
     UNPREMULTIPLY,
     CONTAINER, /* from here on they need -o */
+    AUDIO,
     ENCODER,
     ENCODER_OPTION,
     QUALITY,
@@ -106,6 +109,7 @@ static const struct option options[] = {
     {"alpha", no_argument, NULL, ALPHA},
     {"unpremultiply", no_argument, NULL, UNPREMULTIPLY},
     {"container", required_argument, NULL, CONTAINER},
+    {"audio", required_argument, NULL, AUDIO},
     {"encoder", required_argument, NULL, ENCODER},
     {"encoder-option", required_argument, NULL, ENCODER_OPTION},
     {"quality", required_argument, NULL, QUALITY},
@@ -148,6 +152,21 @@ static bool read_title(const char *word, const char **title) {
         return false;
     }
     *title = word;
+    return true;
+}
+
+static bool read_audio(struct request *request, const char *word) {
+    if (strncmp(word, "--", 2) == 0) {
+        warnx("--audio: write program, desktop or a source's name before '%s'", word);
+        return false;
+    }
+    if (request->audio && strcmp(request->audio, word) != 0) {
+        warnx("--audio is given twice; choose '%s' or '%s'", request->audio, word);
+        return false;
+    }
+    request->audio = word;
+    request->video.audio_rate = MIXER_RATE;
+    request->video.audio_channels = MIXER_CHANNELS;
     return true;
 }
 
@@ -237,6 +256,8 @@ static bool apply(struct request *request, int option, char *word) {
         return option_method("--method", word, &request->method);
     case FORMAT:
         return option_format("--format", word, &request->format);
+    case AUDIO:
+        return read_audio(request, word);
     case ENCODER_OPTION:
         return add_encoder_option(request, word);
     case 'h':
@@ -248,6 +269,14 @@ static bool apply(struct request *request, int option, char *word) {
     default:
         return apply_to_video(&request->video, option, word);
     }
+}
+
+/* Exits if one option needs another, or rules it out. */
+static void check_pairs(const struct request *request) {
+    if (request->video.unpremultiply && !request->video.alpha)
+        errx(EXIT_USAGE, "--unpremultiply is for a recording that keeps alpha; add --alpha");
+    if (request->audio && request->video.clock == GLTAP_CLOCK_OFFLINE)
+        errx(EXIT_USAGE, "--audio records in real time, so leave out --clock offline");
 }
 
 void request_parse(struct request *request, int argc, char **argv) {
@@ -281,8 +310,7 @@ void request_parse(struct request *request, int argc, char **argv) {
     if (!request_has_output(request) && option_format_is_jpeg(request->format) &&
         (request->video.alpha || request->video.matrix == GLTAP_MATRIX_BT2020))
         errx(EXIT_USAGE, "JPEG is always opaque and BT.601; leave out --alpha and --matrix");
-    if (request->video.unpremultiply && !request->video.alpha)
-        errx(EXIT_USAGE, "--unpremultiply is for a recording that keeps alpha; add --alpha");
+    check_pairs(request);
     if (format_given && request_has_output(request))
         errx(EXIT_USAGE, "--format is for measuring without -o; a file's extension picks its own");
     if (request->rate.numerator) {

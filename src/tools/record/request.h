@@ -10,6 +10,7 @@ enum { MOST_ENCODER_OPTIONS = 64 };
 
 struct request {
     const char *video_path, *csv_path; /* either may be NULL */
+    const char *audio;                 /* "program", "desktop" or a source; NULL for no sound */
     gltap_record_config video;
     const char *encoder_options[MOST_ENCODER_OPTIONS + 1];
     gltap_method method;
