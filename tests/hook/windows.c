@@ -71,8 +71,7 @@ static void a_splash_screen_hands_over_with_no_frame_lost(void **state) {
     (void)state;
     const child *run = child_run(0, EVERY_SWAP GLX_DESK "open=a,64x48 swap=a,5 "
                                                         "open=b,128x96,\\'Main swap=ba,5");
-    child_said(run, "window   changed at ");
-    child_said(run, " s to 'Main', 128x96\n");
+    child_said(run, "window   changed at 0.08 s to 'Main', 128x96\n"); /* 5/60 */
     child_said(run, "128x96 was shrunk to fit 64x48; --size 128x96");
     expect_video("64x48 0-4 1000-1004");
     /* Each window here is larger than the next, and gives way by another means. */

@@ -25,7 +25,7 @@ enum {
     CHANNEL_TITLE = 256,
     CHANNEL_PLACE_BITS = 6,
     CHANNEL_WINDOWS = 1 << CHANNEL_PLACE_BITS,
-    CHANNEL_TAKEOVERS = 6,
+    CHANNEL_TAKEOVERS = 16,
     CHANNEL_SLOTS_OFFSET = 1 << 20,
 };
 
@@ -101,7 +101,7 @@ struct channel {
     _Atomic uint32_t rival_swaps;
     _Atomic int64_t rival_since_ns;
 
-    /* The last place is for the latest of however many more. */
+    /* A ring. The count rises once the place is filled. */
     struct channel_takeover takeovers[CHANNEL_TAKEOVERS];
     _Atomic uint32_t takeover_count;
     _Atomic int64_t announced_ns;  /* the first swap of the latest one's window */

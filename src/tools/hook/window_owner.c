@@ -102,15 +102,16 @@ bool window_owner_challenge(const struct swap *swap) {
 static void announce(const struct channel_window *window) {
     if (atomic_exchange(&channel->announced_ns, window->first_swap_ns) == window->first_swap_ns)
         return;
-    const uint32_t number = channel->takeover_count++;
     struct channel_takeover *takeover =
-        &channel->takeovers[number < CHANNEL_TAKEOVERS ? number : CHANNEL_TAKEOVERS - 1];
+        &channel->takeovers[channel->takeover_count % CHANNEL_TAKEOVERS];
     takeover->at_ns = gltap_now_ns();
     takeover->sides = window->sides;
-    if (!window_list_lock())
-        return;
-    memcpy(takeover->title, window->title, sizeof takeover->title);
-    window_list_unlock();
+    *takeover->title = '\0';
+    if (window_list_lock()) {
+        memcpy(takeover->title, window->title, sizeof takeover->title);
+        window_list_unlock();
+    }
+    channel->takeover_count++;
 }
 
 bool window_owner_take(uintptr_t handle) {

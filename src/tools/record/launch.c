@@ -125,6 +125,8 @@ static _Noreturn void become_program(const struct launch *launch, int error_pipe
     sigprocmask(SIG_SETMASK, &launch->blocked, NULL);
     if (launch->spare_standard_output)
         dup2(STDERR_FILENO, STDOUT_FILENO);
+    if (launch->detached)
+        setsid();
     execvp(launch->command[0], launch->command);
     const int error = errno;
     _exit(write(error_pipe, &error, sizeof error) < 0 ? EXIT_FAILURE : EXIT_NOT_FOUND);

@@ -13,6 +13,7 @@ struct launch {
     char **command;
     char hook[PATH_MAX];        /* a path that LD_PRELOAD can hold */
     bool spare_standard_output; /* send the program's to standard error */
+    bool detached;              /* out of reach of the terminal's Ctrl-C and hang-up */
     sigset_t ignored, blocked;  /* as they were when we started; the program gets these */
 };
 

@@ -42,5 +42,5 @@ bool limits_time_is_up(const struct limits *limits, int64_t moment_ns) {
 bool limits_add_frame(struct limits *limits, int64_t moment_ns) {
     if (!limits->start_ns)
         limits->start_ns = moment_ns;
-    return !limits->paused_ns && ++limits->frames == limits->most_frames;
+    return ++limits->frames == limits->most_frames;
 }

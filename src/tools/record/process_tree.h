@@ -1,5 +1,5 @@
-/* The program and every process that it has started. They stay in our process group, so that the
- * terminal works as it would without us. We therefore find them by their parents. */
+/* The program and every process that it has started. They usually stay in our process group, so
+ * that the terminal works as it would without us. We therefore find them by their parents. */
 #ifndef GLTAP_TOOLS_RECORD_PROCESS_TREE_H
 #define GLTAP_TOOLS_RECORD_PROCESS_TREE_H
 

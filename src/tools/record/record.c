@@ -18,11 +18,14 @@ static _Atomic int interruption;
 static _Atomic bool from_terminal; /* then the program has had it too */
 static _Atomic int64_t interrupted_ns;
 static _Atomic bool insisting; /* there was a second interruption */
+static _Atomic unsigned pause_toggles;
 
 static void on_signal(int number, siginfo_t *info, void *context) {
     (void)context;
     const int error = errno;
-    if (number != SIGCHLD && !interruption) {
+    if (number == SIGUSR2) {
+        pause_toggles++;
+    } else if (number != SIGCHLD && !interruption) {
         interrupted_ns = gltap_now_ns();
         from_terminal = info->si_code == SI_KERNEL && number != SIGHUP;
         interruption = number;
@@ -37,15 +40,19 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     errno = error;
 }
 
+static void catch_signal(int number) {
+    const struct sigaction action = {.sa_sigaction = on_signal,
+                                     .sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP};
+    sigaction(number, &action, NULL);
+}
+
 static void catch_signals(const struct launch *launch) {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD};
-    struct sigaction action = {.sa_sigaction = on_signal,
-                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         /* Leave SIGHUP ignored, since nohup asks for that. Catch SIGINT even if it is ignored,
          * since a script's `&` ignores it unasked. */
         if (numbers[i] != SIGHUP || !sigismember(&launch->ignored, SIGHUP))
-            sigaction(numbers[i], &action, NULL);
+            catch_signal(numbers[i]);
     }
 }
 
@@ -79,6 +86,14 @@ static void ask_to_end(struct supervisor *supervisor) {
         process_tree_signal(&supervisor->tree, number);
 }
 
+static void obey_insistence(struct recording *recording) {
+    if (!insisting || recording_is_complete(recording))
+        return;
+    progress_clear(&recording->progress);
+    warnx("interrupted again, so the file lacks its end");
+    _exit(128 + interruption);
+}
+
 static void escalate(struct supervisor *supervisor) {
     if (insisting) {
         supervisor->next_signal = SIGKILL;
@@ -88,18 +103,24 @@ static void escalate(struct supervisor *supervisor) {
     process_tree_signal(&supervisor->tree, supervisor->next_signal);
     supervisor->next_signal = SIGKILL;
     supervisor->next_ns = gltap_now_ns() + 3 * SECOND;
-    if (insisting && !recording_is_complete(supervisor->recording)) {
-        progress_clear(&supervisor->recording->progress);
-        warnx("interrupted again, so the file lacks its end");
-        _exit(128 + interruption);
-    }
+    obey_insistence(supervisor->recording);
 }
 
-/* Returns whether the program has ended and the file is complete. */
+static void follow_pause(struct recording *recording) {
+    recording_pause(recording, recording->request->paused != (pause_toggles % 2 == 1));
+}
+
+/* Returns whether the file is complete, and the program has ended or is to stay. */
 static bool step(struct supervisor *supervisor) {
     struct recording *recording = supervisor->recording;
     process_tree_reap(&supervisor->tree);
+    follow_pause(recording);
     recording_update(recording);
+    if (recording->request->keep_running && (recording->full || interruption)) {
+        recording_stop(recording);
+        obey_insistence(recording);
+        return recording_is_complete(recording);
+    }
     if (!supervisor->ending && (recording->full || interruption)) {
         recording_stop(recording);
         ask_to_end(supervisor);
@@ -115,6 +136,8 @@ static bool step(struct supervisor *supervisor) {
 static int run_program(struct recording *recording, struct launch *launch) {
     struct supervisor supervisor = {.recording = recording};
     launch->spare_standard_output = recording->has_standard_output;
+    launch->detached = recording->request->keep_running;
+    follow_pause(recording);
     receiver_to_wake = &recording->receiver;
     catch_signals(launch);
     process_tree_begin(&supervisor.tree);
@@ -152,6 +175,7 @@ int record_main(int argc, char **argv) {
     /* A closed pipe or a file too large is then an error that can be reported. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    catch_signal(SIGUSR2);
     status = recording_open(&recording, &request);
     return status == EXIT_SUCCESS ? run_program(&recording, &launch) : status;
 }

@@ -6,7 +6,6 @@
 #include "tools/common/drops.h"
 #include "tools/frame_csv.h"
 #include "tools/record/stream_notes.h"
-#include "tools/record/window_notes.h"
 
 #include <err.h>
 #include <errno.h>
@@ -207,13 +206,23 @@ int recording_open(struct recording *recording, const struct request *request) {
 
 /* ---- Running ---- */
 
-/* The offline clock counts swaps, so there `take` makes the pause by leaving them out. */
+/* The offline clock counts frames, so there it is enough that the hook sends none. */
 void recording_pause(struct recording *recording, bool paused) {
-    if (recording->stopped)
+    if (recording->stopped || paused == (recording->limits.paused_ns != 0))
         return;
+    /* The hook's pause holds the file's, so that no frame is captured in vain. */
+    if (paused)
+        recording->receiver.channel->paused = true;
     limits_pause(&recording->limits, paused, gltap_now_ns());
     if (recording->has_file && is_live(recording))
         gltap_writer_pause(recording->encoder.writer, paused);
+    recording->receiver.channel->paused = paused;
+    recording->was_paused = true;
+    progress_clear(&recording->progress);
+    if (paused)
+        warnx("paused; `kill -USR2 %ld` goes on", (long)getpid());
+    else
+        warnx("resumed");
 }
 
 /* Returns whether a frame of this moment is within the limits. */
@@ -221,6 +230,10 @@ static bool admit(struct recording *recording, int64_t submit_ns) {
     if (!recording->first_ns)
         recording->first_ns = submit_ns;
     recording->last_ns = submit_ns;
+    window_notes_add_frame(&recording->window_notes, &recording->receiver, submit_ns,
+                           is_live(recording)
+                               ? limits_length_ns(&recording->limits, submit_ns)
+                               : llround((double)recording->limits.frames * step_ns(recording)));
     const bool too_late = limits_time_is_up(&recording->limits, submit_ns);
     recording->full = too_late || limits_add_frame(&recording->limits, submit_ns);
     return !too_late;
@@ -244,14 +257,13 @@ static void take(struct recording *recording, struct channel_report *report,
     /* A window's last frame may arrive after its successor's first. */
     report->dropped |= report->submit_ns < recording->last_ns;
     const bool in_time = report->dropped || admit(recording, report->submit_ns);
-    const bool skipped = recording->limits.paused_ns && !is_live(recording);
     recording->refused += report->dropped && report->refused;
     if (in_time)
         frame_log_add(&recording->frame_log, report);
     if (!parcel)
         return;
     parcel->frame.submit_ns = report->submit_ns;
-    if (report->dropped || !in_time || skipped || recording->encoder.failed)
+    if (report->dropped || !in_time || recording->encoder.failed)
         receiver_release(parcel);
     else
         encoder_add(&recording->encoder, parcel);
@@ -308,12 +320,14 @@ static void show_progress(struct recording *recording) {
         return;
     if (recording->stopped)
         progress_show(&recording->progress, "gltap: finishing the file");
+    else if (recording->limits.paused_ns && recording->progress.terminal)
+        progress_show(&recording->progress, "gltap: paused");
     else if (!recording->first_ns && recording->progress.terminal)
         progress_show(&recording->progress, "gltap: waiting for the first frame");
-    else if (recording->first_ns)
+    else if (recording->first_ns && !recording->limits.paused_ns)
         progress_show(&recording->progress,
                       "gltap: %.1f s, %" PRIu64 " frames, %" PRIu64 " dropped, call %.2f ms%s",
-                      (double)(gltap_now_ns() - recording->first_ns) / 1e9,
+                      (double)limits_length_ns(&recording->limits, gltap_now_ns()) / 1e9,
                       recording->frame_log.frames, recording->frame_log.dropped,
                       (double)timings_percentile(&recording->frame_log.calls, 50) / 1e6,
                       recording->encoder.failed ? "; the file has failed" : "");
@@ -441,7 +455,7 @@ static void summarise(const struct recording *recording) {
               recording->receiver.refused);
     if (recording->frame_log.frames) {
         frame_log_summarise(&recording->frame_log, recording->lost);
-        window_notes_summarise(&recording->receiver, recording->first_ns);
+        window_notes_summarise(&recording->window_notes, &recording->receiver);
         if (recording->has_file && !recording->encoder.failed) {
             describe_outputs(recording);
             pulse_summarise(recording->pulse, &recording->encoder.stats);
@@ -449,6 +463,8 @@ static void summarise(const struct recording *recording) {
         }
     } else if (recording->complaints || recording->receiver.refused) {
         warnx("nothing was captured");
+    } else if (recording->was_paused && recording->receiver.channel->takeover_count) {
+        warnx("nothing was captured: the recording was paused at each swap");
     } else {
         window_notes_explain_silence(&recording->receiver, "nothing was captured");
     }

@@ -9,6 +9,7 @@
 #include "tools/record/limits.h"
 #include "tools/record/pulse.h"
 #include "tools/record/replays.h"
+#include "tools/record/window_notes.h"
 
 struct recording {
     const struct request *request;
@@ -19,6 +20,7 @@ struct recording {
     struct pulse *pulse; /* NULL without --audio */
     output csv;
     struct frame_log frame_log;
+    struct window_notes window_notes;
     progress progress;
     bool has_file, file_is_new, has_standard_output;
     bool numbered; /* each frame is a file */
@@ -29,7 +31,7 @@ struct recording {
     int64_t shown_ns;          /* when a window was last known to be there */
     int64_t trouble_ns;        /* when the hook first complained; or 0 */
     bool full;                 /* a limit was reached */
-    bool stopped;
+    bool stopped, was_paused;
     uint64_t lost;
     uint64_t refused; /* of the dropped frames */
     int complaints;
@@ -42,7 +44,7 @@ int recording_open(struct recording *recording, const struct request *request);
 /* Takes the frames that have arrived, and prints errors and progress. */
 void recording_update(struct recording *recording);
 
-/* Pauses or resumes the file, and the count of --frames and --duration. */
+/* Pauses or resumes the hook, the file and the count of --duration, and says so if that is news. */
 void recording_pause(struct recording *recording, bool paused);
 
 /* Takes the last frames, and tells the encoder to complete the file. */

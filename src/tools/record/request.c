@@ -24,6 +24,8 @@ static const char help[] =
     "  --overwrite         replace files that exist\n"
     "  --frames N          stop after N frames, and end the program\n"
     "  --duration TIME     likewise, after 10, 2.5s, 500ms, 1m30s or 1:30 from the first frame\n"
+    "  --keep-running      leave the program alive when the recording ends\n"
+    "  --paused            start paused; SIGUSR2 to gltap pauses and resumes\n"
     "  --fps RATE          record at most so many frames a second (default: every swap); also\n"
     "                      the rate of Y4M, bare frames and the offline clock (default 60)\n"
     "  --constant-rate     repeat or leave out frames so that all are one length, for editors\n"
@@ -71,6 +73,8 @@ enum {
     STRETCH,
     WINDOW,
     ANY_WINDOW,
+    PAUSED,
+    KEEP_RUNNING,
     METHOD,
     FORMAT,
     MATRIX,
@@ -102,6 +106,8 @@ static const struct option options[] = {
     {"stretch", no_argument, NULL, STRETCH},
     {"window", required_argument, NULL, WINDOW},
     {"any-window", no_argument, NULL, ANY_WINDOW},
+    {"paused", no_argument, NULL, PAUSED},
+    {"keep-running", no_argument, NULL, KEEP_RUNNING},
     {"method", required_argument, NULL, METHOD},
     {"format", required_argument, NULL, FORMAT},
     {"matrix", required_argument, NULL, MATRIX},
@@ -251,6 +257,12 @@ static bool apply(struct request *request, int option, char *word) {
         return read_title(word, &request->title);
     case ANY_WINDOW:
         request->any_window = true;
+        return true;
+    case PAUSED:
+        request->paused = true;
+        return true;
+    case KEEP_RUNNING:
+        request->keep_running = true;
         return true;
     case METHOD:
         return option_method("--method", word, &request->method);

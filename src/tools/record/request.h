@@ -19,7 +19,7 @@ struct request {
     int64_t frames;      /* 0 if there is no limit */
     int64_t duration_ns; /* likewise */
     const char *title;   /* what the window's title must hold; may be NULL */
-    bool any_window;
+    bool any_window, paused, keep_running;
     char **command;
 };
 

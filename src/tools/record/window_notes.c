@@ -3,6 +3,7 @@
 #include "tools/record/frame_log.h"
 
 #include <err.h>
+#include <inttypes.h>
 #include <string.h>
 
 static text read_title(const char *shared) {
@@ -53,25 +54,37 @@ void window_notes_explain_silence(const struct receiver *receiver, const char *o
     warnx("%s: %s", opening, causes.bytes);
 }
 
-static void describe_change(const struct channel_takeover *takeover, int64_t first_ns) {
-    const text title = read_title(takeover->title);
-    fprintf(stderr, "%-*schanged at %.2f s to %s%s%dx%d\n", FRAME_LOG_LABEL_WIDTH, "window",
-            ((double)takeover->at_ns - (double)first_ns) / 1e9, title.bytes,
-            *title.bytes ? ", " : "", channel_width(takeover->sides),
-            channel_height(takeover->sides));
+void window_notes_add_frame(struct window_notes *notes, const struct receiver *receiver,
+                            int64_t submit_ns, int64_t time_ns) {
+    const uint32_t count = receiver->channel->takeover_count;
+    if (count - notes->takeovers_seen > CHANNEL_TAKEOVERS)
+        notes->takeovers_seen = count - CHANNEL_TAKEOVERS;
+    const struct channel_takeover *latest = NULL;
+    for (; notes->takeovers_seen != count; notes->takeovers_seen++) {
+        const struct channel_takeover *next =
+            &receiver->channel->takeovers[notes->takeovers_seen % CHANNEL_TAKEOVERS];
+        if (next->at_ns > submit_ns)
+            break;
+        latest = next;
+    }
+    if (latest && time_ns > 0 && notes->change_count++ < MOST_LISTED_CHANGES)
+        notes->changes[notes->change_count - 1] = (struct window_change){time_ns, *latest};
 }
 
-void window_notes_summarise(const struct receiver *receiver, int64_t first_ns) {
-    const struct channel *channel = receiver->channel;
-    const uint32_t count = channel->takeover_count;
-    for (uint32_t i = 1; i < count && i < CHANNEL_TAKEOVERS; i++) {
-        if (i == CHANNEL_TAKEOVERS - 1 && count > CHANNEL_TAKEOVERS)
-            fprintf(stderr, "%-*schanged %u more time%s\n", FRAME_LOG_LABEL_WIDTH, "window",
-                    count - CHANNEL_TAKEOVERS, count - CHANNEL_TAKEOVERS > 1 ? "s" : "");
-        if (channel->takeovers[i].at_ns > first_ns)
-            describe_change(&channel->takeovers[i], first_ns);
-    }
-    const uint64_t shrunk = channel->shrunk_sides;
+static void describe_change(const struct window_change *change) {
+    const text title = read_title(change->takeover.title);
+    fprintf(stderr, "%-*schanged at %.2f s to %s%s%dx%d\n", FRAME_LOG_LABEL_WIDTH, "window",
+            (double)change->time_ns / 1e9, title.bytes, *title.bytes ? ", " : "",
+            channel_width(change->takeover.sides), channel_height(change->takeover.sides));
+}
+
+void window_notes_summarise(const struct window_notes *notes, const struct receiver *receiver) {
+    for (uint64_t i = 0; i < notes->change_count && i < MOST_LISTED_CHANGES; i++)
+        describe_change(&notes->changes[i]);
+    if (notes->change_count > MOST_LISTED_CHANGES)
+        fprintf(stderr, "%-*schanged %" PRIu64 " times in all\n", FRAME_LOG_LABEL_WIDTH, "window",
+                notes->change_count);
+    const uint64_t shrunk = receiver->channel->shrunk_sides;
     if (shrunk)
         fprintf(stderr, "%-*s%dx%d was shrunk to fit %dx%d; --size %dx%d would keep it whole\n",
                 FRAME_LOG_LABEL_WIDTH, "window", channel_width(shrunk), channel_height(shrunk),

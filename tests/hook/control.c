@@ -1,0 +1,105 @@
+/* Pausing gltap record, and leaving the program alive. */
+#include "video.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DESK "hook-desk glXSwapBuffers open=a,64x48 "
+
+static void start(child *run, const char *options, const char *steps) {
+    char command[512];
+    snprintf(command, sizeof command, "rm -f step*; exec " RECORD "%s " DESK "%s", options, steps);
+    child_start(run, command);
+}
+
+/* Once the program has said `cue`, toggles the pause and lets the program go on to that step. */
+static void toggle(child *run, const char *cue, const char *answer, const char *step) {
+    child_await(run, cue);
+    kill(run->process, SIGUSR2);
+    child_await(run, answer);
+    child_run(0, "touch %s", step);
+}
+
+static void expect_numbers(const struct video *video, int count, const int *numbers) {
+    assert_int_equal(video->frames, count);
+    for (int frame = 0; frame < count; frame++)
+        assert_int_equal(video_number(video, frame), numbers[frame]);
+}
+
+static void a_pause_leaves_no_frame_and_no_gap(void **state) {
+    (void)state;
+    static const char *const options[] = {"--csv out.csv", "--clock offline --frames 5"};
+    for (size_t i = 0; i < TEST_COUNT(options); i++) {
+        static child run;
+        start(&run, options[i],
+              "swap=a,3 say=first await=step1 swap=a,4 sleep=1000 say=second await=step2 swap=a,2");
+        toggle(&run, "first", "paused", "step1");
+        toggle(&run, "second", "resumed", "step2");
+        child_finish(&run, 0);
+        child_said(&run, "5 captured, 0 dropped");
+        const struct video *video = video_decode("out.mkv");
+        expect_numbers(video, 5, (int[]){0, 1, 2, 7, 8});
+        if (i > 0)
+            continue;
+        /* The CSV keeps real time, so the file must be shorter by the second of sleep. */
+        const child *span =
+            child_run(0, "awk -F, 'NR == 2 { first = $8 } END { print $8 - first }' "
+                         "out.csv; ffprobe -v error -of csv=p=0 -show_entries "
+                         "format=duration out.mkv");
+        assert_true(strtod(child_said(span, "\n"), NULL) < strtod(span->output, NULL) / 1000 - 0.5);
+    }
+}
+
+static void a_recording_can_start_paused(void **state) {
+    (void)state;
+    static child run;
+    start(&run, "--paused",
+          "swap=a,3 open=b,128x96 swap=b,2 say=first await=step1 swap=b,2 say=last");
+    toggle(&run, "first", "resumed", "step1");
+    child_finish(&run, 0);
+    assert_null(strstr(run.output, "window   "));
+    const struct video *video = video_decode("out.mkv");
+    assert_int_equal(video->width, 128);
+    expect_numbers(video, 2, (int[]){1002, 1003});
+    child_said(child_run(0, "gltap record --paused -o never.mp4 " DESK "swap=a,3"),
+               "nothing was captured: the recording was paused");
+    assert_int_equal(access("never.mp4", F_OK), -1);
+}
+
+/* The program goes on only after gltap has ended, and the output ends only when the program has. */
+static void keep_running_leaves_the_program_alive(void **state) {
+    (void)state;
+    const child *ended = child_run(
+        0, "rm -f step*; " RECORD "--keep-running --frames 4 " DESK
+           "swap=a,6 await=step1 swap=a,5 say=survived; status=$?; touch step1; exit $status");
+    child_said(ended, "survived");
+    video_expect_count(4);
+
+    /* Ctrl-C goes to the terminal's whole foreground group, as this signal does. */
+    static child run;
+    child_start(&run,
+                "rm -f step* out.mkv; setsid " RECORD "--keep-running sh -c 'echo recorder $PPID; "
+                "exec " DESK "swap=a,3 sleep=200 say=first await=step1 swap=a,5 say=survived'; "
+                "status=$?; touch step1; exit $status");
+    child_await(&run, "first");
+    assert_int_equal(kill((pid_t)-number_after(&run, "recorder "), SIGINT), 0);
+    child_finish(&run, 0);
+    child_said(&run, "survived");
+    assert_int_equal(video_number(video_decode("out.mkv"), 0), 0);
+
+    child_run(7, RECORD "--keep-running " GLX_SUBJECT "swap=2 exit=7");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_pause_leaves_no_frame_and_no_gap),
+        cmocka_unit_test(a_recording_can_start_paused),
+        cmocka_unit_test(keep_running_leaves_the_program_alive),
+    };
+    /* A script that runs us in the background has SIGINT ignored, and the programs would too. */
+    signal(SIGINT, SIG_DFL);
+    cmocka_set_test_filter(getenv("GLTAP_TEST_ONLY"));
+    return cmocka_run_group_tests(tests, child_enter_folder, child_leave_folder);
+}
