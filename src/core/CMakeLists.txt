@@ -32,7 +32,8 @@ target_compile_options(gltap_cpu PRIVATE -fno-trapping-math -ffp-contract=off)
 gltap_add_part(gltap_core
     frame/jpeg.c frame/layout.c
     gl/buffer.c gl/driver.c gl/guard.c gl/objects.c gl/program.c gl/quirks.c
-    method/list.c method/pbo_copy.c method/persistent.c method/readpixels.c method/transport.c
+    method/list.c method/pbo_copy.c method/persistent.c method/readpixels.c method/self_test.c
+    method/transport.c
     ring/ring.c
     snapshot/copies.c snapshot/detour.c snapshot/fetch.c
     snapshot/jpeg.c snapshot/pack.c snapshot/pass.c snapshot/read.c snapshot/shaders.c

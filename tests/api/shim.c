@@ -14,7 +14,7 @@ static _Thread_local bool on_test_thread;
 void shim_reset(void) {
     on_test_thread = true;
     shim.fences = 0;
-    shim.lost = shim.refuse_imports = shim.discard = false;
+    shim.lost = shim.refuse_imports = shim.discard = shim.late_copies = false;
     shim.vendor = shim.renderer = shim.version = shim.failed = NULL;
     shim.fail_allocation = shim.made = shim.deleted = shim.live_fences = 0;
     shim.copies = shim.allocations = shim.polls = shim.stalls = shim.error_queries = 0;
@@ -103,7 +103,7 @@ static int count_named(GLsizei count, const GLuint *names) {
       GLenum answer = answer_wait(timeout); return answer ? answer : real(fence, flags, timeout))  \
     X(void, glCopyBufferSubData,                                                                   \
       (GLenum from, GLenum to, GLintptr from_at, GLintptr to_at, GLsizeiptr size),                 \
-      shim.copies += !on_test_thread; real(from, to, from_at, to_at, size))                        \
+      shim.copies += !on_test_thread; if (!shim.late_copies) real(from, to, from_at, to_at, size)) \
     X(void, glImportMemoryFdEXT, (GLuint memory, GLuint64 size, GLenum type, GLint descriptor),    \
       if (!shim.refuse_imports) real(memory, size, type, descriptor))                              \
     X(void, glFinish, (void), shim.stalls += on_test_thread; real())                               \

@@ -7,9 +7,10 @@
 
 struct shim {
     /* What the test sets. Zero is the truth. */
-    atomic_uint fences;         /* glClientWaitSync's answer, such as GL_TIMEOUT_EXPIRED */
-    atomic_bool lost;           /* glGetGraphicsResetStatus reports a reset */
-    atomic_bool discard;        /* dispatches vanish, as under conditional rendering */
+    atomic_uint fences;      /* glClientWaitSync's answer, such as GL_TIMEOUT_EXPIRED */
+    atomic_bool lost;        /* glGetGraphicsResetStatus reports a reset */
+    atomic_bool discard;     /* dispatches vanish, as under conditional rendering */
+    atomic_bool late_copies; /* copies between buffers have not landed when their fence signals */
     atomic_bool refuse_imports; /* glImportMemoryFdEXT does nothing */
     atomic_int fail_allocation; /* this many allocations from now, one does nothing */
     _Atomic(const char *) vendor, renderer, version;

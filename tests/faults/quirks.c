@@ -2,6 +2,7 @@
 #include "api/rig.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool has_thread_on(struct rig *rig, const char *renderer, const char *version) {
     shim.renderer = renderer;
@@ -63,10 +64,44 @@ static void on_nvidia_only_large_frames_are_staged(void **state) {
     rig_close(rig);
 }
 
+static void a_driver_with_no_quiet_copy_is_never_staged(void **state) {
+    static const char *const drivers[][2] = {{"AMD", "AMD Radeon RX 7600 (radeonsi, navi33)"},
+                                             {"Intel", "Mesa Intel(R) Xe Graphics (TGL GT2)"},
+                                             {"NVIDIA Corporation", "NVIDIA Tegra Orin (nvgpu)"}};
+    struct rig *rig = rig_start(state);
+    for (size_t index = 0; index < TEST_COUNT(drivers); index++) {
+        shim.vendor = drivers[index][0];
+        shim.renderer = drivers[index][1];
+        rig_open(rig, &(gltap_config){.get_proc = shim_get_proc,
+                                      .method = GLTAP_METHOD_PERSISTENT,
+                                      .slot_count = 1});
+        size_t size;
+        assert_false(is_staged(rig, 1000, 700, &size));
+        assert_int_equal(rig_stats(rig).converted_on_cpu, 0);
+        rig_close(rig);
+    }
+}
+
+static void auto_drops_a_hand_off_that_fails_its_self_test(void **state) {
+    struct rig *rig = rig_start(state);
+    for (int late = 0; late < 2; late++) {
+        shim.late_copies = late;
+        rig_open(rig, &(gltap_config){.get_proc = shim_get_proc});
+        shim.late_copies = false;
+        rig_pass(rig);
+        assert_int_equal(rig_stats(rig).threaded, !late);
+        assert_int_equal(strstr(rig_stats(rig).reason, "self-test") != NULL, late);
+        rig_close(rig);
+        assert_int_equal(shim.deleted, shim.made);
+    }
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_old_zink_gets_no_second_context),
         cmocka_unit_test(on_nvidia_only_large_frames_are_staged),
+        cmocka_unit_test(a_driver_with_no_quiet_copy_is_never_staged),
+        cmocka_unit_test(auto_drops_a_hand_off_that_fails_its_self_test),
         cmocka_unit_test(a_context_without_reset_notification_is_not_asked),
     };
     struct test_context_options options = rig_options(argc, argv);

@@ -1,14 +1,10 @@
 /* GL's buffer is CUDA's memory, so nothing is mapped and neither ever waits for the other: once the
  * snapshot's fence has signalled, CUDA copies it. */
 #include "core/method/cuda.h"
-#include "core/method/transport.h"
+#include "core/method/self_test.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
-
-enum { TEST_WORDS = 4096, TEST_ROUNDS = 3 };
-#define TEST_PATIENCE (5 * SECOND)
 
 static gltap_status map_memory(const struct transport *transport, struct cuda_buffers *own,
                                CUmemGenericAllocationHandle handle, size_t size) {
@@ -112,52 +108,19 @@ static gltap_status start(struct guard *guard, const struct transport *transport
     return status;
 }
 
-/* ---- The self-test. No specification promises that CUDA sees what GL wrote before a fence. */
-
-static gltap_status send_pattern(struct guard *guard, const struct transport *transport,
-                                 struct slot_buffers *buffers, uint32_t round) {
-    const GladGLContext *gl = guard->gl;
-    uint32_t pattern[TEST_WORDS];
-    for (uint32_t i = 0; i < TEST_WORDS; i++)
-        pattern[i] = (round * TEST_WORDS + i + 1) * 0x9e3779b1U;
-    gltap_guard_buffer(guard, GL_COPY_READ_BUFFER, buffers->names[1]);
-    gltap_guard_buffer(guard, GL_COPY_WRITE_BUFFER, buffers->names[0]);
-    gl->BufferSubData(GL_COPY_READ_BUFFER, 0, sizeof pattern, pattern);
-    gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, sizeof pattern);
-
-    bool arrived;
-    struct span span = {.size = sizeof pattern};
-    gltap_transfer_begin(transport, buffers, &span, 1);
-    TRY(gltap_transfer_queue(guard, transport, buffers, &arrived));
-    gltap_status status =
-        gltap_transfer_await(transport, buffers, gltap_deadline(TEST_PATIENCE), false);
-    if (status == GLTAP_AGAIN)
-        return FAIL(GLTAP_ERR_DEVICE,
-                    "the GPU did not finish a self-test in 5 s; see whether it has hung");
-    TRY(status);
-    if (memcmp(buffers->arrived, pattern, sizeof pattern) != 0)
-        return FAIL(GLTAP_ERR_UNSUPPORTED, "CUDA does not see what GL writes to the memory that "
-                                           "they share; use cuda-map or persistent");
-    return GLTAP_OK;
+static gltap_status receive_here(struct self_test *test, void *user) {
+    (void)user;
+    return gltap_self_test_receive(test);
 }
 
-static gltap_status send_patterns(struct guard *guard, const struct transport *transport,
-                                  struct slot_buffers *buffers) {
-    const size_t size = sizeof(uint32_t[TEST_WORDS]);
-    TRY(gltap_buffers_allocate(guard, transport, buffers, with_trailer(size), 0));
-    TRY(gltap_buffer_create(guard, BUFFER_STREAMED, size, &buffers->names[1]));
-    for (uint32_t round = 0; round < TEST_ROUNDS; round++)
-        TRY(send_pattern(guard, transport, buffers, round));
-    return GLTAP_OK;
-}
-
+/* No specification promises that CUDA sees what GL wrote before a fence. */
 static gltap_status self_test(struct guard *guard, const struct transport *transport) {
     struct transport to_host = *transport;
     to_host.memory = GLTAP_MEMORY_HOST;
-    struct slot_buffers buffers = {0};
-    gltap_status status = send_patterns(guard, &to_host, &buffers);
-    gltap_buffers_free_gl(guard, &to_host, &buffers);
-    gltap_buffers_free_memory(&to_host, &buffers);
+    gltap_status status = gltap_self_test(guard, &to_host, receive_here, NULL);
+    if (status == GLTAP_ERR_UNSUPPORTED)
+        return FAIL(status, "CUDA does not see what GL writes to the memory that they share; use "
+                            "cuda-map or persistent");
     return status;
 }
 

@@ -8,6 +8,7 @@
 
 #include "core/gl/objects.h"
 #include "core/method/list.h"
+#include "core/method/self_test.h"
 #include "core/ring/ring.h"
 #include "core/snapshot/snapshot.h"
 #include "core/source/source.h"
@@ -63,11 +64,16 @@ enum parting {
     TOUCH_NOTHING, /* the process is ending */
 };
 
+enum order { ORDER_TEST, ORDER_WORK, ORDER_QUIT };
+
 struct worker {
     struct thread thread;
     struct mutex mutex;
     struct condition started;
+    /* While it starts, the worker reports, and then waits for an order. */
     bool reported;
+    enum order order;
+    struct self_test *test;
     gltap_status status;
     char error[ERROR_SIZE];
     enum parting parting;

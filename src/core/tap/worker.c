@@ -6,11 +6,29 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void report(struct worker *worker, gltap_status status) {
+static void report_and_await_order(struct worker *worker, gltap_status status) {
     gltap_lock(&worker->mutex);
     worker->status = status;
     snprintf(worker->error, sizeof worker->error, "%s", gltap_last_error());
     worker->reported = true;
+    gltap_condition_wake_all(&worker->started);
+    while (worker->reported)
+        gltap_condition_wait(&worker->started, &worker->mutex, NEVER);
+    gltap_unlock(&worker->mutex);
+}
+
+static gltap_status await_report(struct worker *worker) {
+    gltap_lock(&worker->mutex);
+    while (!worker->reported)
+        gltap_condition_wait(&worker->started, &worker->mutex, NEVER);
+    gltap_unlock(&worker->mutex);
+    return worker->status;
+}
+
+static void give_order(struct worker *worker, enum order order) {
+    gltap_lock(&worker->mutex);
+    worker->order = order;
+    worker->reported = false;
     gltap_condition_wake_all(&worker->started);
     gltap_unlock(&worker->mutex);
 }
@@ -48,14 +66,14 @@ static void free_shared_from_second_context(gltap *tap) {
 static void work(void *user) {
     gltap *tap = user;
     struct context *context = tap->driver.context;
-    gltap_status status = gltap_transport_enter_thread(&tap->transport, !tap->closed);
-    report(&tap->worker, status);
-    if (status != GLTAP_OK)
-        return;
+    struct worker *worker = &tap->worker;
+    report_and_await_order(worker, gltap_transport_enter_thread(&tap->transport, !tap->closed));
+    while (worker->order == ORDER_TEST)
+        report_and_await_order(worker, gltap_self_test_receive(worker->test));
 
     int in_flight = 0;
     int64_t next_ns = NEVER;
-    while (gltap_ring_await_work(&tap->ring, in_flight, next_ns)) {
+    while (worker->order == ORDER_WORK && gltap_ring_await_work(&tap->ring, in_flight, next_ns)) {
         next_ns = tap->attention.until;
         if (gltap_now_ns() < next_ns) {
             in_flight = RING_MAX_SLOTS; /* so that no submit wakes us */
@@ -77,13 +95,40 @@ static void deliver(void *user) {
         continue;
 }
 
+static gltap_status receive_on_worker(struct self_test *test, void *user) {
+    struct worker *worker = user;
+    worker->test = test;
+    give_order(worker, ORDER_TEST);
+    return await_report(worker);
+}
+
+/* Only wrong bytes count against the driver. Any other failure will show again, as itself. */
+static bool hand_off_fails(gltap *tap) {
+    if (tap->config.method != GLTAP_METHOD_AUTO || tap->config.memory != GLTAP_MEMORY_HOST ||
+        !tap->transport.second_context || tap->closed)
+        return false;
+    struct guard guard;
+    gltap_guard_begin(&guard, &tap->driver);
+    gltap_status status = gltap_self_test(&guard, &tap->transport, receive_on_worker, &tap->worker);
+    gltap_guard_end(&guard);
+    return status == GLTAP_ERR_UNSUPPORTED;
+}
+
+/* Sets tap->threaded. If that stays false, the worker's error says why. */
 static gltap_status start_worker(gltap *tap) {
     struct worker *worker = &tap->worker;
     TRY(gltap_thread_start(&worker->thread, "gltap-transfer", work, tap));
-    gltap_lock(&worker->mutex);
-    while (!worker->reported)
-        gltap_condition_wait(&worker->started, &worker->mutex, NEVER);
-    gltap_unlock(&worker->mutex);
+    tap->threaded = await_report(worker) == GLTAP_OK;
+    if (tap->threaded && hand_off_fails(tap)) {
+        snprintf(worker->error, sizeof worker->error,
+                 "in a self-test, this driver told a second context too early that bytes had come");
+        tap->threaded = false;
+    }
+    give_order(worker, tap->threaded ? ORDER_WORK : ORDER_QUIT);
+    if (tap->threaded)
+        return GLTAP_OK;
+    gltap_thread_join(&worker->thread);
+    tap->transport.second_context = false;
     return GLTAP_OK;
 }
 
@@ -169,21 +214,18 @@ static void watch_driver(gltap *tap, bool watch) {
 gltap_status gltap_start_threads(gltap *tap) {
     tap->may_spin = gltap_cpu_count() > 1;
     TRY(start_worker(tap));
-    if (tap->worker.status != GLTAP_OK) {
-        gltap_thread_join(&tap->worker.thread);
+    if (!tap->threaded) {
         gltap_add_reason(tap, " No thread, so frames advance only as gltap_poll describes: %s.",
                          tap->worker.error);
         return GLTAP_OK;
     }
-    tap->threaded = true;
     watch_driver(tap, true);
     return tap->config.on_frame ? gltap_thread_start(&tap->deliverer, "gltap-deliver", deliver, tap)
                                 : GLTAP_OK;
 }
 
 void gltap_start_keeper(gltap *tap) {
-    tap->worker.reported = false;
-    tap->threaded = start_worker(tap) == GLTAP_OK && tap->worker.status == GLTAP_OK;
+    start_worker(tap);
     watch_driver(tap, true);
 }
 
