@@ -156,7 +156,9 @@ static void a_format_that_the_taps_settings_rule_out(void **state) {
 
 static void planes_that_no_camera_has(void **state) {
     static const float planes[][2] = {
-        {0, 10}, {-1, 10}, {10, 10}, {20, 10}, {NAN, 10}, {1, NAN}, {1, -1}, {INFINITY, INFINITY},
+        {0, 10},  {-1, 10},  {10, 10},
+        {20, 10}, {NAN, 10}, {1, NAN},
+        {1, -1},  {1, 0},    {INFINITY, INFINITY},
     };
     struct rig *rig = begin(state, NULL);
     gltap_frame described;

@@ -13,14 +13,15 @@ static gltap_status name_part(gltap_status status, int index, int count) {
 static gltap_status check_camera(const gltap_part *part) {
     const float near_plane = part->depth_near;
     const float far_plane = part->depth_far;
-    if (far_plane == 0 && near_plane == 0 && !part->depth_reversed)
+    const bool has_planes = near_plane != 0 || far_plane != 0;
+    if (!has_planes && !part->depth_reversed)
         return GLTAP_OK;
     if (gltap_format_find(part->format)->model != MODEL_DEPTH)
         return FAIL(GLTAP_ERR_ARGUMENT,
                     "depth_near, depth_far and depth_reversed are for DEPTH32F, and this part is "
                     "%s; leave them 0",
                     gltap_format_name(part->format));
-    if (far_plane == 0 || (isnormal(near_plane) && near_plane > 0 && far_plane > near_plane))
+    if (!has_planes || (isnormal(near_plane) && near_plane > 0 && far_plane > near_plane))
         return GLTAP_OK;
     return FAIL(GLTAP_ERR_ARGUMENT,
                 "depth_near is %g and depth_far is %g; near must be above 0, and far above near or "
