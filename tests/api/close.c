@@ -158,6 +158,20 @@ static void held_frames_outlive_close_and_the_last_release_frees_the_tap(void **
     }
 }
 
+static void a_closed_tap_takes_no_more_work(void **state) {
+    static uint8_t block[64];
+    struct rig *rig = rig_start(state);
+    open_tap(rig, (gltap_config){0});
+    rig_fill(rig, 1);
+    const gltap_frame *held = rig_take(rig, 0);
+    gltap *tap = disown(rig);
+    gltap_close(tap);
+    assert_refused(gltap_submit(tap, NULL), GLTAP_ERR_STATE, "closed");
+    assert_refused(gltap_pin(tap, block, sizeof block), GLTAP_ERR_STATE, "closed");
+    check_and_release((void *)held);
+    assert_int_equal(notes.wrong, 0);
+}
+
 static void *release_on_cue(void *frame) {
     while (!notes.go) {
     }
@@ -302,6 +316,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(close_works_after_the_context_has_gone),
         cmocka_unit_test(a_held_frame_outlives_close_and_then_the_context),
         cmocka_unit_test(held_frames_outlive_close_and_the_last_release_frees_the_tap),
+        cmocka_unit_test(a_closed_tap_takes_no_more_work),
         cmocka_unit_test(close_may_race_with_the_last_releases),
         cmocka_unit_test(threads_inside_acquire_get_the_end),
         cmocka_unit_test(no_callback_runs_once_close_has_returned),

@@ -79,6 +79,13 @@ gltap_status gltap_enter(const gltap *tap, enum entry entry) {
     return GLTAP_OK;
 }
 
+gltap_status gltap_check_owned(const gltap *tap) {
+    if (tap->disowned)
+        return FAIL(GLTAP_ERR_STATE, "this tap was closed; only the frames that you still hold may "
+                                     "be retained and released");
+    return GLTAP_OK;
+}
+
 gltap_status gltap_check_ready(gltap *tap) {
     TRY(gltap_ring_check_open(&tap->ring));
     return gltap_driver_check_list(&tap->driver);

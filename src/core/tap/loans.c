@@ -85,6 +85,7 @@ void gltap_end_loans(gltap *tap) {
 
 gltap_status gltap_pin(gltap *tap, void *memory, size_t size) {
     TRY(gltap_enter(tap, ENTER_OUTSIDE_CALLBACKS));
+    TRY(gltap_check_owned(tap));
     if (!memory || !size || size > UINTPTR_MAX - (uintptr_t)memory)
         return FAIL(GLTAP_ERR_ARGUMENT,
                     "gltap_pin got %zu bytes at %p; give it memory and its size", size, memory);

@@ -234,6 +234,8 @@ enum entry {
 };
 /* The checks with which every public call begins. */
 gltap_status gltap_enter(const gltap *tap, enum entry entry);
+/* Fails after a close, for as long as held frames keep the tap in memory. */
+gltap_status gltap_check_owned(const gltap *tap);
 /* Fails unless the tap's context is current and alive. */
 gltap_status gltap_check_context(gltap *tap);
 /* Fails unless a capture can be made now. */

@@ -70,6 +70,7 @@ void gltap_let_go_after_callbacks(gltap *tap) {
 
 gltap_status gltap_begin_call(gltap *tap) {
     TRY(gltap_enter(tap, ENTER_OUTSIDE_CALLBACKS));
+    TRY(gltap_check_owned(tap));
     tap->references++;
     tap->calls++;
     gltap_status status = gltap_check_context(tap);
