@@ -2,7 +2,7 @@
 #include "platform/system.h"
 
 /* From the driver's cuda.h and cudaGL.h. Every function gives 0 for success. */
-enum { MEMORY_TYPE = 2, IS_MANAGED = 8, DEVICE_ORDINAL = 9 };
+enum { MEMORY_TYPE = 2, BUFFER_ID = 7, IS_MANAGED = 8, DEVICE_ORDINAL = 9 };
 enum { TYPE_HOST = 1, TYPE_DEVICE = 2 };
 enum { GL_DEVICE_LIST_ALL = 1, STREAM_NON_BLOCKING = 1, EVENT_DISABLE_TIMING = 2 };
 
@@ -86,6 +86,18 @@ struct whereabouts gltap_cuda_locate(const void *pointer) {
                                 : type == TYPE_HOST   ? IN_PINNED_MEMORY
                                                       : IN_HOST_MEMORY,
                                 device};
+}
+
+static bool find_buffer(uintptr_t pointer, unsigned long long *id) {
+    return api.cuPointerGetAttributes(1, (int[]){BUFFER_ID}, (void *[]){id}, pointer) == 0 && *id;
+}
+
+bool gltap_cuda_has_pinned(const void *memory, size_t size) {
+    unsigned long long first = 0;
+    unsigned long long last = 0;
+    return gltap_cuda_locate(memory).kind == IN_PINNED_MEMORY &&
+           find_buffer((uintptr_t)memory, &first) &&
+           find_buffer((uintptr_t)memory + size - 1, &last) && first == last;
 }
 
 static gltap_status check(int result) {

@@ -13,6 +13,8 @@ struct whereabouts {
     int device;
 };
 struct whereabouts gltap_cuda_locate(const void *pointer);
+/* Whether CUDA has pinned all of this host memory as one piece. No copy can go across two. */
+bool gltap_cuda_has_pinned(const void *memory, size_t size);
 
 /* Calls `done` once the work now queued on the stream has ended, and never after a failure. It may
  * run on a thread of CUDA's, where it must make no CUDA call. A NULL stream belongs to the thread's

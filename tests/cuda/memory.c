@@ -141,6 +141,26 @@ static void memory_that_the_application_locked_stays_locked(void **state) {
     assert_cuda(cudaFreeHost(block));
 }
 
+/* The first part runs across the gap, and CUDA refuses such a copy. */
+static void memory_that_is_locked_only_at_its_ends_gets_a_copy(void **state) {
+    enum { END_BYTES = 64 << 10 };
+    struct rig *rig = begin(state);
+    uint8_t *block = aligned_alloc(END_BYTES, BATCH_BYTES);
+    assert_non_null(block);
+    uint8_t *const ends[] = {block, block + BATCH_BYTES - END_BYTES};
+    for (size_t end = 0; end < TEST_COUNT(ends); end++)
+        assert_cuda(cudaHostRegister(ends[end], END_BYTES, cudaHostRegisterDefault));
+    struct batch *batch = with_parts(batch_over(block, BATCH_BYTES), rig);
+    open_tap(rig, 0, GLTAP_MEMORY_HOST);
+    assert_ok(gltap_pin(rig->tap, block, BATCH_BYTES));
+    submit_and_read(rig, batch);
+    rig_close(rig);
+    batch_destroy(batch);
+    for (size_t end = 0; end < TEST_COUNT(ends); end++)
+        assert_cuda(cudaHostUnregister(ends[end]));
+    free(block);
+}
+
 /* `wrong` is the last part, so that the others would have been written by then. */
 static void expect_wrong_kind(struct rig *rig, struct batch *batch, void *wrong) {
     gltap_part *last = &batch->parts[batch->count - 1];
@@ -197,6 +217,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(the_gpu_writes_straight_into_pinned_heap_memory),
         cmocka_unit_test(shared_memory_may_be_pinned),
         cmocka_unit_test(memory_that_the_application_locked_stays_locked),
+        cmocka_unit_test(memory_that_is_locked_only_at_its_ends_gets_a_copy),
         cmocka_unit_test(a_cuda_tap_refuses_host_memory),
         cmocka_unit_test(a_host_tap_refuses_device_memory_on_every_method),
     };

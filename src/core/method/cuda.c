@@ -94,8 +94,7 @@ void gltap_cuda_close(struct transport *transport) {
 /* ---- The caller's memory ---- */
 
 enum pinning gltap_cuda_pin(const struct transport *transport, void *memory, size_t size) {
-    if (gltap_cuda_locate(memory).kind == IN_PINNED_MEMORY &&
-        gltap_cuda_locate((uint8_t *)memory + size - 1).kind == IN_PINNED_MEMORY)
+    if (gltap_cuda_has_pinned(memory, size))
         return PINNED_BY_OTHERS;
     struct cuda_visit visit = gltap_cuda_enter(transport->cuda);
     bool pinned = cudaHostRegister(memory, size, cudaHostRegisterPortable) == cudaSuccess;
