@@ -33,12 +33,24 @@ static struct {
 } api;
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* Each part asks, and a search takes microseconds. So it waits for a new library to be loaded. */
+static void *find_library(void) {
+    static _Atomic uint64_t searched;
+    const uint64_t loads = gltap_library_loads();
+    if (loads == searched)
+        return NULL;
+    void *library = gltap_library_find_copy("libcuda.so", 0);
+    if (!library)
+        searched = loads;
+    return library;
+}
+
 /* The library is never closed, so that what has been found stays valid. */
 static bool find_functions(void) {
     static struct mutex mutex = MUTEX_INITIALIZER;
     static _Atomic bool tried;
     static _Atomic bool found;
-    void *library = tried ? NULL : gltap_library_find_copy("libcuda.so", 0);
+    void *library = tried ? NULL : find_library();
     if (!library)
         return found;
     gltap_lock(&mutex);

@@ -174,6 +174,18 @@ void *gltap_library_find_copy(const char *prefix, int number) {
     return dl_iterate_phdr(match_library, &search) ? gltap_library_find(search.path) : NULL;
 }
 
+static int read_loads(struct dl_phdr_info *library, size_t size, void *loads) {
+    (void)size;
+    *(uint64_t *)loads = library->dlpi_adds;
+    return 1;
+}
+
+uint64_t gltap_library_loads(void) {
+    uint64_t loads = 0;
+    dl_iterate_phdr(read_loads, &loads);
+    return loads;
+}
+
 void *gltap_library_open(const char *name) {
     return dlopen(name, RTLD_LAZY | RTLD_NODELETE);
 }

@@ -63,6 +63,8 @@ typedef void (*procedure)(void);
 void *gltap_library_find(const char *name);
 /* Likewise for one of those whose file's name begins with `prefix`, counted from 0. */
 void *gltap_library_find_copy(const char *prefix, int number);
+/* A number above 0 that changes whenever the process loads a library. */
+uint64_t gltap_library_loads(void);
 /* Loads a library, or gives NULL. It stays in memory, since a driver cannot be unloaded safely. */
 void *gltap_library_open(const char *name);
 procedure gltap_library_symbol(void *library, const char *name);
