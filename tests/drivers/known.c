@@ -113,6 +113,57 @@ static void each_layer_of_a_multisampled_array_just_drawn(void **state) {
     rig_close(rig);
 }
 
+static void clear_all_and_then_square(int x, int y, int side) {
+    test_clear(0, 0, 0, 255);
+    glFinish();
+    glEnable(GL_SCISSOR_TEST);
+    glScissor(x, y, side, side);
+    test_clear(200, 0, 0, 255);
+    glDisable(GL_SCISSOR_TEST);
+}
+
+/* Zink puts a scissored clear off, and lets some reads of a rectangle that it touches go first. */
+static void a_rectangle_that_was_just_cleared_in_part(void **state) {
+    enum { SIDE = 6, PLACES = 4, STEP = 4 };
+    struct rig *rig = rig_start(state);
+    const gltap_source source = {
+        .framebuffer = rig->scene.framebuffer, .x = 4, .y = 4, .width = 10, .height = 10};
+    rig_open(rig, &(gltap_config){.bottom_up = true});
+    for (int place = 0; place < PLACES * PLACES; place++) {
+        const int left = place % PLACES * STEP;
+        const int bottom = place / PLACES * STEP;
+        clear_all_and_then_square(left, bottom, SIDE);
+        gltap_frame *frame = NULL;
+        assert_ok(test_capture(rig->tap, &source, &frame));
+        for (int y = source.y; y < source.y + source.height; y++)
+            for (int x = source.x; x < source.x + source.width; x++) {
+                const uint8_t *pixel = test_pixel(&frame->planes[0], x - source.x, y - source.y);
+                const bool inside =
+                    x >= left && x < left + SIDE && y >= bottom && y < bottom + SIDE;
+                assert_int_equal(pixel[0], inside ? 200 : 0);
+            }
+        free(frame);
+    }
+    rig_close(rig);
+}
+
+/* Zink 26 lets a dispatch overtake a clear of the bound framebuffer. */
+static void a_texture_that_was_just_cleared(void **state) {
+    struct rig *rig = rig_start(state);
+    const gltap_source source = {.texture = rig->scene.texture};
+    rig_open(rig, NULL);
+    for (int red = 1; red <= 4; red++) {
+        test_clear(0, 0, 0, 255);
+        glFinish();
+        test_clear(red, 2, 3, 255);
+        gltap_frame *frame = NULL;
+        assert_ok(test_capture(rig->tap, &source, &frame));
+        expect_plain_colour(frame, red);
+        free(frame);
+    }
+    rig_close(rig);
+}
+
 /* Where Mesa can draw to RGB9_E5, its glReadPixels clamps the packed values to 1. */
 static void raw_shared_exponents_above_one(void **state) {
     /* Each has a mantissa of 256 or more, so that no other bits have its value. */
@@ -145,6 +196,8 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sources_that_each_come_several_times),
         cmocka_unit_test(each_layer_of_a_multisampled_array_just_drawn),
+        cmocka_unit_test(a_rectangle_that_was_just_cleared_in_part),
+        cmocka_unit_test(a_texture_that_was_just_cleared),
         cmocka_unit_test(raw_shared_exponents_above_one),
     };
     struct test_context_options options = rig_options(argc, argv);

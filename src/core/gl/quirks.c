@@ -38,6 +38,8 @@ struct quirks gltap_find_quirks(const char *vendor, const char *renderer, const 
         .keeps_old_uniforms = strstr(renderer, "zink") && software,
         /* Seen in 26.2, and not in 25.0. */
         .resolves_drawn_layer = strstr(renderer, "zink") && mesa_release(version) >= 25,
+        /* Seen in 22.3 for reads of a rectangle, and in 26.2 for dispatches too. */
+        .reads_overtake_clears = strstr(renderer, "zink") != NULL,
         .clamps_shared_exponents = mesa,
         /* A software renderer runs shaders only when it is told to, which is to try out what a GPU
          * does. So it takes both ways. */

@@ -44,6 +44,11 @@ void gltap_snapshot_free_memory(struct guard *guard, struct snapshot_cache *cach
     gltap_reader_delete_shared(guard, &cache->reader);
 }
 
+void gltap_snapshot_begin(const struct guard *guard) {
+    if (guard->driver->quirks.reads_overtake_clears)
+        guard->gl->Flush();
+}
+
 gltap_status gltap_snapshot_take(struct guard *guard, struct snapshot_cache *cache,
                                  const struct snapshot_plan *plan,
                                  const struct pack_output *output) {

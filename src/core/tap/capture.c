@@ -240,6 +240,7 @@ gltap_status gltap_capture_take(struct capture *capture, struct slot *slot, int6
     slot->stage = STAGE_SNAPSHOT;
     slot->failed = slot->trial = slot->light = false;
     lay_spans(capture, slot);
+    gltap_snapshot_begin(&capture->guard);
 
     /* The last part's plan still stands. The others are made again. */
     TRY(take_part(capture, slot, capture->count - 1, submit_ns));
