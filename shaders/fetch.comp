@@ -40,8 +40,10 @@ uint owned_bits(int word) {
 uint depth24(float depth) {
     float scaled = depth * 16777216.0;
     float whole = floor(scaled);
-    float rest = (scaled - whole) - depth;
-    return uint(int(whole) + int(rest >= 0.5) - int(rest < -0.5));
+    // The sampler multiplied by 1 / (2^24 - 1) as a float, which is too large by a part in 2^24.
+    float excess = ROUGH_DEPTH24 && depth < 1.0 ? 2.0 * depth : depth;
+    float rest = (scaled - whole) - excess;
+    return uint(int(whole) + int(rest >= 0.5) - int(rest < -0.5) - int(rest <= -1.5));
 }
 
 uint pixel_word(ivec2 at, int word) {

@@ -108,7 +108,8 @@ static void check(gltap_format format, const struct source_plan *plan, const str
                   const gltap_source *source) {
     gltap *tap = run.taps[format == GLTAP_FORMAT_RAW ? 0 : format == GLTAP_FORMAT_RGBA8 ? 1 : 2];
     /* That renderer's shaders cannot tell all 24-bit depths apart, so GL has to read them. */
-    if (image->format->bits[0] == 24 && source->attachment != GL_STENCIL_ATTACHMENT &&
+    if (format == GLTAP_FORMAT_RAW && image->format->bits[0] == 24 &&
+        source->attachment != GL_STENCIL_ATTACHMENT &&
         strstr(run.painter.context->name, "llvmpipe"))
         return;
     /* Likewise for the lowest signed code, which cannot be copied from three channels. */

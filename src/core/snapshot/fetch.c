@@ -53,7 +53,8 @@ GLenum gltap_fetch_format(const struct guard *guard, const struct image *image) 
     const struct fetch_layout *layout = find_layout(image);
     if (!layout || !quirks->waits_in_some_reads || !(gl->VERSION_4_3 || gl->ES_VERSION_3_1))
         return 0;
-    if (image->texel.depth_bits == 24 && quirks->samples_depth24_roughly)
+    if (image->texel.depth_bits == 24 && quirks->samples_depth24_roughly &&
+        image->needs_every_depth)
         return 0;
     GLenum format =
         layout->colour_format ? layout->colour_format : depth_or_stencil_format(gl, &image->stored);
@@ -74,10 +75,11 @@ static gltap_status compile(const struct guard *guard, const struct image *image
     snprintf(
         constants, sizeof constants,
         "#version %s\n#define STENCIL %d\n#define FIRST_BITS %d\n#define OTHER_BITS %d, %d, %d\n"
-        "#define PIXEL_BYTES %zu\n#define GROUP_SIZE %d\n"
+        "#define PIXEL_BYTES %zu\n#define ROUGH_DEPTH24 %s\n#define GROUP_SIZE %d\n"
         "#define BINDING_OUTPUT %d\n#define TEXTURE_UNIT %u\n",
         driver->traits.embedded ? "310 es" : "430 core", stencil, bits[0], bits[1], bits[2],
-        bits[3], pixel_bytes_of(&image->reading.pixels), GROUP_SIZE, BINDING_OUTPUT,
+        bits[3], pixel_bytes_of(&image->reading.pixels),
+        driver->quirks.samples_depth24_roughly ? "true" : "false", GROUP_SIZE, BINDING_OUTPUT,
         driver->texture_unit);
     const char *texts[] = {constants, (const char *)fetch_text};
     return gltap_program_compile(guard->gl, texts, 2, program, log);

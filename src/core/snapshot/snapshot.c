@@ -19,6 +19,8 @@ static gltap_status plan_on_gpu(struct guard *guard, struct packer *packer, bool
 gltap_status gltap_snapshot_plan(struct guard *guard, struct snapshot_cache *cache, bool on_cpu,
                                  bool delta, struct snapshot_plan *plan) {
     const struct image *image = &plan->image;
+    plan->image.needs_every_depth =
+        recipe_format(&plan->recipe)->model == MODEL_RAW || recipe_is_metric(&plan->recipe);
     plan->on_cpu = on_cpu;
     plan->why_cpu[0] = '\0';
     if (!on_cpu)

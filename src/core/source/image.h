@@ -57,6 +57,7 @@ struct image {
     enum access access;  /* ACCESS_BUFFER unless texelFetch is sure to give the stored values */
     struct rectangle crop;
     struct reading reading;
+    bool needs_every_depth; /* the frame is RAW, or magnifies a step of depth near the far plane */
     enum detour detour; /* chosen when a read is prepared */
 };
 
