@@ -233,7 +233,8 @@ typedef struct gltap_source {
 /* The most parts that one capture can have. */
 #define GLTAP_MAX_PARTS 256
 
-/* One picture of a capture. Scaling, row order, alpha and the kind of memory are the tap's. */
+/* One picture of a capture. Scaling, row order, alpha and the kind of memory are the tap's.
+ * A JPEG part ignores the tap's alpha, matrix, row_align and delta_transfer. */
 typedef struct gltap_part {
     gltap_source source;
     gltap_format format; /* the part's own, whatever the tap's is; default RGBA8 */
@@ -375,10 +376,9 @@ GLTAP_API gltap_status gltap_retain(gltap *tap, const gltap_frame *frame);
 GLTAP_API gltap_status gltap_release(gltap *tap, const gltap_frame *frame);
 
 /* As gltap_release, once the work that is now queued on this cudaStream_t is done. It does not
- * wait. NULL is CUDA's default stream. If the process runs no CUDA, that releases the frame at
- * once. Errors: those of gltap_release; ARGUMENT for a stream that is capturing a graph, or for any
- *   stream in a process that runs no CUDA; DEVICE. You still hold the frame after the last three.
- */
+ * wait. NULL is CUDA's default stream; in a process with no CUDA, the frame is released at once.
+ * Errors: those of gltap_release; ARGUMENT for a stream that is capturing a graph, or for any
+ *   stream in a process that runs no CUDA; DEVICE. You still hold the frame after those three. */
 GLTAP_API gltap_status gltap_release_after(gltap *tap, const gltap_frame *frame, void *cuda_stream);
 
 /* Says that parts will land in this host memory again and again. The CUDA methods then have the GPU

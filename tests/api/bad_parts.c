@@ -148,12 +148,6 @@ static void unknown_values_and_sources(void **state) {
     end(rig);
 }
 
-static void a_format_that_the_taps_settings_rule_out(void **state) {
-    struct rig *rig = begin(state, &(gltap_config){.keep_alpha = true});
-    refuse_last(rig, &(gltap_part){.source = last->source, .format = GLTAP_FORMAT_JPEG}, "alpha");
-    end(rig);
-}
-
 static void planes_that_no_camera_has(void **state) {
     static const float planes[][2] = {
         {0, 10},  {-1, 10},  {10, 10},
@@ -217,7 +211,6 @@ int main(int argc, char **argv) {
         cmocka_unit_test(memory_on_a_tap_that_may_evict_it),
         cmocka_unit_test(a_read_with_a_part_that_names_no_memory),
         cmocka_unit_test(unknown_values_and_sources),
-        cmocka_unit_test(a_format_that_the_taps_settings_rule_out),
         cmocka_unit_test(planes_that_no_camera_has),
         cmocka_unit_test(the_wrong_context_or_a_stream_that_has_ended),
     };

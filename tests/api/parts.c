@@ -123,9 +123,8 @@ static void scaling_and_row_order_are_the_taps_and_the_format_is_the_parts(void 
     batch_destroy(array);
 }
 
-static void jpegs_and_pixels_go_together(void **state) {
+static void mix_jpegs_and_pixels(struct rig *rig, const gltap_config *config) {
     enum { ROOM = 1 << 17 };
-    struct rig *rig = rig_start(state);
     skip_unless(rig_route_compresses(rig->route), "built without libjpeg");
     struct batch *array = batch_create(rig->route->memory, 2 * ROOM);
     gltap_part parts[] = {
@@ -135,7 +134,7 @@ static void jpegs_and_pixels_go_together(void **state) {
         {.memory = array->data + 3 + ROOM, .size = ROOM - 3},
         {.format = GLTAP_FORMAT_JPEG},
     };
-    rig_open(rig, &(gltap_config){.slot_count = 1});
+    rig_open(rig, config);
     for (uint64_t serial = 0; serial < 3; serial++) {
         const gltap_frame *first = NULL;
         for (size_t number = 0; number < TEST_COUNT(parts); number++)
@@ -154,6 +153,17 @@ static void jpegs_and_pixels_go_together(void **state) {
     }
     rig_close(rig);
     batch_destroy(array);
+}
+
+static void jpegs_and_pixels_go_together(void **state) {
+    mix_jpegs_and_pixels(rig_start(state), &(gltap_config){.slot_count = 1});
+}
+
+static void jpeg_parts_ignore_what_is_meant_for_pixels(void **state) {
+    mix_jpegs_and_pixels(rig_start(state), &(gltap_config){.slot_count = 1,
+                                                           .delta_transfer = true,
+                                                           .row_align = 16,
+                                                           .matrix = GLTAP_MATRIX_BT2020});
 }
 
 static void a_dropped_capture_writes_nothing_and_borrows_nothing(void **state) {
@@ -312,7 +322,7 @@ static void memory_may_be_lent_again_once_handed_out_or_flushed(void **state) {
 }
 
 static int skip_limit(const struct test_fixture *fixture) {
-    return !fixture->route->gpu + !rig_route_compresses(fixture->route) +
+    return !fixture->route->gpu + 2 * !rig_route_compresses(fixture->route) +
            (fixture->route->method == GLTAP_METHOD_READPIXELS);
 }
 
@@ -323,6 +333,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(only_the_first_part_is_retained_and_released),
         cmocka_unit_test(scaling_and_row_order_are_the_taps_and_the_format_is_the_parts),
         cmocka_unit_test(jpegs_and_pixels_go_together),
+        cmocka_unit_test(jpeg_parts_ignore_what_is_meant_for_pixels),
         cmocka_unit_test(a_dropped_capture_writes_nothing_and_borrows_nothing),
         cmocka_unit_test(captures_in_the_ring_are_evicted_whole),
         cmocka_unit_test(a_capture_that_gl_discards_fails_whole_and_gives_its_memory_back),

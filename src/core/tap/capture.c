@@ -52,11 +52,22 @@ gltap_status gltap_check_parts(const gltap_part *parts, int count) {
     return GLTAP_OK;
 }
 
+/* What a JPEG cannot hold is meant for the tap's other parts. */
+static gltap_config config_for(const gltap *tap, const gltap_part *part) {
+    gltap_config config = tap->config;
+    config.format = part->format;
+    if (gltap_format_find(part->format)->model == MODEL_JPEG) {
+        config.keep_alpha = config.unpremultiply = config.delta_transfer = false;
+        config.matrix = GLTAP_MATRIX_BT601;
+        config.row_align = 0;
+    }
+    return config;
+}
+
 gltap_status gltap_describe_part(struct guard *guard, gltap *tap, const gltap_part *part,
                                  struct snapshot_plan *plan) {
     const struct image *image = &plan->image;
-    gltap_config config = tap->config;
-    config.format = part->format;
+    const gltap_config config = config_for(tap, part);
     TRY(gltap_describe_source(guard, &tap->probe, &part->source,
                               gltap_format_find(part->format)->model, &plan->image));
     plan->recipe =
@@ -83,7 +94,7 @@ static gltap_status plan_part(struct capture *capture, int index) {
     struct snapshot_plan *plan = &capture->plan;
     TRY(gltap_describe_part(&capture->guard, capture->tap, &capture->parts[index], plan));
     TRY(gltap_snapshot_plan(&capture->guard, &capture->tap->snapshot, transport->converts_on_cpu,
-                            transport->delta, plan));
+                            transport->delta && !recipe_compresses(&plan->recipe), plan));
     if (plan->why_cpu[0])
         memcpy(capture->why_cpu, plan->why_cpu, sizeof capture->why_cpu);
     if (!plan->on_cpu || !recipe_compresses(&plan->recipe))
@@ -183,7 +194,8 @@ static void lay_spans(const struct capture *capture, struct slot *slot) {
         struct part *part = &slot->parts[i];
         struct span *span = &slot->spans[i];
         part->rewritten = !slot->mirrored || i >= slot->part_count || part->on_cpu ||
-                          span->offset != place->offset || span->size != place->size;
+                          span->varies || span->offset != place->offset ||
+                          span->size != place->size;
         part->memory = capture->parts[i].memory;
         part->copy_offset = place->copy_offset;
         part->on_cpu = place->on_cpu;

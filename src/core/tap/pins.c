@@ -4,32 +4,36 @@
 
 struct pin {
     struct range range;
-    enum pinning pinning;
+    _Atomic enum pinning pinning;
     struct pin *next;
 };
 
-static gltap_status add(struct pins *pins, const struct transport *transport, void *memory,
-                        size_t size) {
-    const struct range range = {(uintptr_t)memory, size};
-    for (const struct pin *pin = pins->first; pin; pin = pin->next)
-        if (ranges_overlap(pin->range, range))
+static gltap_status insert(struct pins *pins, struct pin *pin) {
+    for (const struct pin *other = pins->first; other; other = other->next)
+        if (ranges_overlap(other->range, pin->range))
             return FAIL(GLTAP_ERR_ARGUMENT,
                         "this memory overlaps the %zu bytes that are pinned at %p; unpin those "
                         "first",
-                        pin->range.size, (void *)pin->range.start);
-    struct pin *pin = malloc(sizeof *pin);
-    if (!pin)
-        return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
-    *pin = (struct pin){range, gltap_transport_pin(transport, memory, size), pins->first};
+                        other->range.size, (void *)other->range.start);
+    pin->next = pins->first;
     pins->first = pin;
     return GLTAP_OK;
 }
 
+/* Pinning takes milliseconds, and a submit needs the mutex, so that is not held meanwhile. */
 gltap_status gltap_pins_add(struct pins *pins, const struct transport *transport, void *memory,
                             size_t size) {
+    struct pin *pin = malloc(sizeof *pin);
+    if (!pin)
+        return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
+    *pin = (struct pin){.range = {(uintptr_t)memory, size}, .pinning = NOT_PINNED};
     gltap_lock(&pins->mutex);
-    gltap_status status = add(pins, transport, memory, size);
+    gltap_status status = insert(pins, pin);
     gltap_unlock(&pins->mutex);
+    if (status == GLTAP_OK)
+        pin->pinning = gltap_transport_pin(transport, memory, size);
+    else
+        free(pin);
     return status;
 }
 

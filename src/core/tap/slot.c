@@ -88,7 +88,7 @@ uint64_t gltap_slot_bytes_sent(const struct transport *transport, const struct s
     for (int i = 0; transport->memory == GLTAP_MEMORY_HOST && i < slot->part_count; i++) {
         const struct span *span = &slot->spans[i];
         uint64_t changed = 16 * (uint64_t)span->trailer->changed_words;
-        if (!transport->delta || slot->parts[i].on_cpu)
+        if (!transport->delta || slot->parts[i].on_cpu || span->varies)
             bytes += span->size;
         else if (span->trailer->packed == slot->serial)
             bytes += slot->parts[i].rewritten || changed > span->size ? span->size : changed;
