@@ -19,6 +19,8 @@ static gltap_status plan_on_gpu(struct guard *guard, struct packer *packer, bool
 gltap_status gltap_snapshot_plan(struct guard *guard, struct snapshot_cache *cache, bool on_cpu,
                                  bool delta, struct snapshot_plan *plan) {
     const struct image *image = &plan->image;
+    plan->image.needs_every_depth =
+        recipe_format(&plan->recipe)->model == MODEL_RAW || recipe_is_metric(&plan->recipe);
     plan->on_cpu = on_cpu;
     plan->why_cpu[0] = '\0';
     if (!on_cpu)
@@ -42,6 +44,11 @@ gltap_status gltap_snapshot_fit_relay(struct guard *guard, struct snapshot_cache
 void gltap_snapshot_free_memory(struct guard *guard, struct snapshot_cache *cache) {
     gltap_packer_free_memory(guard, &cache->packer);
     gltap_reader_delete_shared(guard, &cache->reader);
+}
+
+void gltap_snapshot_begin(const struct guard *guard) {
+    if (guard->driver->quirks.reads_overtake_clears)
+        guard->gl->Flush();
 }
 
 gltap_status gltap_snapshot_take(struct guard *guard, struct snapshot_cache *cache,

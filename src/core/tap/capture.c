@@ -13,14 +13,15 @@ static gltap_status name_part(gltap_status status, int index, int count) {
 static gltap_status check_camera(const gltap_part *part) {
     const float near_plane = part->depth_near;
     const float far_plane = part->depth_far;
-    if (far_plane == 0 && near_plane == 0 && !part->depth_reversed)
+    const bool has_planes = near_plane != 0 || far_plane != 0;
+    if (!has_planes && !part->depth_reversed)
         return GLTAP_OK;
     if (gltap_format_find(part->format)->model != MODEL_DEPTH)
         return FAIL(GLTAP_ERR_ARGUMENT,
                     "depth_near, depth_far and depth_reversed are for DEPTH32F, and this part is "
                     "%s; leave them 0",
                     gltap_format_name(part->format));
-    if (far_plane == 0 || (isnormal(near_plane) && near_plane > 0 && far_plane > near_plane))
+    if (!has_planes || (isnormal(near_plane) && near_plane > 0 && far_plane > near_plane))
         return GLTAP_OK;
     return FAIL(GLTAP_ERR_ARGUMENT,
                 "depth_near is %g and depth_far is %g; near must be above 0, and far above near or "
@@ -51,11 +52,22 @@ gltap_status gltap_check_parts(const gltap_part *parts, int count) {
     return GLTAP_OK;
 }
 
+/* What a JPEG cannot hold is meant for the tap's other parts. */
+static gltap_config config_for(const gltap *tap, const gltap_part *part) {
+    gltap_config config = tap->config;
+    config.format = part->format;
+    if (gltap_format_find(part->format)->model == MODEL_JPEG) {
+        config.keep_alpha = config.unpremultiply = config.delta_transfer = false;
+        config.matrix = GLTAP_MATRIX_BT601;
+        config.row_align = 0;
+    }
+    return config;
+}
+
 gltap_status gltap_describe_part(struct guard *guard, gltap *tap, const gltap_part *part,
                                  struct snapshot_plan *plan) {
     const struct image *image = &plan->image;
-    gltap_config config = tap->config;
-    config.format = part->format;
+    const gltap_config config = config_for(tap, part);
     TRY(gltap_describe_source(guard, &tap->probe, &part->source,
                               gltap_format_find(part->format)->model, &plan->image));
     plan->recipe =
@@ -82,7 +94,7 @@ static gltap_status plan_part(struct capture *capture, int index) {
     struct snapshot_plan *plan = &capture->plan;
     TRY(gltap_describe_part(&capture->guard, capture->tap, &capture->parts[index], plan));
     TRY(gltap_snapshot_plan(&capture->guard, &capture->tap->snapshot, transport->converts_on_cpu,
-                            transport->delta, plan));
+                            transport->delta && !recipe_compresses(&plan->recipe), plan));
     if (plan->why_cpu[0])
         memcpy(capture->why_cpu, plan->why_cpu, sizeof capture->why_cpu);
     if (!plan->on_cpu || !recipe_compresses(&plan->recipe))
@@ -182,7 +194,8 @@ static void lay_spans(const struct capture *capture, struct slot *slot) {
         struct part *part = &slot->parts[i];
         struct span *span = &slot->spans[i];
         part->rewritten = !slot->mirrored || i >= slot->part_count || part->on_cpu ||
-                          span->offset != place->offset || span->size != place->size;
+                          span->varies || span->offset != place->offset ||
+                          span->size != place->size;
         part->memory = capture->parts[i].memory;
         part->copy_offset = place->copy_offset;
         part->on_cpu = place->on_cpu;
@@ -239,6 +252,7 @@ gltap_status gltap_capture_take(struct capture *capture, struct slot *slot, int6
     slot->stage = STAGE_SNAPSHOT;
     slot->failed = slot->trial = slot->light = false;
     lay_spans(capture, slot);
+    gltap_snapshot_begin(&capture->guard);
 
     /* The last part's plan still stands. The others are made again. */
     TRY(take_part(capture, slot, capture->count - 1, submit_ns));

@@ -8,6 +8,7 @@
 
 #include "core/gl/objects.h"
 #include "core/method/list.h"
+#include "core/method/self_test.h"
 #include "core/ring/ring.h"
 #include "core/snapshot/snapshot.h"
 #include "core/source/source.h"
@@ -63,11 +64,16 @@ enum parting {
     TOUCH_NOTHING, /* the process is ending */
 };
 
+enum order { ORDER_TEST, ORDER_WORK, ORDER_QUIT };
+
 struct worker {
     struct thread thread;
     struct mutex mutex;
     struct condition started;
+    /* While it starts, the worker reports, and then waits for an order. */
     bool reported;
+    enum order order;
+    struct self_test *test;
     gltap_status status;
     char error[ERROR_SIZE];
     enum parting parting;
@@ -228,6 +234,8 @@ enum entry {
 };
 /* The checks with which every public call begins. */
 gltap_status gltap_enter(const gltap *tap, enum entry entry);
+/* Fails after a close, for as long as held frames keep the tap in memory. */
+gltap_status gltap_check_owned(const gltap *tap);
 /* Fails unless the tap's context is current and alive. */
 gltap_status gltap_check_context(gltap *tap);
 /* Fails unless a capture can be made now. */
