@@ -23,7 +23,7 @@ const struct track *track_decode(void) {
     return &track;
 }
 
-static bool has_tone(const float *window, int hertz, double least, double most) {
+static double amplitude_at(const float *window, double hertz) {
     double real = 0, imaginary = 0;
     for (int i = 0; i < WINDOW; i++) {
         const double angle = 2 * M_PI * hertz * i / TRACK_RATE;
@@ -32,7 +32,14 @@ static bool has_tone(const float *window, int hertz, double least, double most) 
         real += sample * cos(angle);
         imaginary += sample * sin(angle);
     }
-    const double amplitude = 4 * hypot(real, imaginary) / WINDOW;
+    return 4 * hypot(real, imaginary) / WINDOW;
+}
+
+/* The writer may change the pitch by half a percent while it follows the sound's clock. */
+static bool has_tone(const float *window, int hertz, double least, double most) {
+    double amplitude = 0;
+    for (int step = -2; step <= 2; step++)
+        amplitude = fmax(amplitude, amplitude_at(window, hertz * (1 + 0.002 * step)));
     return amplitude >= least && amplitude <= most;
 }
 

@@ -14,7 +14,7 @@ struct track {
 const struct track *track_decode(void);
 
 /* For how many seconds both tones sound at once, each with an amplitude between `least` and `most`.
- * Their frequencies must be multiples of 20 Hz, and may be the same. */
+ * They may be the same tone. */
 double track_tones(const struct track *track, int hertz, int other_hertz, double least,
                    double most);
 
