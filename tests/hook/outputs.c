@@ -81,7 +81,7 @@ static void mistakes_are_refused_without_the_key(void **state) {
         {"--stream SECRET", "must begin with rtmp://"},
         {"--stream SECRET --stream SECRET", "given twice"},
         {"-o a.png --replay 5s", "cannot be png"},
-        {"--replay-memory 100", "add --replay"},
+        {"-o a.mp4 --replay-memory 100", "add --replay"},
         {"--replay 5s --replay-memory 0", "MiB"},
     };
     for (size_t i = 0; i < TEST_COUNT(cases); i++) {

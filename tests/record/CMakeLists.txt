@@ -11,6 +11,8 @@ foreach(part time pixels refusals failures mjpeg)
     gltap_add_test(record-${part} SOURCES ${part}.c LIBRARIES gltap-test-judge)
 endforeach()
 
+target_sources(test-record-mjpeg PRIVATE listen.c)
+
 gltap_add_test(record-file SOURCES file.c LIBRARIES gltap-test-judge gltap_common)
 
 gltap_add_test(record-recorder SOURCES recorder.c LIBRARIES gltap-test-judge gltap::test-support
@@ -33,6 +35,17 @@ if(GLTAP_HAVE_LIBJPEG)
 else()
     gltap_add_skip(record-jpeg-tap "this build has no libjpeg-turbo")
     gltap_add_skip(record-drops "this build has no libjpeg-turbo")
+endif()
+
+gltap_add_test(record-replay SOURCES replay.c show.c LIBRARIES gltap-test-judge LABELS tsan)
+if(GLTAP_HAVE_FFMPEG)
+    set(streaming loopback.c show.c ../faults/usage.c)
+    gltap_add_test(record-stream SOURCES stream.c ${streaming}
+                   LIBRARIES gltap-test-judge PkgConfig::gltap_ffmpeg LABELS tsan)
+    gltap_add_test(record-mediamtx SOURCES mediamtx.c ${streaming} LIBRARIES gltap-test-judge
+                   LABELS servers)
+else()
+    gltap_add_skip(record-stream "this build has no FFmpeg")
 endif()
 
 gltap_add_test(record-demo SOURCES demo.c LIBRARIES gltap-test-judge)

@@ -1,6 +1,7 @@
 /* A writer that is given JPEG files. The program ffmpeg makes those, and judges the result. */
-#include "clip.h"
+#include "listen.h"
 
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,7 +51,8 @@ static gltap_frame frame_of(int number, int64_t time_ns) {
                          .format = GLTAP_FORMAT_JPEG,
                          .data = jpegs[number].bytes,
                          .size = jpegs[number].size,
-                         .submit_ns = time_ns};
+                         .submit_ns = time_ns,
+                         .pts = time_ns};
 }
 
 static void open_for_jpeg(struct clip *clip, const char *path, gltap_record_config config) {
@@ -219,6 +221,49 @@ static void a_killed_recording_lacks_one_frame_at_most(void **state) {
     }
 }
 
+static void write_with_sound(struct clip *clip, const char *path, gltap_clock clock) {
+    const gltap_record_config config = {.clock = clock,
+                                        .rate_numerator = 10,
+                                        .use_pts = clock == GLTAP_CLOCK_LIVE,
+                                        .audio_rate = 48000,
+                                        .audio_channels = 1};
+    open_for_jpeg(clip, path, config);
+    static float tone[4800];
+    for (size_t i = 0; i < TEST_COUNT(tone); i++)
+        tone[i] = i % 48 < 24 ? 0.25F : -0.25F;
+    for (int number = 0; number < COUNT; number++) {
+        gltap_writer_audio(clip->writer,
+                           &(gltap_audio){.samples = tone, .count = TEST_COUNT(tone)});
+        write_jpeg(clip, number, sixtieths(6 * (int64_t)number));
+    }
+}
+
+/* The MOV is closed, which gives it an index of both tracks. */
+static void sound_plays_in_a_killed_file_and_in_a_closed_one(void **state) {
+    (void)state;
+    judge_skip_without_ffmpeg();
+    static const char *const paths[] = {"a.mp4", "a.mov", "a.mkv"};
+    for (size_t i = 0; i < TEST_COUNT(paths); i++) {
+        const bool closed = i == 1;
+        const pid_t process = closed ? getpid() : fork();
+        struct clip clip;
+        if (closed || process == 0)
+            write_with_sound(&clip, paths[i], i == 0 ? GLTAP_CLOCK_LIVE : GLTAP_CLOCK_OFFLINE);
+        if (process == 0)
+            raise(SIGKILL);
+        assert_true(closed ? clip_close(&clip) == GLTAP_OK : waitpid(process, NULL, 0) == process);
+        const struct decoded seen = judge_rgba(paths[i]);
+        assert_in_range(seen.count, COUNT - 1, COUNT);
+        judge_number(&seen, COUNT - 2, COUNT - 2);
+        const struct heard *heard = listen_to(paths[i]);
+        assert_true(heard->end > 3);
+        float peak = 0;
+        for (size_t at = 3 * 48000 - 48; at < 3 * 48000; at++)
+            peak = fmaxf(peak, heard->samples[at]);
+        assert_true(peak > 0.2F);
+    }
+}
+
 static void what_was_written_before_the_disk_filled_plays(void **state) {
     (void)state;
     struct rlimit usual;
@@ -358,6 +403,7 @@ int main(void) {
         cmocka_unit_test(frames_keep_their_times_in_a_file_and_a_pipe),
         cmocka_unit_test(a_stream_repeats_a_frame_to_fill_a_gap),
         cmocka_unit_test(a_killed_recording_lacks_one_frame_at_most),
+        cmocka_unit_test(sound_plays_in_a_killed_file_and_in_a_closed_one),
         cmocka_unit_test(what_was_written_before_the_disk_filled_plays),
         cmocka_unit_test(the_writer_asks_for_jpeg_only_if_it_is_offered_and_enough),
         cmocka_unit_test(quality_maps_on_to_libjpegs),

@@ -36,7 +36,7 @@ static void bad_settings_are_refused(void **state) {
         {"a.avi", {0}, bad, "'a.avi' has no extension that"},
         {"video", {0}, bad, "mp4, mkv"},
         {"a.y4m", {.container = "gif"}, bad, "no container 'gif'"},
-        {"a.y4m", {.reserved[15] = 1}, bad, "reserved"},
+        {"a.y4m", {.reserved[1] = 1}, bad, "reserved"},
         {"a.y4m", {.clock = 2}, bad, "clock is 2"},
         {"a.y4m", {.matrix = 3}, bad, "matrix is 3"},
         {"a.mp4", {.quality = 101}, bad, "quality is 101"},

@@ -3,6 +3,7 @@
 #include "platform/error.h"
 
 #include <libavutil/avstring.h>
+#include <libavutil/opt.h>
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -64,7 +65,7 @@ static void decode_percents(char *text) {
     char *to = text;
     for (; *text; text++) {
         const bool coded = text[0] == '%' && av_isxdigit(text[1]) && av_isxdigit(text[2]);
-        *to++ = coded ? (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16) : *text;
+        *to++ = (char)(coded ? strtol((char[]){text[1], text[2], '\0'}, NULL, 16) : *text);
         text += coded ? 2 : 0;
     }
     *to = '\0';
@@ -143,12 +144,24 @@ int gltap_connection_write(struct connection *connection, AVPacket *packet) {
     return av_interleaved_write_frame(connection->format, packet);
 }
 
+/* An SRT receiver holds each packet for the latency, and loses what it holds when we hang up. */
+static void let_receiver_catch_up(const struct connection *connection) {
+    int64_t latency_us = 0;
+    av_opt_get_int(connection->format->pb, "latency", AV_OPT_SEARCH_CHILDREN, &latency_us);
+    const int64_t end_ns =
+        gltap_deadline(av_clip64(latency_us, 0, INT_MAX) * MICROSECOND + SECOND / 2);
+    while (gltap_now_ns() < end_ns && !connection->interrupt.callback(connection->interrupt.opaque))
+        gltap_sleep(10 * MILLISECOND);
+}
+
 void gltap_connection_close(struct connection *connection) {
     if (!connection->format)
         return;
     /* RTSP frees its connection only here, so it is needed after a failure too. */
     if (connection->has_header)
         av_write_trailer(connection->format);
+    if (connection->has_header && connection->address->protocol == PROTOCOL_SRT)
+        let_receiver_catch_up(connection);
     avio_closep(&connection->format->pb);
     avformat_free_context(connection->format);
     connection->format = NULL;

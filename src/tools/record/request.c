@@ -285,6 +285,8 @@ static bool apply(struct request *request, int option, char *word) {
 
 /* Exits if one option needs another, or rules it out. */
 static void check_pairs(const struct request *request) {
+    if (request->video.replay_bytes && !request->video.replay_ns)
+        errx(EXIT_USAGE, "--replay-memory is for a replay; add --replay TIME");
     if (request->video.unpremultiply && !request->video.alpha)
         errx(EXIT_USAGE, "--unpremultiply is for a recording that keeps alpha; add --alpha");
     if (request->audio && request->video.clock == GLTAP_CLOCK_OFFLINE)
@@ -306,8 +308,6 @@ void request_parse(struct request *request, int argc, char **argv) {
     request->command = argv + optind;
     if (optind == argc)
         errx(EXIT_USAGE, "name the program to run, as in `gltap record -o out.mp4 -- glxgears`");
-    if (request->video.replay_bytes && !request->video.replay_ns)
-        errx(EXIT_USAGE, "--replay-memory is for a replay; add --replay TIME");
     if (!request_has_output(request) && !request->csv_path)
         errx(EXIT_USAGE,
              "give -o FILE, --stream URL, --replay TIME or --csv FILE, before the program's name");
