@@ -177,6 +177,7 @@ static gltap_status add_blocks(struct sound_queue *queue, const gltap_audio *aud
         if (!block) {
             queue->dropped += left;
             queue->lost = true;
+            queue->burst_end_ns = 0; /* or sound that comes too fast would run ever further ahead */
             return GLTAP_DROPPED;
         }
         block->time_ns = queue->anchor_ns + samples_to_ns(first + (int64_t)done, queue->rate);

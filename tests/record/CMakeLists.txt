@@ -19,8 +19,10 @@ gltap_add_test(record-recorder SOURCES recorder.c LIBRARIES gltap-test-judge glt
                LABELS tsan)
 gltap_add_run(record-recorder-gpu COMMAND test-record-recorder ENVIRONMENT GLTAP_CONVERT=gpu)
 
+gltap_add_test(record-sound SOURCES sound.c listen.c LIBRARIES gltap-test-judge)
 gltap_add_test(record-sound-threads SOURCES sound_threads.c listen.c
                LIBRARIES gltap-test-judge gltap::test-support LABELS tsan)
+add_dependencies(test-record-sound gltap-demo)
 
 gltap_add_test(record-png SOURCES png.c LIBRARIES gltap-test-judge gltap_common LABELS tsan)
 

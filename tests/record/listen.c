@@ -75,25 +75,31 @@ static void read_samples(struct heard *heard) {
     heard->end = heard->start + (double)heard->count / heard->rate;
 }
 
+/* This saves starting ffprobe, which is slow. A WAV file counts its channels at byte 22. */
+static void read_format(struct heard *heard) {
+    const child *run =
+        child_run(0, "cat sound-packets; od -An -j22 -N2 -tu2 sound-head | sed 's/^/channels/'");
+    const char *codec = child_said(run, "#codec_id 0: ");
+    snprintf(heard->codec, sizeof heard->codec, "%.*s", (int)strcspn(codec, "\n"), codec);
+    heard->rate = (int)strtol(child_said(run, "#sample_rate 0:"), NULL, 10);
+    heard->channels = (int)strtol(child_said(run, "\nchannels"), NULL, 10);
+}
+
+#define PICTURES "-map 0:v -fps_mode passthrough -enc_time_base 1:1000000 -s 1x1 -pix_fmt gray "
+#define FIRST_SOUND "-map 0:a -frames:a 1 "
+
 const struct heard *listen_to(const char *path) {
     static struct heard heard;
-#define EVERY_PICTURE                                                                              \
-    "-map 0:v -fps_mode passthrough -enc_time_base 1:1000000 -s 1x1 -pix_fmt gray "
-    const child *run = child_run(
-        0,
-        "ffmpeg -nostdin -y -v error -copyts -i 'file:%s' -map 0:a -f f32le sound " EVERY_PICTURE
-        "-f rawvideo picture " EVERY_PICTURE "-f framecrc picture-times -map 0:a -frames:a 1 -f "
-        "framecrc sound-times",
-        path);
+    const child *run =
+        child_run(0,
+                  "ffmpeg -nostdin -y -v error -copyts -i 'file:%s' "
+                  "-map 0:a -f f32le sound " PICTURES "-f rawvideo picture " PICTURES
+                  "-f framecrc picture-times " FIRST_SOUND "-f framecrc sound-times " FIRST_SOUND
+                  "-c copy -f framecrc sound-packets " FIRST_SOUND "-f wav sound-head",
+                  path);
     assert_string_equal(run->output, "");
-    run = child_run(0,
-                    "ffprobe -v error -select_streams a -show_entries "
-                    "stream=codec_name,sample_rate,channels -of default=nw=1 'file:%s'",
-                    path);
-    heard = (struct heard){.rate = (int)strtol(child_said(run, "sample_rate="), NULL, 10),
-                           .channels = (int)strtol(child_said(run, "channels="), NULL, 10)};
-    const char *codec = child_said(run, "codec_name=");
-    snprintf(heard.codec, sizeof heard.codec, "%.*s", (int)strcspn(codec, "\n"), codec);
+    heard = (struct heard){0};
+    read_format(&heard);
     read_samples(&heard);
     find_flashes(&heard);
     find_beeps(&heard);

@@ -31,6 +31,8 @@ struct sound {
     int64_t end;          /* no sample goes past this */
     int64_t silent, late; /* samples */
 
+    int64_t slip_ns; /* added to the times of blocks that are only counted */
+
     SwrContext *resampler;
     struct run {
         bool going, in_file;
@@ -173,26 +175,38 @@ static int64_t horizon_for(struct horizon horizon, bool in_file) {
     return in_file ? horizon.time_ns : horizon.moment;
 }
 
+/* With use_pts on the live clock, samples with no time may stop and then come again. By their count
+ * they would be too late from then on, so they go with the latest picture instead. */
+static int64_t slip_of(struct sound *sound, const struct sound_block *block) {
+    if (!sound->live || !block->in_file)
+        return 0;
+    const int64_t written_ns = samples_to_ns(sound->encoder.position, sound->rate);
+    if (!sound->run.going && block->time_ns + sound->slip_ns < written_ns)
+        sound->slip_ns = sound->sink->timeline.reached_ns - block->time_ns;
+    return sound->slip_ns;
+}
+
 /* Begins another run if the block needs one. `*ready` is false while that cannot be told. */
 static gltap_status join_run(struct sound *sound, const struct sound_block *block, int64_t now_ns,
                              bool *ready) {
+    const int64_t slip_ns = slip_of(sound, block);
     *ready = true;
     if (!sound->run.going || sound->run.in_file != block->in_file)
-        return begin_run(sound, block->time_ns, block->in_file);
+        return begin_run(sound, block->time_ns + slip_ns, block->in_file);
     if (block->follows)
         return GLTAP_OK;
-    const int64_t counted_ns = run_end(sound);
+    const int64_t counted_ns = run_end(sound) - slip_ns;
     int64_t jump_ns = block->time_ns - counted_ns;
     if (sound->live)
         *ready = gltap_sound_find_jump(block, sound->queue->rate, counted_ns, now_ns, &jump_ns);
     if (!*ready || llabs(jump_ns) <= ROUNDING)
         return GLTAP_OK;
-    return begin_run(sound, counted_ns + jump_ns, block->in_file);
+    return begin_run(sound, counted_ns + slip_ns + jump_ns, block->in_file);
 }
 
 static gltap_status follow_drift(struct sound *sound, const struct sound_block *block) {
     double stretch;
-    if (!sound->live || block->follows ||
+    if (!sound->live || block->follows || block->in_file ||
         !gltap_drift_note(&sound->run.drift, block->time_ns, run_end(sound), &stretch))
         return GLTAP_OK;
     return set_stretch(sound, stretch);

@@ -21,17 +21,18 @@ static const uint64_t alac_layouts[MAX_CHANNELS] = {
     AV_CH_LAYOUT_4POINT0,      AV_CH_LAYOUT_5POINT0_BACK,     AV_CH_LAYOUT_5POINT1_BACK,
     AV_CH_LAYOUT_6POINT1_BACK, AV_CH_LAYOUT_7POINT1_WIDE_BACK};
 
-static const struct audio_codec {
+struct audio_codec {
     const char *name;
     enum AVSampleFormat format;
     const uint64_t *layouts;
     int bits_a_channel; /* each second; 0: lossless */
-    const char *options;
-} aac = {"aac", AV_SAMPLE_FMT_FLTP, usual_layouts, 96000, "aac_coder=fast"},
-  opus = {"libopus", AV_SAMPLE_FMT_FLT, usual_layouts, 64000, ""},
-  /* No compressing codec keeps every bit of a float, but before FFmpeg 6.1, MP4 takes no PCM. */
-    pcm = {"pcm_f32le", AV_SAMPLE_FMT_FLT, usual_layouts, 0, ""},
-  alac = {"alac", AV_SAMPLE_FMT_S32P, alac_layouts, 0, ""};
+};
+
+static const struct audio_codec aac = {"aac", AV_SAMPLE_FMT_FLTP, usual_layouts, 96000};
+static const struct audio_codec opus = {"libopus", AV_SAMPLE_FMT_FLT, usual_layouts, 64000};
+/* Only PCM keeps every bit of a float, but before FFmpeg 6.1, MP4 takes no PCM. */
+static const struct audio_codec pcm = {"pcm_f32le", AV_SAMPLE_FMT_FLT, usual_layouts, 0};
+static const struct audio_codec alac = {"alac", AV_SAMPLE_FMT_S32P, alac_layouts, 0};
 
 static gltap_status choose_codec(const struct settings *settings,
                                  const struct audio_codec **codec) {
@@ -124,7 +125,11 @@ gltap_status gltap_audio_encoder_open(struct audio_encoder *encoder,
     context->bits_per_raw_sample = codec == &alac ? 24 : 0;
     context->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     context->log_level_offset = AV_LOG_INFO - AV_LOG_ERROR;
-    av_set_options_string(context->priv_data, codec->options, "=", ":");
+    if (codec == &aac) /* the pictures wait while it works */
+        av_opt_set(context->priv_data, "aac_coder", "fast", 0);
+    /* By default, FFmpeg mixes up the channels of Opus when there are five or seven. */
+    if (codec == &opus && encoder->channels > 2)
+        av_opt_set_int(context->priv_data, "mapping_family", 1, 0);
     int error = avcodec_open2(context, NULL, NULL);
     if (error < 0)
         return FAIL(status_of(error),

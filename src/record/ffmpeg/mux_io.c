@@ -78,6 +78,7 @@ static int add_sound(struct mux_io *mux_io) {
 gltap_status gltap_mux_io_open(struct mux_io *mux_io, const struct container *container,
                                const AVCodecContext *encoder, const AVPacket *first,
                                const char *options) {
+    mux_io->matroska = container->matroska;
     int error = make_muxer(mux_io, container, encoder, first);
     if (error >= 0 && mux_io->sound)
         error = add_sound(mux_io);
@@ -105,6 +106,19 @@ static gltap_status write_frame(struct mux_io *mux_io, AVPacket *packet) {
     return settle(mux_io, error);
 }
 
+/* An encoder's lead-in lies before time 0, where Matroska has no times. So the format states the
+ * delay, and every packet is stored that much later. Before 6.0, FFmpeg states it only for Opus,
+ * and moves no packet. Returns false for a packet that must be left out. */
+static bool place_sound(const struct mux_io *mux_io, AVPacket *packet) {
+    if (LIBAVFORMAT_VERSION_MAJOR >= 60 || !mux_io->matroska)
+        return true;
+    if (mux_io->sound->codec_id == AV_CODEC_ID_OPUS) {
+        packet->pts += mux_io->sound->initial_padding;
+        packet->dts += mux_io->sound->initial_padding;
+    }
+    return packet->pts >= 0;
+}
+
 gltap_status gltap_mux_io_write(struct mux_io *mux_io, const AVPacket *packet, int64_t duration) {
     if (!packet)
         return write_frame(mux_io, NULL);
@@ -113,6 +127,10 @@ gltap_status gltap_mux_io_write(struct mux_io *mux_io, const AVPacket *packet, i
         return settle(mux_io, AVERROR(ENOMEM));
     copy->duration = duration;
     const int track = packet->stream_index;
+    if (track == TRACK_SOUND && !place_sound(mux_io, copy)) {
+        av_packet_free(&copy);
+        return GLTAP_OK;
+    }
     av_packet_rescale_ts(copy, mux_io->time_bases[track],
                          mux_io->format->streams[track]->time_base);
     const gltap_status status = write_frame(mux_io, copy);

@@ -17,6 +17,7 @@ struct mux_io {
     bool direct; /* the packets are large, so they go to `take` without passing through a buffer */
 
     AVFormatContext *format;
+    bool matroska;
     AVRational time_bases[TRACK_COUNT]; /* the encoders' */
     int64_t offset, size;
     gltap_status failure; /* of `take`, which has set the last error */
