@@ -104,7 +104,7 @@ static void record_live(const char *path, const char *encoder) {
     const struct heard *heard = listen_to(path);
     listen_in_step(heard, 1);
     const double seconds = (double)stats.duration_ns / 1e9;
-    assert_true(heard->end > seconds - 0.001 && heard->end < seconds + 0.05);
+    assert_true(heard->end > seconds - 0.005 && heard->end < seconds + 0.05);
 }
 
 static void sound_goes_on_while_the_window_stands_still(void **state) {

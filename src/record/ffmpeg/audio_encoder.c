@@ -30,6 +30,8 @@ struct audio_codec {
 
 static const struct audio_codec aac = {"aac", AV_SAMPLE_FMT_FLTP, usual_layouts, 96000};
 static const struct audio_codec opus = {"libopus", AV_SAMPLE_FMT_FLT, usual_layouts, 64000};
+/* FFmpeg's own, which sounds worse. */
+static const struct audio_codec stereo_opus = {"opus", AV_SAMPLE_FMT_FLTP, usual_layouts, 96000};
 /* Only PCM keeps every bit of a float, but before FFmpeg 6.1, MP4 takes no PCM. */
 static const struct audio_codec pcm = {"pcm_f32le", AV_SAMPLE_FMT_FLT, usual_layouts, 0};
 static const struct audio_codec alac = {"alac", AV_SAMPLE_FMT_S32P, alac_layouts, 0};
@@ -46,6 +48,8 @@ static gltap_status choose_codec(const struct settings *settings,
         *codec = strcmp(container->name, "mp4") == 0 ? &alac : &pcm;
     else /* One encode serves the file and the stream, and RTMP carries no Opus. */
         *codec = webm || (container->matroska && !config->stream_url) ? &opus : &aac;
+    if (*codec == &opus && config->audio_channels <= 2 && !avcodec_find_encoder_by_name(opus.name))
+        *codec = &stereo_opus;
     return GLTAP_OK;
 }
 
@@ -125,6 +129,8 @@ gltap_status gltap_audio_encoder_open(struct audio_encoder *encoder,
     context->bits_per_raw_sample = codec == &alac ? 24 : 0;
     context->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     context->log_level_offset = AV_LOG_INFO - AV_LOG_ERROR;
+    if (codec == &stereo_opus)
+        context->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
     if (codec == &aac) /* the pictures wait while it works */
         av_opt_set(context->priv_data, "aac_coder", "fast", 0);
     /* By default, FFmpeg mixes up the channels of Opus when there are five or seven. */
