@@ -132,6 +132,23 @@ static void swap_without_server(const char *name) {
     XCloseDisplay(other);
 }
 
+/* Stands in for a window manager that is slow, and has shown none of the later windows yet. */
+static void hold_back_windows(void) {
+    Display *manager = XOpenDisplay(NULL);
+    XSelectInput(manager, DefaultRootWindow(manager), SubstructureRedirectMask);
+    XSync(manager, False);
+}
+
+/* As if the user had dragged its edge between the drawing and the swap. */
+static void resize_late(char *text) {
+    struct sheet *sheet = sheet_of(strsep(&text, ","));
+    int width, height;
+    read_size(text, &width, &height);
+    draw(sheet);
+    stage_resize(&sheet->window, width, height);
+    stage_swap(&sheet->window);
+}
+
 static void await(const char *path) {
     while (access(path, F_OK) != 0)
         usleep(2000);
@@ -152,6 +169,8 @@ static void take_step(const char *word, char *text) {
     STEP("hide", XUnmapWindow(display, sheet_of(text)->top));
     STEP("close", stage_use(NULL, NULL); stage_destroy_window(&sheet_of(text)->window));
     STEP("size", resize(text));
+    STEP("size-late", resize_late(text));
+    STEP("manager", hold_back_windows());
     STEP("flush", draw(sheet_of(text)); glFlush());
     STEP("show-part", show_part(text));
     STEP("swap-without-server", swap_without_server(text));

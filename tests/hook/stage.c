@@ -5,6 +5,7 @@
 #include <GL/glx.h>
 #include <dlfcn.h>
 #include <err.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool egl;
@@ -53,11 +54,19 @@ gl_function stage_find(const char *name) {
     return egl ? CALL(eglGetProcAddress)(name) : CALL(glXGetProcAddress)((const GLubyte *)name);
 }
 
+static bool gets_display_by(const char *means) {
+    const char *wanted = getenv("STAGE_EGL_DISPLAY");
+    return wanted && strcmp(wanted, means) == 0;
+}
+
 static void open_egl(void) {
     static const EGLint wanted[] = {EGL_RED_SIZE, 8, EGL_RENDERABLE_TYPE, EGL_OPENGL_ES2_BIT,
                                     EGL_NONE};
     EGLint count = 0, id = 0;
-    egl_display = CALL(eglGetDisplay)(display);
+    if (gets_display_by("platform"))
+        egl_display = CALL(eglGetPlatformDisplay)(EGL_PLATFORM_X11_KHR, display, NULL);
+    else
+        egl_display = CALL(eglGetDisplay)(gets_display_by("default") ? NULL : display);
     if (!CALL(eglInitialize)(egl_display, NULL, NULL) ||
         !CALL(eglChooseConfig)(egl_display, wanted, &config, 1, &count) || !count)
         errx(1, "no EGL config");
@@ -110,7 +119,9 @@ window stage_make_hidden_window(int width, int height) {
     made.id = CALL(XCreateWindow)(display, root, 0, 0, width, height, 0, visual->depth, InputOutput,
                                   visual->visual, CWColormap | CWBorderPixel, &attributes);
     CALL(XSync)(display, False);
-    if (egl)
+    if (egl && gets_display_by("platform"))
+        made.surface = CALL(eglCreatePlatformWindowSurface)(egl_display, config, &made.id, NULL);
+    else if (egl)
         made.surface = CALL(eglCreateWindowSurface)(egl_display, config, made.id, NULL);
     return made;
 }

@@ -14,7 +14,8 @@ typedef struct window {
 } window;
 
 /* `swap` is a function's name. `way` is how it is got: "usual", "default" (RTLD_DEFAULT), or the
- * name of a GetProcAddress. */
+ * name of a GetProcAddress. STAGE_EGL_DISPLAY may be "default" or "platform", for those ways to get
+ * an EGL display. */
 void stage_open(const char *swap, const char *way);
 void stage_close(void);
 

@@ -51,6 +51,34 @@ static void the_largest_window_is_recorded_whichever_swaps_first(void **state) {
     expect_on_both("open=b,32x24 open=c,64x48 open=a,128x96 swap=bca,10", "128x96 0-9");
 }
 
+static void every_kind_of_egl_display_leads_to_its_windows(void **state) {
+    (void)state;
+    for (int i = 0; i < 2; i++) {
+        child_run(0,
+                  "STAGE_EGL_DISPLAY=%s " EVERY_SWAP EGL_DESK
+                  "open=b,128x96,hidden open=a,64x48 swap=ba,3",
+                  i ? "platform" : "default");
+        expect_video("64x48 0-2");
+    }
+}
+
+static void a_slow_window_manager_changes_nothing(void **state) {
+    (void)state;
+    child_run(0, EVERY_SWAP GLX_DESK "open=b,32x24 manager=slow open=a,64x48,inner swap=ba,3");
+    expect_video("64x48 0-2");
+}
+
+static void every_swap_of_the_recorded_window_is_counted(void **state) {
+    (void)state;
+    for (size_t i = 0; i < TEST_COUNT(desks); i++) {
+        const child *run = child_run(0,
+                                     RECORD "%s open=a,64x48 size-late=a,128x96 swap=a,2 "
+                                            "size-late=a,32x24 size-late=a,256x192 swap=a,2",
+                                     desks[i]);
+        assert_int_equal(number_after(run, "frames ") + number_after(run, "captured,"), 7);
+    }
+}
+
 static void menus_and_tool_windows_never_count(void **state) {
     (void)state;
     expect_on_both("open=b,128x96,unmanaged open=c,128x96,inner,UTILITY open=d,128x96,POPUP_MENU "
@@ -178,6 +206,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hidden_windows_are_passed_over_until_they_are_shown),
         cmocka_unit_test(the_largest_window_is_recorded_whichever_swaps_first),
+        cmocka_unit_test(every_kind_of_egl_display_leads_to_its_windows),
+        cmocka_unit_test(a_slow_window_manager_changes_nothing),
+        cmocka_unit_test(every_swap_of_the_recorded_window_is_counted),
         cmocka_unit_test(menus_and_tool_windows_never_count),
         cmocka_unit_test(a_still_main_window_stays),
         cmocka_unit_test(a_splash_screen_hands_over_with_no_frame_lost),

@@ -153,7 +153,7 @@ static void on_fork_child(void) {
     state = (struct state){.over = state.over};
     slots_begin(channel, &order);
     underway_reset();
-    window_list_begin(channel, &order);
+    window_list_reset();
     window_owner_begin(channel);
 }
 
@@ -434,7 +434,7 @@ static void after_mapping(void) {
     channel->window_changes++;
 }
 
-const struct capture *gltap_capture_open(const char *address) {
+const struct capture *gltap_capture_open(const char *address, due_test window_is_due) {
     static const struct capture capture = {before_swap, after_swap, before_ending, window_list_note,
                                            after_mapping};
     channel = sender_open(address);
@@ -442,7 +442,7 @@ const struct capture *gltap_capture_open(const char *address) {
         return NULL;
     order = channel->order;
     slots_begin(channel, &order);
-    window_list_begin(channel, &order);
+    window_list_open(channel, &order, window_is_due);
     window_owner_begin(channel);
     return pthread_atfork(NULL, NULL, on_fork_child) == 0 ? &capture : NULL;
 }

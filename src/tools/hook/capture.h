@@ -20,6 +20,6 @@ struct capture {
 
 /* `address` is the value of CHANNEL_VARIABLE. NULL if no recorder is there. */
 __attribute__((visibility("default"))) const struct capture *
-gltap_capture_open(const char *address);
+gltap_capture_open(const char *address, due_test window_is_due);
 
 #endif

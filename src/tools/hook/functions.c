@@ -111,15 +111,15 @@ static void *make_platform_surface(procedure real, void *display, void *config, 
     return surface;
 }
 
-static int map_x_window(procedure real, void *display, xid window) {
+static int map_x_window(procedure real, bool shown, void *display, xid window) {
     const int result = real ? ((int (*)(void *, xid))real)(display, window) : 0;
-    watch_mapping();
+    watch_mapping(window, shown);
     return result;
 }
 
 static int withdraw_x_window(procedure real, void *display, xid window, int screen) {
     const int result = real ? ((int (*)(void *, xid, int))real)(display, window, screen) : 0;
-    watch_mapping();
+    watch_mapping(window, false);
     return result;
 }
 
@@ -142,7 +142,7 @@ static void end_glx_window(procedure real, void *display, xid window) {
 
 static int end_x_window(procedure real, void *display, xid window) {
     watch_ending(ENDING_WINDOW, window);
-    return map_x_window(real, display, window);
+    return map_x_window(real, false, display, window);
 }
 
 static int end_x_display(procedure real, void *display) {
@@ -200,9 +200,12 @@ static void lock_display(procedure real, bool locked, void *display) {
       return make_platform_surface(real, display, config, window, attributes))                     \
     X(eglCreatePlatformWindowSurfaceEXT, void *, SURFACE(void *),                                  \
       return make_platform_surface(real, display, config, window, attributes))                     \
-    X(XMapWindow, int, (void *display, xid window), return map_x_window(real, display, window))    \
-    X(XMapRaised, int, (void *display, xid window), return map_x_window(real, display, window))    \
-    X(XUnmapWindow, int, (void *display, xid window), return map_x_window(real, display, window))  \
+    X(XMapWindow, int, (void *display, xid window),                                                \
+      return map_x_window(real, true, display, window))                                            \
+    X(XMapRaised, int, (void *display, xid window),                                                \
+      return map_x_window(real, true, display, window))                                            \
+    X(XUnmapWindow, int, (void *display, xid window),                                              \
+      return map_x_window(real, false, display, window))                                           \
     X(XWithdrawWindow, int, (void *display, xid window, int screen),                               \
       return withdraw_x_window(real, display, window, screen))                                     \
     X(glXGetProcAddress, procedure, (const char *name), return look_up(real, name))                \

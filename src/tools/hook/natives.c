@@ -3,10 +3,11 @@
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <stddef.h>
+#include <time.h>
 
 enum { PLATFORM_X11 = 0x31D5, PLATFORM_GBM = 0x31D7, PLATFORM_WAYLAND = 0x31D8 };
 enum { PLATFORM_XCB = 0x31DC };
-enum { DISPLAYS = 16, X_ID_BITS = 29 };
+enum { DISPLAYS = 16, MAPPINGS = 64, X_ID_BITS = 29 };
 
 /* The oldest is overwritten. */
 static struct display {
@@ -75,4 +76,32 @@ struct native natives_find_by_pointer(void *handle, const void *window) {
     if (display && display->system == NATIVE_XCB)
         return natives_find(handle, *(const uint32_t *)window);
     return natives_find(handle, 0);
+}
+
+/* Each has a window's id in the high half, and the time in the low one. */
+static _Atomic uint64_t mappings[MAPPINGS];
+static _Atomic unsigned mapped;
+
+static uint32_t now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint32_t)now.tv_sec * 1000 + (uint32_t)(now.tv_nsec / 1000000);
+}
+
+void natives_note_mapping(uint32_t x_window, bool shown) {
+    for (int i = 0; i < MAPPINGS; i++) {
+        if (mappings[i] >> 32 == x_window)
+            mappings[i] = 0;
+    }
+    if (shown)
+        mappings[mapped++ % MAPPINGS] = (uint64_t)x_window << 32 | now_ms();
+}
+
+bool natives_is_due(uint32_t x_window) {
+    for (int i = 0; i < MAPPINGS; i++) {
+        const uint64_t mapping = mappings[i];
+        if (mapping >> 32 == x_window)
+            return now_ms() - (uint32_t)mapping < 3000;
+    }
+    return false;
 }

@@ -30,4 +30,7 @@ struct native {
     uint32_t x_window;
 };
 
+/* Whether the program has just asked for this X window to be shown. */
+typedef bool (*due_test)(uint32_t x_window);
+
 #endif

@@ -1,6 +1,7 @@
 #include "tools/hook/watch.h"
 
 #include "tools/hook/channel.h"
+#include "tools/hook/natives.h"
 #include "tools/hook/symbols.h"
 
 #include <dlfcn.h>
@@ -35,7 +36,7 @@ static void load_capture(void) {
     void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     procedure open = module ? symbols_find(module, "gltap_capture_open") : NULL;
     if (open)
-        capture = ((__typeof__(gltap_capture_open) *)open)(address);
+        capture = ((__typeof__(gltap_capture_open) *)open)(address, natives_is_due);
     else
         dlerror(); /* not the program's error */
 }
@@ -96,7 +97,8 @@ void watch_window(void *display, uintptr_t window, struct native native) {
     leave(visit);
 }
 
-void watch_mapping(void) {
+void watch_mapping(uintptr_t window, bool shown) {
+    natives_note_mapping((uint32_t)window, shown);
     if (capture)
         capture->after_mapping();
 }

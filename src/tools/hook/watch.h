@@ -11,7 +11,7 @@ void watch_swap_end(const struct swap *swap, bool succeeded);
 
 void watch_ending(enum ending kind, uintptr_t handle);
 void watch_window(void *display, uintptr_t window, struct native native);
-void watch_mapping(void);
+void watch_mapping(uintptr_t window, bool shown);
 
 void watch_display_lock(bool locked);
 

@@ -15,6 +15,7 @@
 
 static struct channel *channel;
 static const struct channel_order *order;
+static due_test is_due;
 static uint64_t self;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
@@ -35,9 +36,14 @@ static struct own_window {
     } inquiries[2];
 } own[CHANNEL_WINDOWS];
 
-void window_list_begin(struct channel *shared, const struct channel_order *wanted) {
+void window_list_open(struct channel *shared, const struct channel_order *wanted, due_test test) {
     channel = shared;
     order = wanted;
+    is_due = test;
+    window_list_reset();
+}
+
+void window_list_reset(void) {
     /* The low half tells this program from the one that had its process before an exec. */
     self = (uint64_t)getpid() << 32 | (uint32_t)gltap_now_ns() << CHANNEL_PLACE_BITS;
     mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
@@ -215,11 +221,15 @@ static void ask(const struct own_window *asker, int place, struct inquiry *inqui
 }
 
 static void take_answer(const struct own_window *asker, struct inquiry *inquiry, bool wait) {
+    const struct channel_window *window = &channel->windows[inquiry->place];
     struct window_facts facts;
-    if (inquiry->question.open &&
-        x_server_answer(&asker->server, &inquiry->question, wait, &facts) &&
-        channel->windows[inquiry->place].x_window == inquiry->x_window)
-        judge(inquiry->place, &facts);
+    if (!inquiry->question.open ||
+        !x_server_answer(&asker->server, &inquiry->question, wait, &facts) ||
+        window->x_window != inquiry->x_window)
+        return;
+    /* A window manager takes a moment to show a window, and many programs draw meanwhile. */
+    facts.shown |= (facts.mapped || window->top == window->x_window) && is_due(window->top);
+    judge(inquiry->place, &facts);
 }
 
 /* A window that has not swapped has not said which server it is on, but it is rarely another. */
@@ -263,7 +273,7 @@ bool window_list_follow(const struct swap *swap, int place, int rival) {
     if (changed)
         window->changed_ns = now;
     window->changes_seen = changes;
-    /* A window manager takes a moment to show a window, and its first frames must not be lost. */
+    /* We do not see every call that shows a window, and its first frames must not be lost. */
     const bool may_appear = !shared->standing && now - window->changed_ns < SECOND;
     if (changed || may_appear || window->measurable || now - shared->swapped_ns > SECOND) {
         window_list_survey(swap, place);

@@ -9,8 +9,10 @@
 
 enum { NO_WINDOW = -1 };
 
-/* Call it at the start, and again in the child of a fork. `wanted` must last. */
-void window_list_begin(struct channel *shared, const struct channel_order *wanted);
+/* `wanted` must last. */
+void window_list_open(struct channel *shared, const struct channel_order *wanted, due_test test);
+/* Forgets the parent's windows, in the child of a fork. */
+void window_list_reset(void);
 
 /* Any thread may call these. None asks the server. */
 void window_list_note(void *display, uintptr_t window, const struct native *native);

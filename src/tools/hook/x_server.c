@@ -254,6 +254,7 @@ bool x_server_answer(const struct x_server *server, struct x_question *question,
         facts->width = geometry->width;
         facts->height = geometry->height;
     }
+    facts->mapped = attributes && attributes->map_state != XCB_MAP_STATE_UNMAPPED;
     facts->shown = attributes && attributes->map_state == XCB_MAP_STATE_VIEWABLE &&
                    !lists(replies[STATES], server->atoms[MINIMISED]);
     facts->role = role_of(server, replies, facts);

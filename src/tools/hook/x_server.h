@@ -27,6 +27,7 @@ enum window_role {
 
 struct window_facts {
     bool shown;
+    bool mapped; /* it would be shown if the windows that hold it were */
     enum window_role role;
     int width, height;
     char title[CHANNEL_TITLE];
