@@ -54,27 +54,43 @@ void gltap_objects_delete_unshared(struct driver *driver) {
         2, (GLuint[]){driver->source_framebuffer, driver->stamp_framebuffer});
 }
 
-enum presence gltap_context_presence(const struct driver *driver) {
+/* Whether the framebuffer that has the stamp's name holds the stamp's renderbuffer. A later context
+ * of the share group sees the marker too, and may have a framebuffer of its own by that name. */
+static bool has_stamp(struct driver *driver) {
+    const GladGLContext *gl = &driver->gl;
+    const GLuint framebuffer = driver->stamp_framebuffer;
+    if (!gl->IsFramebuffer(framebuffer))
+        return false;
+    const GLenum queries[2] = {GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE,
+                               GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME};
+    GLint answers[2] = {0};
+    if (driver->has.target_query) { /* it comes with direct state access */
+        for (int i = 0; i < 2; i++)
+            gl->GetNamedFramebufferAttachmentParameteriv(framebuffer, GL_COLOR_ATTACHMENT0,
+                                                         queries[i], &answers[i]);
+    } else {
+        struct guard guard;
+        gltap_guard_begin(&guard, driver);
+        gltap_guard_framebuffer(&guard, GL_READ_FRAMEBUFFER, framebuffer);
+        for (int i = 0; i < 2; i++)
+            gl->GetFramebufferAttachmentParameteriv(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0,
+                                                    queries[i], &answers[i]);
+        gltap_guard_end(&guard);
+    }
+    return answers[0] == GL_RENDERBUFFER && (GLuint)answers[1] == driver->stamp_renderbuffer;
+}
+
+enum presence gltap_context_presence(struct driver *driver) {
     const GladGLContext *gl = &driver->gl;
     if (!driver->context->system->is_current(driver->context))
         return CONTEXT_ELSEWHERE;
     char text[sizeof driver->token] = "";
     if (driver->marker && gl->IsShader(driver->marker))
         gl->GetShaderSource(driver->marker, sizeof text, NULL, text);
-    return *text && strcmp(text, driver->token) == 0 && gl->IsFramebuffer(driver->stamp_framebuffer)
-               ? CONTEXT_CURRENT
-               : CONTEXT_GONE;
+    return *text && strcmp(text, driver->token) == 0 && has_stamp(driver) ? CONTEXT_CURRENT
+                                                                          : CONTEXT_GONE;
 }
 
 bool gltap_context_is_ours(struct driver *driver) {
-    if (!driver->marker || gltap_context_presence(driver) != CONTEXT_CURRENT)
-        return false;
-    struct guard guard;
-    gltap_guard_begin(&guard, driver);
-    gltap_guard_framebuffer(&guard, GL_READ_FRAMEBUFFER, driver->stamp_framebuffer);
-    GLint name = 0;
-    driver->gl.GetFramebufferAttachmentParameteriv(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0,
-                                                   GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME, &name);
-    gltap_guard_end(&guard);
-    return (GLuint)name == driver->stamp_renderbuffer;
+    return driver->marker && gltap_context_presence(driver) == CONTEXT_CURRENT;
 }

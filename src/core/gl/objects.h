@@ -17,8 +17,8 @@ enum presence {
     CONTEXT_ELSEWHERE, /* this thread has none, or another */
     CONTEXT_GONE,      /* its handle is current, but its objects are not there */
 };
-enum presence gltap_context_presence(const struct driver *driver);
-/* Stricter than CONTEXT_CURRENT: it also rules out a later context of the same share group. */
+enum presence gltap_context_presence(struct driver *driver);
+/* Whether it is CONTEXT_CURRENT. It is safe to ask before the objects have been made. */
 bool gltap_context_is_ours(struct driver *driver);
 
 #endif
