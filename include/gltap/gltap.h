@@ -419,6 +419,17 @@ GLTAP_API gltap_status gltap_get_stats(gltap *tap, gltap_stats *stats);
 GLTAP_API gltap_status gltap_frame_layout(const gltap_config *config, int width, int height,
                                           void *memory, gltap_frame *frame);
 
+/* Makes the frame that a tap with `config` would make from these pixels, on this thread's CPU. No
+ * tap is needed, and `config` may be NULL. `source` is RGBA8 in host memory. Of it, the call reads
+ * width, height, bottom_up, and the first plane's data and stride; index, pts, tag and submit_ns
+ * pass on to `*frame`. `memory` needs the size that gltap_frame_layout gives, at any alignment, and
+ * must not overlap the source.
+ * Errors: those of gltap_frame_layout; ARGUMENT for any other source, for too little memory, and
+ *   for depth or CUDA frames; UNSUPPORTED for a JPEG without libjpeg-turbo; MEMORY.
+ * Lifetime: `*frame` is the caller's own, and is not released. */
+GLTAP_API gltap_status gltap_frame_convert(const gltap_config *config, const gltap_frame *source,
+                                           void *memory, size_t size, gltap_frame *frame);
+
 /* Describes this thread's last failure: the cause, and what to do about it. The text is empty if
  * there was no failure. It is never NULL.
  * Lifetime: until this thread's next call into the library. */

@@ -40,7 +40,8 @@ gltap_add_part(gltap_core
     snapshot/snapshot.c
     source/attach.c source/corner.c source/framebuffer.c source/probe.c source/reading.c
     source/renderbuffer.c source/source.c source/texture.c source/window.c
-    tap/attend.c tap/callbacks.c tap/capture.c tap/choose.c tap/config.c tap/consume.c tap/crew.c
+    tap/attend.c tap/callbacks.c tap/capture.c tap/choose.c tap/config.c tap/consume.c
+    tap/convert.c tap/crew.c
     tap/life.c tap/loans.c tap/names.c tap/pace.c tap/pins.c tap/pump.c tap/read.c tap/slot.c
     tap/submit.c tap/teardown.c tap/turns.c tap/window_watch.c tap/worker.c)
 target_link_libraries(gltap_core PRIVATE gltap_glad)
