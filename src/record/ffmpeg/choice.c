@@ -5,6 +5,7 @@
 #include "record/ffmpeg/tuning.h"
 
 #include <libavutil/avstring.h>
+#include <libavutil/opt.h>
 #include <libavutil/pixdesc.h>
 
 #include <stdio.h>
@@ -112,6 +113,33 @@ static gltap_status read_option(const char *text, AVDictionary **options) {
     return GLTAP_OK;
 }
 
+static const AVOption *find_option(const AVClass *class, const char *name) {
+    return class ? av_opt_find(&class, name, NULL, 0, AV_OPT_SEARCH_FAKE_OBJ) : NULL;
+}
+
+static bool takes_number(const AVCodec *codec, const char *name) {
+    const AVOption *option = find_option(codec->priv_class, name);
+    if (!option)
+        option = find_option(avcodec_get_class(), name);
+    return option && (option->type == AV_OPT_TYPE_FLOAT || option->type == AV_OPT_TYPE_DOUBLE ||
+                      option->type == AV_OPT_TYPE_INT || option->type == AV_OPT_TYPE_INT64);
+}
+
+/* Takes crf=20,5 for crf=20.5. In an option that takes text, such as deblock=1,1, a comma stays. */
+static gltap_status mend_decimal_comma(const AVCodec *codec, const AVDictionaryEntry *option) {
+    static const char digits[] = "0123456789";
+    char *start = option->value + (*option->value == '-'), *comma = start + strspn(start, digits);
+    if (*comma != ',' || !takes_number(codec, option->key))
+        return GLTAP_OK;
+    if (strspn(comma + 1, digits) == 3 && *start != '0')
+        return FAIL(GLTAP_ERR_ARGUMENT,
+                    "the encoder option '%s=%.200s' is ambiguous; leave the comma out, or write a "
+                    "point",
+                    option->key, option->value);
+    *comma = '.';
+    return GLTAP_OK;
+}
+
 static gltap_status read_options(const gltap_record_config *config, bool plain,
                                  struct choice *choice) {
     for (const char *const *option = config->encoder_options; option && *option; option++)
@@ -122,6 +150,9 @@ static gltap_status read_options(const gltap_record_config *config, bool plain,
     av_dict_set(&choice->options, "device", NULL, 0);
     if (plain)
         av_dict_free(&choice->options);
+    for (const AVDictionaryEntry *option = NULL;
+         (option = av_dict_get(choice->options, "", option, AV_DICT_IGNORE_SUFFIX));)
+        TRY(mend_decimal_comma(choice->codec, option));
     return GLTAP_OK;
 }
 

@@ -1,5 +1,6 @@
 #include "record/ffmpeg/mux_io.h"
 
+#include "platform/decimals.h"
 #include "platform/error.h"
 #include "record/ffmpeg/status.h"
 
@@ -139,7 +140,11 @@ gltap_status gltap_mux_io_write(struct mux_io *mux_io, const AVPacket *packet, i
 }
 
 gltap_status gltap_mux_io_finish(struct mux_io *mux_io) {
-    return settle(mux_io, av_write_trailer(mux_io->format));
+    /* Matroska's DURATION tag is printed as a decimal. */
+    const struct plain_decimals decimals = plain_decimals_begin();
+    const int error = av_write_trailer(mux_io->format);
+    plain_decimals_end(decimals);
+    return settle(mux_io, error);
 }
 
 void gltap_mux_io_close(struct mux_io *mux_io) {

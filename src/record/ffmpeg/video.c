@@ -1,4 +1,5 @@
 /* MP4, MOV, Matroska and WebM: an encoder between a feed and the outputs. */
+#include "platform/decimals.h"
 #include "platform/error.h"
 #include "platform/system.h"
 #include "record/ffmpeg/audio.h"
@@ -11,6 +12,7 @@
 #include "record/ffmpeg/status.h"
 #include "record/ffmpeg/tuning.h"
 
+#include <libavutil/imgutils.h>
 #include <libavutil/pixdesc.h>
 
 #include <stdio.h>
@@ -59,12 +61,15 @@ struct opening {
 static void run_opening(void *user) {
     struct opening *opening = user;
     const struct choice *choice = opening->choice;
+    /* Options such as x264-params are read only now. */
+    const struct plain_decimals decimals = plain_decimals_begin();
     if (choice->device) {
         opening->error = gltap_device_attach(opening->encoder, choice->device, choice->device_name);
         opening->no_device = !opening->encoder->hw_frames_ctx;
     }
     if (opening->error >= 0)
         opening->error = avcodec_open2(opening->encoder, NULL, NULL);
+    plain_decimals_end(decimals);
 }
 
 /* FFmpeg's error is left out: it says "Invalid argument" when there is no device at all. */
@@ -83,6 +88,9 @@ static gltap_status no_device(const struct choice *choice, int error) {
 static gltap_status start_encoder(AVCodecContext *encoder, const struct choice *choice,
                                   bool has_size) {
     struct opening opening = {.encoder = encoder, .choice = choice};
+    char size[32] = ""; /* FFmpeg may zero the encoder's when it fails */
+    if (has_size)
+        snprintf(size, sizeof size, "%dx%d ", encoder->width, encoder->height);
     struct thread thread;
     gltap_status status = gltap_thread_start(&thread, "gltap-encode", run_opening, &opening);
     gltap_thread_join(&thread);
@@ -90,9 +98,6 @@ static gltap_status start_encoder(AVCodecContext *encoder, const struct choice *
         return status;
     if (opening.no_device)
         return no_device(choice, opening.error);
-    char size[32] = "";
-    if (has_size)
-        snprintf(size, sizeof size, "%dx%d ", encoder->width, encoder->height);
     const char *meaning = gltap_explain_open_error(choice->codec, opening.error);
     const bool has_options = av_dict_count(choice->options) > 0;
     const bool their_fault = has_options && opening.error == AVERROR(EINVAL);
@@ -119,6 +124,12 @@ static gltap_status open_encoder(struct sink *sink, int width, int height, bool 
     if (!encoder->width || !encoder->height)
         return FAIL(GLTAP_ERR_ARGUMENT, "%dx%d is too small for %s; give the recording a size",
                     width, height, pixels->name);
+    if (av_image_check_size((unsigned)encoder->width, (unsigned)encoder->height, AV_LOG_TRACE,
+                            NULL) < 0)
+        return FAIL(GLTAP_ERR_ARGUMENT,
+                    "%dx%d is too large: FFmpeg takes about as many pixels as 16000x16000; give "
+                    "the recording a smaller size",
+                    width, height);
     encoder->pix_fmt = video->choice.pixel_format;
     gltap_muxer_set_timing(encoder, config);
     encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
@@ -126,7 +137,10 @@ static gltap_status open_encoder(struct sink *sink, int width, int height, bool 
      * nothing. */
     encoder->log_level_offset = silent ? AV_LOG_TRACE : AV_LOG_INFO - AV_LOG_ERROR;
     tag_colour(encoder, sink);
-    TRY(gltap_tune_encoder(encoder, config, video->choice.options));
+    const struct plain_decimals decimals = plain_decimals_begin();
+    const gltap_status tuned = gltap_tune_encoder(encoder, config, video->choice.options);
+    plain_decimals_end(decimals);
+    TRY(tuned);
     TRY(start_encoder(encoder, &video->choice, known));
     gltap_packets_start(&video->packets, encoder);
     return GLTAP_OK;
