@@ -1,12 +1,12 @@
 /* gltap in a Qt 6 QOpenGLWidget. Halfway through, the widget moves to another window, which makes
- * Qt replace its context.
- * c++ -std=c++17 -fPIC qt.cpp $(pkg-config --cflags --libs gltap Qt6OpenGLWidgets) */
+ * Qt replace its context. If it is given a path, such as out.mp4, it also records the widget.
+ * c++ -std=c++17 -fPIC qt.cpp $(pkg-config --cflags --libs gltap-record Qt6OpenGLWidgets) */
 #include <QApplication>
 #include <QOpenGLContext>
 #include <QOpenGLFunctions>
 #include <QOpenGLWidget>
 #include <cstdio>
-#include <gltap/gltap.h>
+#include <gltap/record.h>
 
 constexpr int frame_count = 120;
 static bool failed;
@@ -27,11 +27,18 @@ static void on_frame(const gltap_frame *frame, void * /*user*/) {
                 last[2]);
 }
 
-/* A tap belongs to one context, so the view makes a new tap for each context that Qt gives it. */
+/* A tap belongs to one context, so the view makes a new tap for each context that Qt gives it. One
+ * recorder serves them all. */
 class View : public QOpenGLWidget {
   public:
+    explicit View(const char *path) : video_path(path) {
+    }
+
     ~View() override {
         stop_capture();
+        gltap_record_stats stats;
+        if (recorder && succeeded(gltap_record_close(recorder, &stats)))
+            std::printf("recorded %d of %d frames\n", int(stats.written), int(stats.tap.submitted));
     }
 
     int frames_drawn() const {
@@ -44,6 +51,10 @@ class View : public QOpenGLWidget {
         config.on_frame = on_frame;
         config.when_full = GLTAP_FULL_BLOCK; /* every frame matters here */
         succeeded(gltap_create(&config, &tap));
+        gltap_record_config video{};
+        video.clock = GLTAP_CLOCK_OFFLINE;
+        if (video_path && !recorder)
+            succeeded(gltap_record_open(video_path, &video, &recorder));
         context_ending =
             connect(context(), &QOpenGLContext::aboutToBeDestroyed, this, &View::stop_capture);
     }
@@ -56,6 +67,8 @@ class View : public QOpenGLWidget {
         source.framebuffer = defaultFramebufferObject(); /* may change when the widget is resized */
         source.pts = drawn++; /* a frame's index starts again with each tap, but this does not */
         succeeded(gltap_submit(tap, &source));
+        if (recorder)
+            succeeded(gltap_record_submit(recorder, &source));
     }
 
   private:
@@ -83,9 +96,13 @@ class View : public QOpenGLWidget {
                         int(stats.submitted));
         succeeded(gltap_destroy(tap));
         tap = nullptr;
+        if (recorder)
+            succeeded(gltap_record_leave_context(recorder));
         doneCurrent();
     }
 
+    const char *video_path;
+    gltap_recorder *recorder = nullptr;
     gltap *tap = nullptr;
     QMetaObject::Connection context_ending;
     int drawn = 0;
@@ -99,9 +116,9 @@ static void show_in(QWidget &window, View &view, QSize size) {
     window.show();
 }
 
-static void run() {
+static void run(const char *video_path) {
     QWidget first_window, second_window;
-    View view;
+    View view(video_path);
     auto advance = [&] {
         if (failed || view.frames_drawn() == frame_count) {
             QApplication::quit();
@@ -130,6 +147,6 @@ int main(int argc, char **argv) {
     format.setProfile(QSurfaceFormat::CoreProfile);
     QSurfaceFormat::setDefaultFormat(format);
     QApplication application(argc, argv);
-    run();
+    run(argc > 1 ? argv[1] : nullptr);
     return failed;
 }

@@ -23,6 +23,8 @@ extern "C" {
 typedef struct gltap_recorder gltap_recorder;
 /* The file alone, with no OpenGL: for frames that you already have. */
 typedef struct gltap_writer gltap_writer;
+/* A picture on its way into a file. */
+typedef struct gltap_screenshot gltap_screenshot;
 
 /* How frames get their times. The first frame is at time 0. */
 typedef enum gltap_clock {
@@ -74,7 +76,7 @@ typedef struct gltap_record_config {
     /* Every frame in the file lasts one step: pictures are repeated or left out to fit. */
     bool constant_rate;
     bool paused;        /* starts as gltap_record_pause leaves it */
-    bool unpremultiply; /* with alpha: divides colour by it, as files expect */
+    bool unpremultiply; /* with `alpha`: divides colour by it, since files hold straight alpha */
     uint32_t reserved_bytes;
 
     /* The samples that you will give: 8000 to 384000 a second, in 1 to 8 channels (default 2). The
@@ -162,7 +164,8 @@ GLTAP_API gltap_status gltap_record_open(const char *path, const gltap_record_co
                                          gltap_recorder **recorder);
 
 /* As gltap_submit; NULL means the whole window. The first frame fixes the file's size, which takes
- * a moment, and a source of another size is scaled to it from then on.
+ * a moment, and a source of another size is scaled to it from then on. If the current context is
+ * not the last one's, the recording moves to it, which also takes a moment.
  * Returns: OK, DROPPED (live clock only) or SKIPPED.
  * Errors: those of gltap_submit; ARGUMENT for more than one layer; and, once the file has failed
  *   (IO for a full disk or a closed pipe), that error from every call. */
@@ -182,6 +185,12 @@ GLTAP_API gltap_status gltap_record_audio(gltap_recorder *recorder, const gltap_
  * window shows by then. Offline or with use_pts, a submit in a pause is SKIPPED. From any thread,
  * with no context. It never waits for the encoder. */
 GLTAP_API gltap_status gltap_record_pause(gltap_recorder *recorder, bool paused);
+
+/* Call this before you destroy the context, so that no frame is lost with it. It waits for the
+ * frames that are on their way, and frees the recorder's GL objects. The next submit goes on with
+ * the context that is then current. The call is optional, unless the tap has no thread.
+ * Errors: those of gltap_flush, which change nothing. */
+GLTAP_API gltap_status gltap_record_leave_context(gltap_recorder *recorder);
 
 /* Waits for the encoder, completes the file and frees. It also works with the context gone, when
  * frames still on the GPU may be lost. `stats` may be NULL, and so may `recorder`.
@@ -204,6 +213,31 @@ GLTAP_API gltap_status gltap_record_save_replay(gltap_recorder *recorder, const 
 /* Says whether the stream's server is lost. No other call fails for that. From any thread.
  * Errors: IO, with the cause, until the stream has connected again; STATE (no stream_url). */
 GLTAP_API gltap_status gltap_record_check_stream(gltap_recorder *recorder);
+
+/* ---- Screenshots. They need no recorder. ---- */
+
+/* Saves the source as a PNG or JPEG, at exactly this path. Call it with the context current; a NULL
+ * `source` means the whole window. It reads the pixels now, and another thread encodes and writes
+ * them. exit(), or a return from main, waits for that. So does a fifth call while four are
+ * unfinished.
+ * `config` may be NULL. It gives container, overwrite, width, height, stretch, alpha and
+ * unpremultiply; a JPEG's quality and pix_fmt option; and the tap's get_proc and timeout_ns.
+ * `screenshot` may be NULL, if you do not want to know how the writing ends.
+ * Returns: OK or SKIPPED.
+ * Errors: ARGUMENT; IO (the file exists, or cannot be made); MEMORY; those of gltap_create and
+ *   gltap_read. Unless the result is OK, `*screenshot` is NULL and no file is made or changed.
+ * Lifetime: until gltap_record_screenshot_wait gives its result. */
+GLTAP_API gltap_status gltap_record_screenshot(const char *path, const gltap_source *source,
+                                               const gltap_record_config *config,
+                                               gltap_screenshot **screenshot);
+
+/* Waits until the file is complete. `timeout_ns` is a time, 0 for no wait, or GLTAP_FOREVER. From
+ * any thread, with no context.
+ * Returns: OK, or AGAIN if the time ran out.
+ * Errors: IO; MEMORY; UNSUPPORTED for a JPEG without libjpeg-turbo.
+ * Lifetime: the screenshot is gone, unless the result is AGAIN. */
+GLTAP_API gltap_status gltap_record_screenshot_wait(gltap_screenshot *screenshot,
+                                                    int64_t timeout_ns);
 
 /* ---- The writer. It needs no context. Use one thread at a time, unless a call says so. ---- */
 
@@ -233,14 +267,17 @@ GLTAP_API gltap_status gltap_writer_configure(gltap_writer *writer, int source_w
  * and submit_ns or pts. FFmpeg's encoders need the rows aligned to row_align, or the frame is
  * copied, and may read up to 64 bytes past the last row. Of a JPEG it reads data and size, in place
  * of matrix, full_range and planes.
+ * An RGBA8, BGRA8, RGB8 or BGR8 frame may also have any size and row order, whatever the file
+ * takes. The writer converts it as a tap would, and that includes `unpremultiply`. Only a frame
+ * that is just what gltap_writer_configure has asked for counts as divided already.
  * A PNG is copied, and the writer's own threads then write it. Its file is complete once the writer
  * is closed, and its failure may come from a later call.
- * Errors: ARGUMENT (not the frame that gltap_writer_configure asked for, or a time before the last
- *   one), after which the writer goes on; IO, UNSUPPORTED or MEMORY, which every later call gives.
- * Lifetime: `*frame` itself is not needed after the call. Its pixels are, until `release(user)`,
- *   which is called exactly once whatever the result: in this call, in a later one, or on a thread
- *   of the encoder's; in any order; and before gltap_writer_close returns. It must not call the
- *   writer. With a NULL `release`, the pixels are needed only during the call. */
+ * Errors: ARGUMENT (neither RGB nor what gltap_writer_configure asked for, or a time before the
+ *   last one), after which the writer goes on; IO, UNSUPPORTED or MEMORY, which every later call
+ * gives. Lifetime: `*frame` itself is not needed after the call. Its pixels are, until
+ * `release(user)`, which is called exactly once whatever the result: in this call, in a later one,
+ * or on a thread of the encoder's; in any order; and before gltap_writer_close returns. It must not
+ * call the writer. With a NULL `release`, the pixels are needed only during the call. */
 GLTAP_API gltap_status gltap_writer_write(gltap_writer *writer, const gltap_frame *frame,
                                           void (*release)(void *user), void *user);
 
@@ -273,6 +310,11 @@ GLTAP_API gltap_status gltap_writer_check_stream(gltap_writer *writer);
 /* Call this at the moment when you drop a frame because earlier ones are waiting for the writer. It
  * notes what is holding them up, in dropped_by_encoder or dropped_by_output. From any thread. */
 GLTAP_API gltap_status gltap_writer_count_drop(gltap_writer *writer);
+
+/* Puts in `name` the path of one frame's file, in a recording to numbered PNGs or JPEGs at `path`.
+ * Errors: ARGUMENT if `size` bytes are too few, or if the path has two places for the number. */
+GLTAP_API gltap_status gltap_record_numbered_path(const char *path, uint64_t number, char *name,
+                                                  size_t size);
 
 /* The version of FFmpeg that is running, or NULL in a build without it. The string is static. */
 GLTAP_API const char *gltap_record_ffmpeg_version(void);

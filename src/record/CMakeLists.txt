@@ -25,6 +25,7 @@ add_library(gltap-record bare.c container.c mjpeg.c output.c picture.c png.c png
             settings.c sink.c stills.c writer.c)
 target_sources(gltap-record PRIVATE address.c kept.c pacer.c timeline.c)
 target_sources(gltap-record PRIVATE sound_queue.c)
+target_sources(gltap-record PRIVATE relay.c rgb.c screenshot.c)
 add_library(gltap::record ALIAS gltap-record)
 gltap_warnings(gltap-record STRICT)
 target_include_directories(gltap-record PRIVATE ..)
@@ -35,6 +36,7 @@ set_target_properties(gltap-record PROPERTIES EXPORT_NAME record VERSION ${PROJE
                       SOVERSION ${PROJECT_VERSION_MAJOR})
 # stb's filter must be vectorised. It shifts into the sign bit, so that check is off for its code.
 set_source_files_properties(png.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=shift")
+set_source_files_properties(rgb.c PROPERTIES COMPILE_OPTIONS -O3)
 
 set(GLTAP_HAVE_LIBDEFLATE OFF CACHE INTERNAL "")
 if(GLTAP_LIBDEFLATE)
@@ -74,5 +76,6 @@ if(kind STREQUAL SHARED_LIBRARY)
     target_link_options(gltap-record PRIVATE
                         LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
     # A stream leaves a log callback with FFmpeg, and perhaps a thread that waits for a host's name.
+    # A screenshot's thread may outlive every call too.
     target_link_options(gltap-record PRIVATE LINKER:-z,nodelete)
 endif()

@@ -16,6 +16,7 @@ struct picture {
     gltap_frame frame;
     int64_t time_ns;  /* in the file */
     struct loan loan; /* without one, the pixels are valid only during the call */
+    bool converted;   /* the writer made it from RGB */
 };
 
 void gltap_loan_end(struct loan *loan);

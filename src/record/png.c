@@ -1,5 +1,7 @@
 #include "record/png.h"
 
+#include "platform/error.h"
+
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -74,6 +76,14 @@ static unsigned char *deflate_rows(const unsigned char *rows, int size, int *len
 static void choose_filter(void) {
     enum { FILTER_SUB = 1 };
     stbi_write_force_png_filter = FILTER_SUB;
+}
+
+gltap_status gltap_png_check_size(int width, int height) {
+    enum { MAX_SIDE_IF_SQUARE = 16384 }; /* stb counts bytes in an int */
+    if ((int64_t)width * height <= MAX_SIDE_IF_SQUARE * MAX_SIDE_IF_SQUARE)
+        return GLTAP_OK;
+    return FAIL(GLTAP_ERR_ARGUMENT, "%dx%d is too large: a PNG may have as many pixels as %dx%d",
+                width, height, MAX_SIDE_IF_SQUARE, MAX_SIDE_IF_SQUARE);
 }
 
 struct png_encoder *gltap_png_open(void) {

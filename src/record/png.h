@@ -3,11 +3,13 @@
 #ifndef GLTAP_RECORD_PNG_H
 #define GLTAP_RECORD_PNG_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include <gltap/gltap.h>
 
 /* Makes one file at a time, on any thread. It takes about two frames of memory. */
 struct png_encoder;
+
+/* Refuses a picture that is too large. */
+gltap_status gltap_png_check_size(int width, int height);
 
 /* NULL if memory runs out. */
 struct png_encoder *gltap_png_open(void);

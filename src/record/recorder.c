@@ -3,6 +3,7 @@
 #include "platform/error.h"
 #include "platform/system.h"
 #include "record/picture.h"
+#include "record/relay.h"
 #include "record/settings.h"
 #include "record/writer.h"
 
@@ -33,18 +34,15 @@ struct gltap_recorder {
     atomic_bool skipping;   /* paused, and not in real time */
     atomic_bool submitting; /* a frame may have its stamp, and not be pending yet */
 
-    struct mutex mutex; /* held to change these three, and by other threads to read them */
-    gltap *tap;
-    bool recording;
-    uint64_t skipped; /* before the first frame */
+    struct relay relay;
+    atomic_bool recording;
+    _Atomic uint64_t skipped; /* before the first frame */
 
     struct thread thread;
     atomic_bool writing;
     /* From this time on, the frame in hand has been with us longer than it took to capture. */
     _Atomic int64_t behind_ns;
     struct lent_frame lent[MAX_SLOTS];
-    gltap_status tap_failure; /* as the thread saw it */
-    char tap_message[ERROR_SIZE];
 };
 
 /* Set on a recorder's own thread. */
@@ -57,25 +55,24 @@ static void give_back(void *user) {
 }
 
 /* There is always a free entry, because give_back frees one before it frees the frame's slot. */
-static struct lent_frame *lend(gltap_recorder *recorder, const gltap_frame *frame) {
+static struct lent_frame *lend(gltap_recorder *recorder, const struct relayed *relayed) {
     struct lent_frame *lent = recorder->lent;
     while (lent->frame)
         lent++;
-    lent->tap = recorder->tap;
-    lent->frame = frame;
+    lent->tap = relayed->tap;
+    lent->frame = relayed->frame;
     return lent;
 }
 
 /* Waits for a frame. While none is on its way, the file keeps up with the clock. */
-static gltap_status await_frame(gltap_recorder *recorder, const gltap_frame **frame) {
+static gltap_status await_frame(gltap_recorder *recorder, struct relayed *relayed) {
     if (!recorder->real_time)
-        return gltap_acquire(recorder->tap, GLTAP_FOREVER, frame);
+        return gltap_relay_acquire(&recorder->relay, NEVER, relayed);
     for (;;) {
         const int64_t now_ns = gltap_now_ns();
-        gltap_stats stats;
-        const bool still = !recorder->submitting &&
-                           gltap_get_stats(recorder->tap, &stats) == GLTAP_OK && !stats.pending;
-        const gltap_status status = gltap_acquire(recorder->tap, STILL_INTERVAL, frame);
+        const bool still = !recorder->submitting && !gltap_relay_count(&recorder->relay).pending;
+        const gltap_status status =
+            gltap_relay_acquire(&recorder->relay, now_ns + STILL_INTERVAL, relayed);
         if (status != GLTAP_AGAIN)
             return status;
         if (still)
@@ -87,19 +84,15 @@ static gltap_status await_frame(gltap_recorder *recorder, const gltap_frame **fr
 static void carry_frames(void *user) {
     gltap_recorder *recorder = user;
     served = recorder;
-    const gltap_frame *frame;
-    gltap_status status;
-    while ((status = await_frame(recorder, &frame)) == GLTAP_OK) {
-        recorder->behind_ns = frame->ready_ns + (frame->ready_ns - frame->submit_ns);
+    for (struct relayed relayed; await_frame(recorder, &relayed) == GLTAP_OK;) {
+        gltap_frame frame = *relayed.frame;
+        frame.index = relayed.index;
+        recorder->behind_ns = frame.ready_ns + (frame.ready_ns - frame.submit_ns);
         recorder->writing = true;
         if (recorder->on_frame)
-            recorder->on_frame(frame, recorder->asked.user);
-        gltap_writer_write(recorder->writer, frame, give_back, lend(recorder, frame));
+            recorder->on_frame(&frame, recorder->asked.user);
+        gltap_writer_write(recorder->writer, &frame, give_back, lend(recorder, &relayed));
         recorder->writing = false;
-    }
-    if (status < 0) {
-        recorder->tap_failure = status;
-        snprintf(recorder->tap_message, sizeof recorder->tap_message, "%s", gltap_last_error());
     }
 }
 
@@ -110,11 +103,7 @@ static gltap_status replace_tap(gltap_recorder *recorder, const gltap_config *co
         made.when_full = GLTAP_FULL_DROP_OLDEST;
     gltap *tap;
     TRY(gltap_create(&made, &tap));
-    gltap_lock(&recorder->mutex);
-    gltap *old = recorder->tap;
-    recorder->tap = tap;
-    gltap_unlock(&recorder->mutex);
-    gltap_close(old);
+    gltap_relay_replace(&recorder->relay, tap, made.when_full == GLTAP_FULL_BLOCK);
     recorder->config = *config;
     return GLTAP_OK;
 }
@@ -140,7 +129,7 @@ gltap_status gltap_record_open(const char *path, const gltap_record_config *conf
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
     if (config && config->tap)
         made->asked = *config->tap;
-    gltap_mutex_init(&made->mutex);
+    gltap_relay_open(&made->relay);
     gltap_record_config unpaused = config ? *config : (gltap_record_config){0};
     unpaused.paused = false;
     made->use_pts = unpaused.use_pts;
@@ -163,7 +152,7 @@ gltap_status gltap_record_open(const char *path, const gltap_record_config *conf
 fail:
     if (made->writer)
         gltap_writer_abandon(made->writer);
-    gltap_mutex_destroy(&made->mutex);
+    gltap_relay_close(&made->relay);
     free(made);
     return status;
 }
@@ -172,10 +161,10 @@ static gltap_status describe(gltap_recorder *recorder, const gltap_source *sourc
                              gltap_frame *frame) {
     const gltap_part part = {source ? *source : (gltap_source){0},
                              .format = recorder->config.format};
-    TRY(gltap_describe(recorder->tap, &part, frame));
+    TRY(gltap_describe(recorder->relay.tap, &part, frame));
     /* Only a trial shows whether this source can become a JPEG here. That must be known before the
      * file's format is fixed. */
-    return format_is_jpeg(part.format) ? gltap_prepare(recorder->tap, source) : GLTAP_OK;
+    return format_is_jpeg(part.format) ? gltap_prepare(recorder->relay.tap, source) : GLTAP_OK;
 }
 
 /* Compares what starting an encoder may change, apart from the size. */
@@ -201,18 +190,17 @@ static gltap_status get_ready(gltap_recorder *recorder, const gltap_source *sour
     TRY(gltap_writer_configure(recorder->writer, first.width, first.height, &wanted, NULL));
     if (!gives_same_frames(&wanted, &recorder->config))
         TRY(replace_tap(recorder, &wanted));
-    TRY(gltap_resize(recorder->tap, wanted.width, wanted.height));
-    return gltap_prepare(recorder->tap, source);
+    TRY(gltap_resize(recorder->relay.tap, wanted.width, wanted.height));
+    recorder->config = wanted;
+    return gltap_prepare(recorder->relay.tap, source);
 }
 
 static gltap_status begin_recording(gltap_recorder *recorder, const gltap_source *source) {
     gltap_status status = get_ready(recorder, source);
     if (status == GLTAP_OK)
         status = gltap_thread_start(&recorder->thread, "gltap-record", carry_frames, recorder);
-    gltap_lock(&recorder->mutex);
     recorder->recording = status == GLTAP_OK;
     recorder->skipped += status == GLTAP_SKIPPED;
-    gltap_unlock(&recorder->mutex);
     return status;
 }
 
@@ -239,6 +227,25 @@ gltap_status gltap_record_audio(gltap_recorder *recorder, const gltap_audio *aud
     return gltap_writer_audio(recorder ? recorder->writer : NULL, audio);
 }
 
+static gltap_status submit(gltap_recorder *recorder, const gltap_source *source) {
+    TRY(recorder->recording ? GLTAP_OK : begin_recording(recorder, source));
+    if (recorder->use_pts)
+        gltap_timeline_pause(gltap_writer_timeline(recorder->writer), false,
+                             source ? source->pts : 0);
+    recorder->submitting = true;
+    const gltap_status status = gltap_submit(recorder->relay.tap, source);
+    recorder->submitting = false;
+    return status;
+}
+
+/* With no context current this fails, and the old tap stays. */
+static gltap_status follow_context(gltap_recorder *recorder, const gltap_source *source) {
+    TRY(replace_tap(recorder, &recorder->config));
+    if (recorder->recording) /* the submit that follows meets any failure again, and counts it */
+        gltap_prepare(recorder->relay.tap, source);
+    return GLTAP_OK;
+}
+
 gltap_status gltap_record_submit(gltap_recorder *recorder, const gltap_source *source) {
     gltap_status status = gltap_writer_check(recorder ? recorder->writer : NULL);
     if (!recorder || status != GLTAP_OK)
@@ -251,12 +258,11 @@ gltap_status gltap_record_submit(gltap_recorder *recorder, const gltap_source *s
         return GLTAP_ERR_ARGUMENT;
     if (recorder->skipping)
         return GLTAP_SKIPPED;
-    TRY(recorder->recording ? GLTAP_OK : begin_recording(recorder, source));
-    if (recorder->use_pts)
-        gltap_timeline_pause(gltap_writer_timeline(recorder->writer), false, pts);
-    recorder->submitting = true;
-    status = gltap_submit(recorder->tap, source);
-    recorder->submitting = false;
+    status = recorder->relay.tap ? submit(recorder, source) : GLTAP_ERR_CONTEXT;
+    if (status == GLTAP_ERR_CONTEXT) {
+        TRY(follow_context(recorder, source));
+        status = submit(recorder, source);
+    }
     /* The slots may also be full of frames that the GPU is slow to deliver. */
     if (status == GLTAP_DROPPED && recorder->writing && gltap_now_ns() > recorder->behind_ns)
         gltap_writer_count_drop(recorder->writer);
@@ -267,14 +273,23 @@ gltap_status gltap_record_submit(gltap_recorder *recorder, const gltap_source *s
     return GLTAP_OK;
 }
 
+gltap_status gltap_record_leave_context(gltap_recorder *recorder) {
+    const gltap_status status = gltap_writer_enter(recorder ? recorder->writer : NULL);
+    if (!recorder || status != GLTAP_OK)
+        return status;
+    if (served == recorder)
+        return FAIL(GLTAP_ERR_STATE, "on_frame has no context to leave; call this on the thread "
+                                     "that submits");
+    TRY(recorder->relay.tap ? gltap_flush(recorder->relay.tap) : GLTAP_OK);
+    gltap_relay_replace(&recorder->relay, NULL, true);
+    return GLTAP_OK;
+}
+
 static gltap_stats count_frames(gltap_recorder *recorder) {
-    gltap_stats stats = {0};
-    gltap_lock(&recorder->mutex);
-    gltap_get_stats(recorder->tap, &stats);
+    gltap_stats stats = gltap_relay_count(&recorder->relay);
     stats.skipped += recorder->skipped;
     if (!recorder->recording)
         stats.reason = "No frame has been recorded yet.";
-    gltap_unlock(&recorder->mutex);
     return stats;
 }
 
@@ -293,17 +308,6 @@ gltap_status gltap_record_check_stream(gltap_recorder *recorder) {
     return gltap_writer_check_stream(recorder ? recorder->writer : NULL);
 }
 
-/* Without its context a tap cannot finish, but frames that are on their way mostly still arrive. */
-static void wait_for_stragglers(gltap_recorder *recorder) {
-    int64_t deadline = gltap_deadline(SECOND);
-    while (count_frames(recorder).pending && gltap_now_ns() < deadline) {
-        gltap_sleep(MILLISECOND);
-        if (recorder->writing)
-            deadline = gltap_deadline(SECOND);
-    }
-    gltap_cancel(recorder->tap);
-}
-
 gltap_status gltap_record_close(gltap_recorder *recorder, gltap_record_stats *stats) {
     if (!recorder)
         return gltap_writer_close(NULL, stats);
@@ -313,15 +317,17 @@ gltap_status gltap_record_close(gltap_recorder *recorder, gltap_record_stats *st
         return FAIL(GLTAP_ERR_STATE, "on_frame cannot close its own recorder; close it on the "
                                      "thread that submits");
     const int64_t end_ns = gltap_now_ns();
-    gltap_status finished = gltap_finish(recorder->tap);
+    gltap_status finished = recorder->relay.tap ? gltap_finish(recorder->relay.tap) : GLTAP_OK;
     if (finished == GLTAP_ERR_STATE)
         return finished;
     char message[ERROR_SIZE];
     snprintf(message, sizeof message, "%s", gltap_last_error());
     if (finished == GLTAP_ERR_CONTEXT) {
-        wait_for_stragglers(recorder);
-        finished = GLTAP_OK; /* a lost context reaches us as tap_failure */
+        /* Without its context a tap cannot finish, but frames on their way mostly still arrive. */
+        gltap_relay_drain(&recorder->relay, true);
+        finished = GLTAP_OK; /* a lost context reaches us as the relay's failure */
     }
+    gltap_relay_end(&recorder->relay);
     gltap_thread_join(&recorder->thread);
     if (recorder->real_time)
         gltap_writer_advance(recorder->writer, end_ns);
@@ -334,14 +340,13 @@ gltap_status gltap_record_close(gltap_recorder *recorder, gltap_record_stats *st
     /* The file's failure matters most, then the one that the thread saw, then that of finishing. */
     if (status != GLTAP_OK) {
         snprintf(message, sizeof message, "%s", gltap_last_error());
-    } else if (recorder->tap_failure != GLTAP_OK) {
-        status = recorder->tap_failure;
-        snprintf(message, sizeof message, "%s", recorder->tap_message);
+    } else if (recorder->relay.failure != GLTAP_OK) {
+        status = recorder->relay.failure;
+        snprintf(message, sizeof message, "%s", recorder->relay.message);
     } else {
         status = finished;
     }
-    gltap_destroy(recorder->tap);
-    gltap_mutex_destroy(&recorder->mutex);
+    gltap_relay_close(&recorder->relay);
     free(recorder);
     return status == GLTAP_OK ? status : FAIL(status, "%s", message);
 }

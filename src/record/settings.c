@@ -17,7 +17,7 @@ static gltap_status check_range(const char *name, int value, int most) {
 
 static gltap_status check_fields(const gltap_record_config *config) {
     for (size_t i = 0; i < sizeof config->reserved / sizeof *config->reserved; i++)
-        if (config->reserved[i])
+        if (config->reserved[i] || config->reserved_bytes)
             return FAIL(GLTAP_ERR_ARGUMENT, "gltap_record_config.reserved is not zero; zero the "
                                             "struct first, or use a newer gltap");
     if (check_range("clock", (int)config->clock, GLTAP_CLOCK_OFFLINE) ||

@@ -1,6 +1,7 @@
 /* Numbered PNGs and JPEGs: one file for each frame, and no time. */
 #include "platform/error.h"
 #include "record/kept.h"
+#include "record/png.h"
 #include "record/png_pool.h"
 
 #include <dirent.h>
@@ -12,8 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* stb_image_write counts bytes in an int. */
-enum { MAX_SIDE_IF_SQUARE = 16384, DEFAULT_DIGITS = 6, NAME_SIZE = 2 * PATH_MAX + 32 };
+enum { DEFAULT_DIGITS = 6, NAME_SIZE = 2 * PATH_MAX + 32 };
 
 struct stills {
     char before[PATH_MAX], after[PATH_MAX]; /* the path on each side of the number */
@@ -69,6 +69,21 @@ static void name_frame(const struct stills *stills, uint64_t number, char path[N
                  stills->after);
 }
 
+gltap_status gltap_record_numbered_path(const char *path, uint64_t number, char *name,
+                                        size_t size) {
+    if (!path || !name)
+        return FAIL(GLTAP_ERR_ARGUMENT,
+                    "gltap_record_numbered_path needs a path, and room for one");
+    struct stills stills = {.streams = strcmp(path, "-") == 0};
+    char whole[NAME_SIZE];
+    TRY(split_path(&stills, path));
+    name_frame(&stills, number, whole);
+    if ((size_t)snprintf(name, size, "%s", whole) < size)
+        return GLTAP_OK;
+    return FAIL(GLTAP_ERR_ARGUMENT, "the numbered path needs %zu bytes, not %zu", strlen(whole) + 1,
+                size);
+}
+
 /* Looks for a file with any frame's name, which would otherwise end the recording half way.
  * `before` always holds a slash. */
 static gltap_status refuse_existing(const struct stills *stills) {
@@ -104,6 +119,7 @@ static gltap_status open_stills(struct sink *sink, const char *path) {
     sink->wants.frames_held = thins_frames(&sink->settings.config);
     sink->wants.format = sink->settings.container->format;
     if (!format_is_jpeg(sink->wants.format)) { /* the writer describes JPEG */
+        TRY(gltap_png_check_size(sink->settings.config.width, sink->settings.config.height));
         sink->wants.format = alpha ? GLTAP_FORMAT_RGBA8 : GLTAP_FORMAT_RGB8;
         gltap_sink_describe(sink, "png", alpha ? "rgba" : "rgb24");
     }
@@ -128,10 +144,7 @@ static gltap_status start_stills(struct sink *sink) {
     const int width = sink->stats.width, height = sink->stats.height;
     if (format_is_jpeg(sink->wants.format) || !width)
         return GLTAP_OK;
-    if ((int64_t)width * height > MAX_SIDE_IF_SQUARE * MAX_SIDE_IF_SQUARE)
-        return FAIL(GLTAP_ERR_ARGUMENT,
-                    "%dx%d is too large: a PNG may have as many pixels as %dx%d", width, height,
-                    MAX_SIDE_IF_SQUARE, MAX_SIDE_IF_SQUARE);
+    TRY(gltap_png_check_size(width, height));
     gltap_frame layout;
     TRY(tight_layout(sink->wants.format, width, height, &layout));
     return gltap_png_pool_open(&layout, config->clock == GLTAP_CLOCK_LIVE, config->overwrite,

@@ -4,6 +4,7 @@
 #include "platform/error.h"
 #include "platform/system.h"
 #include "record/pacer.h"
+#include "record/rgb.h"
 #include "record/sound.h"
 
 #include <errno.h>
@@ -34,6 +35,8 @@ struct gltap_writer {
     long process;
     bool started;
     int frame_width, frame_height; /* 0 until they are fixed */
+    bool configured;               /* the caller knows which frames to make */
+    struct rgb_converter converter;
     bool timed;
     int64_t last_stamp;
     atomic_bool skipping; /* paused, on a clock that only the frames tell */
@@ -111,6 +114,7 @@ static gltap_status free_writer(gltap_writer *writer, bool keep_empty, gltap_rec
     gltap_status status = gltap_writer_check(writer);
     gltap_timeline_close(&writer->sink.timeline);
     gltap_mutex_destroy(&writer->mutex);
+    gltap_rgb_close(&writer->converter);
     free(writer->sink.state);
     free(writer);
     return status;
@@ -247,10 +251,29 @@ static gltap_status start(gltap_writer *writer, gltap_format offered, int source
     return publish(writer, status);
 }
 
+static void describe_frames(const gltap_writer *writer, struct wants wants, gltap_config *tap) {
+    const gltap_record_config *config = &writer->sink.settings.config;
+    tap->format = wants.format;
+    tap->memory = GLTAP_MEMORY_HOST;
+    tap->when_full = config->clock == GLTAP_CLOCK_LIVE ? GLTAP_FULL_DROP_NEWEST : GLTAP_FULL_BLOCK;
+    tap->matrix = wants.matrix;
+    tap->width = writer->started ? writer->frame_width : config->width;
+    tap->height = writer->started ? writer->frame_height : config->height;
+    tap->row_align = wants.row_align;
+    tap->stretch = config->stretch;
+    tap->full_range = wants.full_range;
+    tap->bottom_up = false;
+    tap->keep_alpha = config->alpha;
+    tap->unpremultiply = config->unpremultiply;
+    if (format_is_jpeg(wants.format)) {
+        tap->quality = gltap_mjpeg_quality(config->quality);
+        tap->delta_transfer = false;
+    }
+}
+
 gltap_status gltap_writer_configure(gltap_writer *writer, int source_width, int source_height,
                                     gltap_config *tap, int *frames_held) {
     TRY(gltap_writer_check(writer));
-    const gltap_record_config *config = &writer->sink.settings.config;
     if (!tap)
         return FAIL(GLTAP_ERR_ARGUMENT, "gltap_writer_configure needs a gltap_config to fill in");
     struct wants wants = wants_from(writer, tap->format);
@@ -268,22 +291,8 @@ gltap_status gltap_writer_configure(gltap_writer *writer, int source_width, int 
         TRY(start(writer, tap->format, source_width, source_height));
 
     wants = wants_from(writer, tap->format); /* starting the encoder may have changed them */
-    tap->format = wants.format;
-    tap->memory = GLTAP_MEMORY_HOST;
-    tap->when_full = config->clock == GLTAP_CLOCK_LIVE ? GLTAP_FULL_DROP_NEWEST : GLTAP_FULL_BLOCK;
-    tap->matrix = wants.matrix;
-    tap->width = writer->started ? writer->frame_width : config->width;
-    tap->height = writer->started ? writer->frame_height : config->height;
-    tap->row_align = wants.row_align;
-    tap->stretch = config->stretch;
-    tap->full_range = wants.full_range;
-    tap->bottom_up = false;
-    tap->keep_alpha = config->alpha;
-    tap->unpremultiply = config->unpremultiply;
-    if (format_is_jpeg(wants.format)) {
-        tap->quality = gltap_mjpeg_quality(config->quality);
-        tap->delta_transfer = false;
-    }
+    describe_frames(writer, wants, tap);
+    writer->configured = true;
     if (!tap->slot_count)
         tap->slot_count =
             wants.frames_held + (format_is_jpeg(wants.format) ? SPARE_JPEG_SLOTS : SPARE_SLOTS);
@@ -388,19 +397,54 @@ static gltap_status run_timeline(gltap_writer *writer,
     const struct screen screen = gltap_pacer_screen(&pacer);
     const bool encodes = !format_is_jpeg(sink->wants.format);
     const int64_t start_ns = gltap_now_ns(), output_ns = writer->meter.total_ns;
+    const uint64_t copied = sink->stats.copied;
     writer->encoding = encodes;
     gltap_status status = call(&sink->timeline, moment, &screen);
     if (status == GLTAP_OK)
         status = gltap_sound_advance(sink->sound, moment);
     writer->encoding = false;
+    if (picture && picture->converted) /* it counts once, even if the sink copied it again */
+        sink->stats.copied = copied + 1;
     const int64_t spent_ns = gltap_now_ns() - start_ns - (writer->meter.total_ns - output_ns);
     sink->stats.encode_ns += encodes && spent_ns > 0 ? spent_ns : 0;
     return publish(writer, status);
 }
 
+static bool needs_converting(const gltap_writer *writer, const gltap_frame *frame) {
+    if (!frame || !gltap_format_is_rgb(frame->format))
+        return false;
+    gltap_config wanted = {0};
+    describe_frames(writer, wants_from(writer, frame->format), &wanted);
+    return frame->format != wanted.format || frame->bottom_up ||
+           (wanted.width && frame->width != wanted.width) ||
+           (wanted.height && frame->height != wanted.height) ||
+           (wanted.unpremultiply && !writer->configured);
+}
+
+/* Gives the source back at once. The picture then has the loan of the converted frame. */
+static gltap_status convert(gltap_writer *writer, const gltap_frame *source, gltap_frame *frame,
+                            struct picture *picture) {
+    TRY(gltap_rgb_check(source));
+    if (!writer->started)
+        TRY(start(writer, source->format, source->width, source->height));
+    gltap_config wanted = {0};
+    describe_frames(writer, writer->sink.wants, &wanted);
+    struct loan loan;
+    TRY(gltap_rgb_convert(&writer->converter, &wanted, source, frame, &loan));
+    gltap_loan_end(&picture->loan);
+    picture->loan = loan;
+    picture->converted = true;
+    return GLTAP_OK;
+}
+
 static gltap_status write_frame(gltap_writer *writer, const gltap_frame *frame,
                                 struct picture *picture) {
     TRY(gltap_writer_check(writer));
+    gltap_frame converted;
+    if (needs_converting(writer, frame)) {
+        TRY(convert(writer, frame, &converted, picture));
+        frame = &converted;
+    }
     TRY(check_kind(writer, frame));
     TRY(check_layout(writer, frame));
     if (!writer->started)

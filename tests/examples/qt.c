@@ -54,6 +54,28 @@ static void a_scaled_screen_gives_frames_in_device_pixels(void **state) {
     check_example("QT_SCALE_FACTOR=2", 2);
 }
 
+static void expect_pixel(FILE *file, long pixel, int red, int green, int blue) {
+    unsigned char rgb[3];
+    assert_int_equal(fseek(file, 3 * pixel, SEEK_SET), 0);
+    assert_int_equal(fread(rgb, 1, 3, file), 3);
+    assert_memory_equal(rgb, ((unsigned char[]){red, green, blue}), 3);
+}
+
+/* The second window is smaller, so its frames are enlarged. */
+static void one_recording_has_every_frame_of_both_contexts(void **state) {
+    (void)state;
+    enum { PIXELS = 640 * 360 };
+    child_said(child_run(0, "gltap-example-qt out.rgb"), "recorded 120 of 120 frames");
+    FILE *file = fopen("out.rgb", "rb");
+    assert_non_null(file);
+    for (int frame = 0; frame < FRAMES; frame++) {
+        expect_pixel(file, (long)frame * PIXELS, frame, 102, 204);
+        expect_pixel(file, (frame + 1L) * PIXELS - 1, 51, frame, 0);
+    }
+    assert_int_equal(fgetc(file), EOF);
+    fclose(file);
+}
+
 static void a_tap_that_cannot_be_made_ends_it_with_the_reason(void **state) {
     (void)state;
     child_said(child_run(1, "GLTAP_METHOD=pigeon gltap-example-qt"), "gltap: GLTAP_METHOD is");
@@ -79,6 +101,7 @@ int main(void) {
         cmocka_unit_test(every_frame_arrives_from_both_contexts_on_glx),
         cmocka_unit_test(every_frame_arrives_from_both_contexts_on_egl),
         cmocka_unit_test(a_scaled_screen_gives_frames_in_device_pixels),
+        cmocka_unit_test(one_recording_has_every_frame_of_both_contexts),
         cmocka_unit_test(a_tap_that_cannot_be_made_ends_it_with_the_reason),
         cmocka_unit_test(a_display_without_gl_ends_it_with_the_reason),
     };

@@ -69,6 +69,9 @@ static void bad_command_lines_are_refused_before_the_program_runs(void **state) 
         {2, "-o a.mp4 --frames 0", "whole number"},
         {2, "-o a.mp4 --duration soon", "not a time"},
         {2, "-o a.mp4 --duration 1:75", "not a time"},
+        {2, "-o a.mp4 --duration 1,000", "write 1000 or 1.000"},
+        {2, "-o a.png --unpremultiply", "add --alpha"},
+        {2, "-o a.mp4 --size 32768x32768", "32768x32768"},
         {2, "-o a.mp4 --fps fast", "not a rate"},
         {2, "-o a.mp4 --size 2K", "ambiguous"},
         {2, "-o a.mp4 --format nv12", "--format"},
@@ -95,6 +98,18 @@ static void bad_command_lines_are_refused_before_the_program_runs(void **state) 
     assert_null(strstr(child_run(1, "gltap record -o overwrite/a.mp4 true")->output, "--overw"));
     assert_string_equal(child_run(0, "LC_ALL=C ls refusals; cat refusals/*")->output,
                         "kept.mp4\nkept7.png\nprecious\n");
+}
+
+static void the_summary_names_the_files_that_are_there(void **state) {
+    (void)state;
+    const child *run = child_run(0, "gltap record -o lost.png -o one.png " GLX_SUBJECT "swap=1");
+    child_said(run, "'lost.png' is not written");
+    child_said(run, "file     one-000000.png: ");
+    run = child_run(
+        0, "gltap record --clock offline -o f%%02d.png --duration 0m0,1s --fps 29,97 " GLX_SUBJECT
+           "swap=60000");
+    child_said(run, "file     f00.png to f02.png: ");
+    child_run(0, "test -s one-000000.png && test -s f02.png && test ! -e f03.png && ! ls lost*");
 }
 
 static void frames_finishes_the_file_and_ends_the_program(void **state) {
@@ -352,6 +367,7 @@ int main(void) {
         cmocka_unit_test(a_program_without_gl_runs_unchanged),
         cmocka_unit_test(with_no_frame_no_file_is_left_or_lost),
         cmocka_unit_test(bad_command_lines_are_refused_before_the_program_runs),
+        cmocka_unit_test(the_summary_names_the_files_that_are_there),
         cmocka_unit_test(frames_finishes_the_file_and_ends_the_program),
         cmocka_unit_test(duration_counts_from_the_first_frame),
         cmocka_unit_test(fps_caps_the_rate),

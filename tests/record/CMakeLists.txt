@@ -24,6 +24,14 @@ gltap_add_test(record-sound-threads SOURCES sound_threads.c listen.c
                LIBRARIES gltap-test-judge gltap::test-support LABELS tsan)
 add_dependencies(test-record-sound gltap-demo)
 
+foreach(part contexts rgb screenshot)
+    gltap_add_test(record-${part} SOURCES ${part}.c LIBRARIES gltap-test-judge gltap::test-support
+                   LABELS tsan)
+    target_compile_definitions(test-record-${part} PRIVATE HAS_LIBJPEG=$<BOOL:${GLTAP_HAVE_LIBJPEG}>)
+endforeach()
+gltap_add_run(record-contexts-glx COMMAND test-record-contexts glx WINDOW)
+gltap_add_test(record-locale SOURCES locale.c LIBRARIES gltap-test-judge)
+
 gltap_add_test(record-png SOURCES png.c LIBRARIES gltap-test-judge gltap_common LABELS tsan)
 
 if(GLTAP_HAVE_LIBJPEG)

@@ -10,6 +10,7 @@
 #include <err.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -412,10 +413,26 @@ bool recording_is_complete(const struct recording *recording) {
 
 /* ---- Closing ---- */
 
+/* Numbered files go by the names of the first and the last. */
+static text name_files(const struct recording *recording) {
+    const char *path = recording->request->video_path;
+    const uint64_t count = recording->encoder.stats.written;
+    char first[PATH_MAX], last[PATH_MAX];
+    text names = {0};
+    if (!recording->numbered || !count ||
+        gltap_record_numbered_path(path, 0, first, sizeof first) != GLTAP_OK ||
+        gltap_record_numbered_path(path, count - 1, last, sizeof last) != GLTAP_OK)
+        text_add(&names, "%s", path);
+    else if (strcmp(first, last) == 0)
+        text_add(&names, "%s", first);
+    else
+        text_add(&names, "%s to %s", first, last);
+    return names;
+}
+
 static void describe_file(const struct recording *recording) {
     const gltap_record_stats *stats = &recording->encoder.stats;
-    text path = {0};
-    text_add(&path, "%s", recording->request->video_path);
+    const text path = name_files(recording);
     fprintf(stderr, "file     %s: %" PRIu64 " frames, %.2f s, %dx%d %s %s, %.1f MB", path.bytes,
             stats->written + stats->repeated, (double)stats->duration_ns / 1e9, stats->width,
             stats->height, stats->encoder, stats->pixel_format, (double)stats->bytes / 1e6);
