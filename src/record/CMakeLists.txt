@@ -61,6 +61,7 @@ if(GLTAP_HAVE_FFMPEG)
                    ffmpeg/muxer.c ffmpeg/tuning.c ffmpeg/video.c)
     target_sources(gltap-record PRIVATE ffmpeg/device.c ffmpeg/packets.c ffmpeg/search.c)
     target_sources(gltap-record PRIVATE ffmpeg/audio.c ffmpeg/audio_encoder.c sound_drift.c)
+    target_sources(gltap-record PRIVATE ffmpeg/quiet.c ffmpeg/timing.c)
     target_link_libraries(gltap-record PRIVATE PkgConfig::gltap_ffmpeg)
     target_sources(gltap-record PRIVATE ffmpeg/passthrough.c)
     target_sources(gltap-record PRIVATE ffmpeg/connection.c ffmpeg/outputs.c ffmpeg/queue.c

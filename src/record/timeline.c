@@ -210,12 +210,27 @@ static gltap_status catch_up(struct timeline *timeline, const struct screen *scr
     return fill_steps(timeline, (double)now_ns - LATEST * timeline->rules.step_ns, screen);
 }
 
-/* A picture from a pause is in the file only if the window still showed it after that pause. */
-static gltap_status show_if_seen(struct timeline *timeline, const struct screen *screen) {
-    if (!timeline->waiting.present ||
-        (timeline->waiting.from_pause && timeline->waiting.came_ns == timeline->reached_ns))
+static gltap_status repeat(struct timeline *timeline, int64_t time_ns,
+                           const struct screen *screen) {
+    if (!timeline->rules.beat_ns || !may_repeat(timeline, time_ns))
         return GLTAP_OK;
-    return show_waiting(timeline, screen);
+    timeline->shown_ns = time_ns;
+    return screen->show(screen->user, time_ns, true);
+}
+
+/* Makes the file complete up to now. A picture from a pause is in it only if the window still
+ * showed that picture after the pause. */
+static gltap_status round_off(struct timeline *timeline, const struct screen *screen) {
+    const struct timeline_rules *rules = &timeline->rules;
+    if (timeline->waiting.present &&
+        (!timeline->waiting.from_pause || timeline->waiting.came_ns < timeline->reached_ns))
+        TRY(show_waiting(timeline, screen));
+    const int64_t end_ns = earlier(timeline->reached_ns, rules->limit_ns ? rules->limit_ns : NEVER);
+    if (rules->pace == PACE_CONSTANT)
+        return fill_steps(timeline, (double)end_ns - rules->step_ns / 2, screen);
+    const int64_t last_ns = end_ns - time_of_step(timeline, 1);
+    return last_ns - timeline->shown_ns > END_TOLERANCE ? repeat(timeline, last_ns, screen)
+                                                        : GLTAP_OK;
 }
 
 gltap_status gltap_timeline_add(struct timeline *timeline, int64_t moment,
@@ -226,8 +241,8 @@ gltap_status gltap_timeline_add(struct timeline *timeline, int64_t moment,
     const bool in_pause = reach(timeline, moment, true) == PLACE_IN_PAUSE && !counted;
     const int64_t came_ns = timeline->reached_ns;
     TRY(catch_up(timeline, screen));
-    if (in_pause)
-        TRY(show_if_seen(timeline, screen));
+    if (in_pause) /* the file may end in this pause, and the screen is about to lose its picture */
+        TRY(round_off(timeline, screen));
     const int64_t time_ns = turn_of(timeline, came_ns);
     if (!has_room(timeline, later(time_ns, came_ns - time_of_step(timeline, 1)))) {
         timeline->left_out++;
@@ -244,14 +259,6 @@ gltap_status gltap_timeline_add(struct timeline *timeline, int64_t moment,
     return screen->keep(screen->user);
 }
 
-static gltap_status repeat(struct timeline *timeline, int64_t time_ns,
-                           const struct screen *screen) {
-    if (!timeline->rules.beat_ns || !may_repeat(timeline, time_ns))
-        return GLTAP_OK;
-    timeline->shown_ns = time_ns;
-    return screen->show(screen->user, time_ns, true);
-}
-
 gltap_status gltap_timeline_advance(struct timeline *timeline, int64_t moment,
                                     const struct screen *screen) {
     const struct timeline_rules *rules = &timeline->rules;
@@ -266,14 +273,7 @@ gltap_status gltap_timeline_advance(struct timeline *timeline, int64_t moment,
 }
 
 gltap_status gltap_timeline_finish(struct timeline *timeline, const struct screen *screen) {
-    const struct timeline_rules *rules = &timeline->rules;
-    TRY(show_if_seen(timeline, screen));
-    const int64_t end_ns = earlier(timeline->reached_ns, rules->limit_ns ? rules->limit_ns : NEVER);
-    const int64_t last_ns = end_ns - time_of_step(timeline, 1);
-    if (rules->pace == PACE_CONSTANT)
-        TRY(fill_steps(timeline, (double)end_ns - rules->step_ns / 2, screen));
-    else if (last_ns - timeline->shown_ns > END_TOLERANCE)
-        TRY(repeat(timeline, last_ns, screen));
+    TRY(round_off(timeline, screen));
     forget_waiting(timeline);
     return GLTAP_OK;
 }

@@ -13,6 +13,17 @@ endforeach()
 
 target_sources(test-record-mjpeg PRIVATE listen.c)
 
+gltap_add_test(record-pace SOURCES pace.c LIBRARIES gltap-test-judge)
+gltap_add_test(record-live SOURCES live.c LIBRARIES gltap-test-judge gltap::test-support LABELS tsan)
+
+find_package(Threads REQUIRED)
+set(source ${PROJECT_SOURCE_DIR}/src)
+gltap_add_test(record-timeline
+               SOURCES timeline.c ${source}/record/timeline.c ${source}/platform/clock.c
+                       ${source}/platform/last_error.c $<TARGET_OBJECTS:gltap_platform>
+               LIBRARIES gltap::test-random Threads::Threads ${CMAKE_DL_LIBS} m)
+target_include_directories(test-record-timeline PRIVATE ${source} ${PROJECT_SOURCE_DIR}/include)
+
 gltap_add_test(record-file SOURCES file.c LIBRARIES gltap-test-judge gltap_common)
 
 gltap_add_test(record-recorder SOURCES recorder.c LIBRARIES gltap-test-judge gltap::test-support

@@ -13,6 +13,28 @@ double judge_duration(const char *path) {
     return strtod(child_said(judge_probe(path, "format=duration"), "duration="), NULL);
 }
 
+struct times judge_times(const char *path, bool key_frames_only) {
+    enum { MOST = 4096 };
+    static double seconds[MOST];
+    child_run(0,
+              "ffprobe -v error -select_streams v -show_entries packet=pts_time,flags -of csv=p=0 "
+              "'file:%s' | grep '%s' | sort -n >times",
+              path, key_frames_only ? ",K" : ",");
+    FILE *file = fopen("times", "r");
+    int count = 0;
+    for (char line[64]; count < MOST && fgets(line, sizeof line, file);)
+        seconds[count++] = strtod(line, NULL);
+    fclose(file);
+    return (struct times){count, seconds};
+}
+
+int judge_frame_at(struct times times, double seconds) {
+    int place = 0;
+    while (place + 1 < times.count && times.seconds[place + 1] <= seconds)
+        place++;
+    return place;
+}
+
 int64_t judge_file_size(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 ? status.st_size : -1;

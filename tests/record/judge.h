@@ -23,6 +23,15 @@ static inline struct decoded judge_rgba(const char *path) {
 const child *judge_probe(const char *path, const char *entries);
 double judge_duration(const char *path);
 
+/* The times of a file's pictures, in order. The result lasts until the next call. */
+struct times {
+    int count;
+    const double *seconds;
+};
+struct times judge_times(const char *path, bool key_frames_only);
+/* The place of the frame that a player shows at this time. */
+int judge_frame_at(struct times times, double seconds);
+
 /* Frame `number` of most tests has this colour all over. The numbers repeat after 256. */
 void judge_colour(int number, uint8_t rgba[4]);
 /* Fail the test unless the pixel, or the frame's centre, is within a lossy codec's error. */

@@ -1,6 +1,7 @@
 #include "record/ffmpeg/connection.h"
 
 #include "platform/error.h"
+#include "record/ffmpeg/timing.h"
 
 #include <libavutil/avstring.h>
 #include <libavutil/opt.h>
@@ -102,7 +103,8 @@ static int add_tracks(AVFormatContext *format, const struct tracks *tracks) {
         if (!stream || avcodec_parameters_from_context(stream->codecpar, encoder) < 0)
             return AVERROR(ENOMEM);
         stream->time_base = encoder->time_base;
-        stream->avg_frame_rate = encoder->framerate;
+        if (track == TRACK_VIDEO && encoder_has_constant_rate(encoder))
+            stream->avg_frame_rate = encoder->framerate;
     }
     return 0;
 }

@@ -2,7 +2,9 @@
 
 #include "platform/decimals.h"
 #include "platform/error.h"
+#include "record/ffmpeg/quiet.h"
 #include "record/ffmpeg/status.h"
+#include "record/ffmpeg/timing.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -55,12 +57,14 @@ static int make_muxer(struct mux_io *mux_io, const struct container *container,
     int error = avformat_alloc_output_context2(&mux_io->format, NULL, container->muxer, NULL);
     if (error < 0)
         return error;
+    gltap_quieten_muxer(mux_io->format);
     AVStream *stream = avformat_new_stream(mux_io->format, NULL);
     if (!stream || !add_buffer(mux_io))
         return AVERROR(ENOMEM);
     error = avcodec_parameters_from_context(stream->codecpar, encoder);
     stream->time_base = mux_io->time_bases[TRACK_VIDEO] = encoder->time_base;
-    stream->avg_frame_rate = encoder->framerate;
+    if (encoder_has_constant_rate(encoder))
+        stream->avg_frame_rate = encoder->framerate;
     stream->sample_aspect_ratio = encoder->sample_aspect_ratio;
     /* Apple's players take HEVC under this tag only. */
     if (encoder->codec_id == AV_CODEC_ID_HEVC && !container->matroska)
@@ -134,6 +138,7 @@ gltap_status gltap_mux_io_write(struct mux_io *mux_io, const AVPacket *packet, i
     }
     av_packet_rescale_ts(copy, mux_io->time_bases[track],
                          mux_io->format->streams[track]->time_base);
+    mux_io->most_ticks = FFMAX(mux_io->most_ticks, copy->pts + copy->duration);
     const gltap_status status = write_frame(mux_io, copy);
     av_packet_free(&copy);
     return status;

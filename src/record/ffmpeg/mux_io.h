@@ -20,6 +20,7 @@ struct mux_io {
     bool matroska;
     AVRational time_bases[TRACK_COUNT]; /* the encoders' */
     int64_t offset, size;
+    int64_t most_ticks;   /* the length of the track that has the most, in the muxer's own */
     gltap_status failure; /* of `take`, which has set the last error */
 };
 

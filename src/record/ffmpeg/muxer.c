@@ -18,24 +18,8 @@
 #include <string.h>
 
 #define FRAGMENT_MS 250
+#define PIPE_FRAGMENT_MS 80 /* someone may be watching */
 enum { FRAGMENT_BYTES = 64 << 20, BOX_HEADER = 8, LARGE_BOX_HEADER = 16 };
-
-/* A step of any usual rate is a whole number of these ticks. MPEG-4 allows no more than 65535. */
-enum { TICKS_A_SECOND = 60000 };
-
-void gltap_muxer_set_timing(AVCodecContext *encoder, const gltap_record_config *config) {
-    encoder->sample_aspect_ratio = (AVRational){1, 1};
-    encoder->framerate = (AVRational){config->rate_numerator, config->rate_denominator};
-    encoder->time_base =
-        has_constant_rate(config) ? av_inv_q(encoder->framerate) : (AVRational){1, TICKS_A_SECOND};
-}
-
-int64_t gltap_muxer_next_pts(const AVCodecContext *encoder, int64_t time_ns, int64_t *earliest) {
-    const int64_t ticks = ns_to_ticks(time_ns, encoder->time_base);
-    const int64_t pts = FFMAX(ticks, *earliest);
-    *earliest = pts + 1;
-    return pts;
-}
 
 static gltap_status take_file(void *user, int64_t offset, const uint8_t *bytes, size_t size) {
     struct muxer *muxer = user;
@@ -60,12 +44,23 @@ static gltap_status keep(struct muxer *muxer, gltap_status status) {
     return muxer->output ? output_keep(muxer->output, status) : status;
 }
 
+static bool is_pipe(const struct muxer *muxer) {
+    return muxer->output && !muxer->output->file.seekable;
+}
+
+#define FRAGMENTED "movflags=+frag_custom+empty_moov+default_base_moof+skip_trailer"
+
 static const char *file_options(const struct muxer *muxer) {
+    /* An encoder that reorders frames needs an edit list to start at 0. A file gets that with its
+     * index. A pipe gets it if the header waits for the first fragment. */
     if (!muxer->container->matroska)
-        return "movflags=+frag_custom+empty_moov+default_base_moof+skip_trailer";
+        return is_pipe(muxer) && muxer->encoder->has_b_frames ? FRAGMENTED "+delay_moov"
+                                                              : FRAGMENTED;
     /* Matroska's checksums are optional, and would take longer than all the rest. */
-    return muxer->one_by_one ? "cluster_size_limit=0 write_crc32=0"
-                             : "cluster_time_limit=" AV_STRINGIFY(FRAGMENT_MS);
+    if (muxer->one_by_one)
+        return "cluster_size_limit=0 write_crc32=0";
+    return is_pipe(muxer) ? "cluster_time_limit=" AV_STRINGIFY(PIPE_FRAGMENT_MS)
+                          : "cluster_time_limit=" AV_STRINGIFY(FRAGMENT_MS);
 }
 
 static gltap_status write_header(struct muxer *muxer, const AVPacket *first) {
@@ -112,8 +107,11 @@ static gltap_status index_fragment(struct muxer *muxer) {
             if (packet->stream_index == track)
                 TRY(gltap_mux_io_write(index, packet, own_duration(muxer, packet)));
         }
-    /* If the two muxers ever disagree, a fragmented file is better than a wrong index. */
-    if (index->offset != muxer->file.size || muxer->head_size < LARGE_BOX_HEADER)
+    /* QuickTime's index counts ticks in 31 bits. The margin is for an encoder's delay. */
+    const bool too_long =
+        strcmp(muxer->container->name, "mov") == 0 && index->most_ticks > INT32_MAX - (1 << 20);
+    /* Then, or if the two muxers ever disagree, a fragmented file is better than a wrong index. */
+    if (too_long || index->offset != muxer->file.size || muxer->head_size < LARGE_BOX_HEADER)
         gltap_mux_io_close(index);
     return GLTAP_OK;
 }
@@ -184,9 +182,9 @@ static bool ends_fragment(const struct muxer *muxer, const AVPacket *packet) {
     const int track = packet->stream_index;
     for (int i = 0; i < muxer->waiting_count; i++)
         if (muxer->waiting[i]->stream_index == track)
-            return av_compare_ts(packet->dts - muxer->waiting[i]->dts,
-                                 muxer->file.time_bases[track], FRAGMENT_MS,
-                                 (AVRational){1, 1000}) >= 0;
+            return av_compare_ts(
+                       packet->dts - muxer->waiting[i]->dts, muxer->file.time_bases[track],
+                       is_pipe(muxer) ? PIPE_FRAGMENT_MS : FRAGMENT_MS, (AVRational){1, 1000}) >= 0;
     return false;
 }
 

@@ -35,11 +35,6 @@ struct muxer {
     int64_t index_start; /* 0 until the last fragment is written */
 };
 
-/* Sets the rate, the time base and the shape of the pixels. */
-void gltap_muxer_set_timing(AVCodecContext *encoder, const gltap_record_config *config);
-/* A picture's time in that time base. It is at least `*earliest`, which then moves past it. */
-int64_t gltap_muxer_next_pts(const AVCodecContext *encoder, int64_t time_ns, int64_t *earliest);
-
 /* The first packet must be the earliest of both tracks. Leaves the packet as it was. */
 gltap_status gltap_muxer_write(struct muxer *muxer, const AVPacket *packet);
 gltap_status gltap_muxer_finish(struct muxer *muxer);

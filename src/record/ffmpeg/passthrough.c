@@ -3,8 +3,8 @@
 #include "platform/error.h"
 #include "platform/system.h"
 #include "record/ffmpeg/audio.h"
-#include "record/ffmpeg/muxer.h"
 #include "record/ffmpeg/outputs.h"
+#include "record/ffmpeg/timing.h"
 #include "record/ffmpeg/versions.h"
 #include "record/sink.h"
 
@@ -16,7 +16,7 @@
 struct passthrough {
     AVCodecContext *stream; /* describes the packets to the muxer, and is never opened */
     AVPacket *packet;       /* the last picture */
-    int64_t next_pts;       /* the earliest that the next frame may have */
+    struct timing timing;
 };
 
 static gltap_status no_memory(void) {
@@ -38,7 +38,6 @@ static void tag_colour(AVCodecContext *stream, const struct mjpeg *mjpeg) {
 
 static gltap_status start_passthrough(struct sink *sink) {
     struct passthrough *passthrough = sink->state;
-    const gltap_record_config *config = &sink->settings.config;
     AVCodecContext *stream = passthrough->stream =
         avcodec_alloc_context3(avcodec_find_encoder_by_name("mjpeg"));
     passthrough->packet = av_packet_alloc();
@@ -49,7 +48,7 @@ static gltap_status start_passthrough(struct sink *sink) {
     stream->pix_fmt = av_get_pix_fmt(gltap_mjpeg_pixel_format(sink->wants.format));
     stream->bit_rate = 0;
     stream->field_order = AV_FIELD_PROGRESSIVE;
-    gltap_muxer_set_timing(stream, config);
+    gltap_timing_set_rate(stream, &sink->settings);
     tag_colour(stream, &sink->settings.mjpeg);
     return gltap_outputs_start(sink->outputs, stream, gltap_sound_encoder(sink), true);
 }
@@ -99,7 +98,7 @@ static gltap_status show_passthrough(struct sink *sink, int64_t time_ns) {
     struct passthrough *passthrough = sink->state;
     AVPacket *packet = passthrough->packet;
     packet->pts = packet->dts =
-        gltap_muxer_next_pts(passthrough->stream, time_ns, &passthrough->next_pts);
+        gltap_timing_next_pts(&passthrough->timing, passthrough->stream, time_ns);
     const gltap_status status = gltap_outputs_write(sink->outputs, TRACK_VIDEO, packet);
     if (!sink->wants.frames_held)
         av_packet_unref(packet);

@@ -12,7 +12,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_LENT = 4, MOST_FRAME_THREADS = 8, KEY_FRAME_SECONDS = 2 };
+enum { MOST_LENT = 4, MOST_FRAME_THREADS = 8 };
 
 /* An option's values at qualities 0 and 100. */
 struct scale {

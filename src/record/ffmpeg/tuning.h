@@ -6,6 +6,8 @@
 
 #include <libavcodec/avcodec.h>
 
+enum { KEY_FRAME_SECONDS = 2 };
+
 bool gltap_encoder_can_be_lossless(const AVCodec *codec);
 /* The most frames that we lend it at once. */
 int gltap_encoder_frames_held(const AVCodec *codec);

@@ -10,6 +10,7 @@
 #include "record/ffmpeg/packets.h"
 #include "record/ffmpeg/search.h"
 #include "record/ffmpeg/status.h"
+#include "record/ffmpeg/timing.h"
 #include "record/ffmpeg/tuning.h"
 
 #include <libavutil/imgutils.h>
@@ -27,7 +28,7 @@ struct video {
     AVFrame *frame;
     AVFrame *last; /* the picture that may be shown again */
     AVPacket *packet;
-    int64_t next_pts; /* the earliest that the next frame may have */
+    struct timing timing;
 };
 
 const char *gltap_record_ffmpeg_version(void) {
@@ -131,7 +132,7 @@ static gltap_status open_encoder(struct sink *sink, int width, int height, bool 
                     "the recording a smaller size",
                     width, height);
     encoder->pix_fmt = video->choice.pixel_format;
-    gltap_muxer_set_timing(encoder, config);
+    gltap_timing_set_rate(encoder, &sink->settings);
     encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     /* FFmpeg's log level and callback are the application's. This leaves only errors to show, or
      * nothing. */
@@ -141,6 +142,7 @@ static gltap_status open_encoder(struct sink *sink, int width, int height, bool 
     const gltap_status tuned = gltap_tune_encoder(encoder, config, video->choice.options);
     plain_decimals_end(decimals);
     TRY(tuned);
+    TRY(gltap_timing_start(&video->timing, encoder, video->choice.options));
     TRY(start_encoder(encoder, &video->choice, known));
     gltap_packets_start(&video->packets, encoder);
     return GLTAP_OK;
@@ -173,7 +175,7 @@ static void end_stream(AVCodecContext *encoder, int64_t pts) {
 static void free_encoder(struct video *video) {
     AVCodecContext *encoder = video->encoder;
     if (encoder && avcodec_is_open(encoder) && strcmp(encoder->codec->name, "libsvtav1") == 0)
-        end_stream(encoder, video->next_pts);
+        end_stream(encoder, video->timing.next_pts);
     avcodec_free_context(&video->encoder);
 }
 
@@ -261,6 +263,8 @@ static gltap_status open_video(struct sink *sink, const char *path) {
     if (!video->frame || !video->last || !video->packet)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory");
     TRY(find_encoder(sink));
+    if (gltap_timing_needs_constant_rate(video->choice.codec, video->choice.options))
+        sink->settings.config.constant_rate = true;
     gltap_sink_describe(sink, video->choice.codec->name,
                         av_get_pix_fmt_name(video->choice.pixel_format));
     return gltap_outputs_open(sink, path, video->choice.codec);
@@ -293,7 +297,9 @@ static gltap_status show_video(struct sink *sink, int64_t time_ns) {
         av_frame_move_ref(video->frame, video->last);
     else if (av_frame_ref(video->frame, video->last) < 0)
         return FAIL(GLTAP_ERR_MEMORY, "out of host memory for the encoder's frames");
-    video->frame->pts = gltap_muxer_next_pts(video->encoder, time_ns, &video->next_pts);
+    video->frame->pts = gltap_timing_next_pts(&video->timing, video->encoder, time_ns);
+    if (gltap_timing_next_is_key(&video->timing, video->frame->pts))
+        video->frame->pict_type = AV_PICTURE_TYPE_I;
     return encode(video, video->frame, NULL);
 }
 

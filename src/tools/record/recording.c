@@ -348,8 +348,11 @@ static void follow_clock(struct recording *recording) {
         recording->shown_ns = now_ns;
     /* A swap is counted only once its submit has returned, and a frame may never arrive. With no
      * window, the recording may turn out to have ended already. */
-    const bool calm = on_show && !frames_under_way(recording);
+    const uint64_t under_way = frames_under_way(recording);
+    const bool calm = on_show && under_way <= recording->lost;
     const int64_t still_ns = now_ns - (calm ? SECOND / 20 : 2 * SECOND);
+    if (calm || still_ns > recording->last_ns)
+        recording->lost = under_way;
     if (recording->has_file && still_ns > recording->last_ns)
         encoder_advance(&recording->encoder, still_ns);
     recording->full = limits_time_is_up(&recording->limits, still_ns);
