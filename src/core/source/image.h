@@ -58,7 +58,7 @@ struct image {
     struct rectangle crop;
     struct reading reading;
     bool needs_every_depth; /* the frame is RAW, or magnifies a step of depth near the far plane */
-    enum detour detour; /* chosen when a read is prepared */
+    enum detour detour;     /* chosen when a read is prepared */
 };
 
 static inline bool texel_is_colour(const struct texel *texel) {
