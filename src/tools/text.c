@@ -72,9 +72,20 @@ void text_write_markup(FILE *out, const char *bytes) {
     }
 }
 
+/* Spreadsheets look past any white space or control character, and some take full-width signs. */
+static bool is_formula(const char *bytes) {
+    static const char *const signs[] = {"=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20"};
+    while (*bytes && (unsigned char)*bytes <= ' ')
+        bytes++;
+    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++) {
+        if (strncmp(bytes, signs[i], strlen(signs[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
 void text_write_csv(FILE *out, const char *bytes) {
-    const char first = bytes[strspn(bytes, " ")];
-    fputs(first && strchr("=+-@", first) ? "\"'" : "\"", out);
+    fputs(is_formula(bytes) ? "\"'" : "\"", out);
     for (; *bytes; bytes++) {
         if (*bytes == '"')
             fputc('"', out);

@@ -132,10 +132,11 @@ static void the_desktop_follows_the_default_output(void **state) {
     expect_between("the old output", tones(track, LONG, LONG), 0, 0);
 }
 
+/* Without norewinds, a new PulseAudio sink begins with two seconds of silence. */
 static void a_source_that_goes_is_not_replaced(void **state) {
     (void)state;
     const child *run =
-        child_run(0, "pactl load-module module-null-sink sink_name=usb >module && " RECORD
+        child_run(0, "pactl load-module module-null-sink sink_name=usb norewinds=1 >module && " RECORD
                      "--audio usb.monitor sh -c 'pulse-flash 2 >shown & " AWAIT_WINDOW PLAY
                      "--device=usb short.wav; pactl unload-module $(cat module); sleep 0.5; wait'");
     child_said(run, "sound    usb.monitor: ");
@@ -189,5 +190,6 @@ int main(void) {
         cmocka_unit_test(an_unknown_source_is_refused),
         cmocka_unit_test(a_server_that_dies_costs_only_the_sound),
     };
+    cmocka_set_test_filter(getenv("GLTAP_TEST_ONLY"));
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -370,7 +370,8 @@ static void a_killed_file_plays_with_its_sound(void **state) {
         assert_int_equal(heard.beeps.count--, 3);
         assert_true(listen_in_step(&heard, 2) < 0.002);
         assert_near(heard.beeps.seconds[2] - heard.flashes.seconds[0], 3.1, 0.002);
-        assert_true(heard.end > 6.5);
+        /* Sound waits 0.5 s for late samples, 1 s for a picture, and 0.25 s for its fragment. */
+        assert_true(heard.end > 8 - 1.75 - 0.05);
     }
 }
 

@@ -101,7 +101,7 @@ static void nvenc_comes_first_and_reads_frames_where_they_lie(void **state) {
         &config->encodeCodecConfig.h264Config.h264VUIParameters;
     assert_memory_equal(&stand_in.nvenc.preset, &NV_ENC_PRESET_P4_GUID, sizeof(GUID));
     assert_int_equal(config->frameIntervalP, 1);
-    assert_int_equal(config->gopLength, 120);
+    assert_int_equal(config->gopLength, 600); /* live, gltap forces key frames by time */
     assert_int_equal(tags->colourMatrix, 1);
     assert_int_equal(tags->transferCharacteristics, 13);
     assert_int_equal(tags->videoFullRangeFlag, 0);
