@@ -22,10 +22,17 @@ static void toggle(child *run, const char *cue, const char *answer, const char *
     child_run(0, "touch %s", step);
 }
 
+/* Repeats of a still picture count as one. */
 static void expect_numbers(const struct video *video, int count, const int *numbers) {
-    assert_int_equal(video->frames, count);
-    for (int frame = 0; frame < count; frame++)
-        assert_int_equal(video_number(video, frame), numbers[frame]);
+    int found = 0;
+    for (int frame = 0; frame < video->frames; frame++) {
+        const int number = video_number(video, frame);
+        if (found && number == numbers[found - 1])
+            continue;
+        assert_true(found < count);
+        assert_int_equal(number, numbers[found++]);
+    }
+    assert_int_equal(found, count);
 }
 
 static void a_pause_leaves_no_frame_and_no_gap(void **state) {
@@ -40,9 +47,13 @@ static void a_pause_leaves_no_frame_and_no_gap(void **state) {
         child_finish(&run, 0);
         child_said(&run, "5 captured, 0 dropped");
         const struct video *video = video_decode("out.mkv");
-        expect_numbers(video, 5, (int[]){0, 1, 2, 7, 8});
-        if (i > 0)
+        if (i > 0) {
+            assert_int_equal(video->frames, 5);
+            expect_numbers(video, 5, (int[]){0, 1, 2, 7, 8});
             continue;
+        }
+        /* The window still shows the pause's last picture when the recording resumes. */
+        expect_numbers(video, 6, (int[]){0, 1, 2, 6, 7, 8});
         /* The CSV keeps real time, so the file must be shorter by the second of sleep. */
         const child *span =
             child_run(0, "awk -F, 'NR == 2 { first = $8 } END { print $8 - first }' "
@@ -50,6 +61,18 @@ static void a_pause_leaves_no_frame_and_no_gap(void **state) {
                          "format=duration out.mkv");
         assert_true(strtod(child_said(span, "\n"), NULL) < strtod(span->output, NULL) / 1000 - 0.5);
     }
+}
+
+static void a_still_window_resumes_with_its_present_picture(void **state) {
+    (void)state;
+    static child run;
+    start(&run, "",
+          "swap=a,1 sleep=200 say=first await=step1 swap=a,3 say=second await=step2 sleep=1000");
+    toggle(&run, "first", "paused", "step1");
+    toggle(&run, "second", "resumed", "step2");
+    child_finish(&run, 0);
+    child_said(&run, "1 captured, 0 dropped\n");
+    expect_numbers(video_decode("out.mkv"), 2, (int[]){0, 3});
 }
 
 static void a_recording_can_start_paused(void **state) {
@@ -95,6 +118,7 @@ static void keep_running_leaves_the_program_alive(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pause_leaves_no_frame_and_no_gap),
+        cmocka_unit_test(a_still_window_resumes_with_its_present_picture),
         cmocka_unit_test(a_recording_can_start_paused),
         cmocka_unit_test(keep_running_leaves_the_program_alive),
     };

@@ -26,7 +26,16 @@ void limits_pause(struct limits *limits, bool paused, int64_t now_ns) {
         return;
     if (!paused && limits->start_ns)
         limits->start_ns = now_ns - limits_length_ns(limits, now_ns);
+    if (!paused) {
+        limits->last_pause_ns[0] = limits->paused_ns;
+        limits->last_pause_ns[1] = now_ns;
+    }
     limits->paused_ns = paused ? now_ns : 0;
+}
+
+bool limits_is_in_pause(const struct limits *limits, int64_t moment_ns) {
+    return (limits->paused_ns && moment_ns >= limits->paused_ns) ||
+           (moment_ns >= limits->last_pause_ns[0] && moment_ns < limits->last_pause_ns[1]);
 }
 
 int64_t limits_length_ns(const struct limits *limits, int64_t moment_ns) {

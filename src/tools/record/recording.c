@@ -207,17 +207,16 @@ int recording_open(struct recording *recording, const struct request *request) {
 
 /* ---- Running ---- */
 
-/* The offline clock counts frames, so there it is enough that the hook sends none. */
+/* A live file must resume with what the window shows by then, so it gets frames in a pause too.
+ * Otherwise the hook sends none. That also lets --paused sit out a splash screen. */
 void recording_pause(struct recording *recording, bool paused) {
     if (recording->stopped || paused == (recording->limits.paused_ns != 0))
         return;
-    /* The hook's pause holds the file's, so that no frame is captured in vain. */
-    if (paused)
-        recording->receiver.channel->paused = true;
-    limits_pause(&recording->limits, paused, gltap_now_ns());
-    if (recording->has_file && is_live(recording))
+    const bool live_file = recording->has_file && is_live(recording);
+    if (live_file)
         gltap_writer_pause(recording->encoder.writer, paused);
-    recording->receiver.channel->paused = paused;
+    limits_pause(&recording->limits, paused, gltap_now_ns());
+    recording->receiver.channel->paused = paused && !(live_file && recording->first_ns);
     recording->was_paused = true;
     progress_clear(&recording->progress);
     if (paused)
@@ -252,15 +251,27 @@ static void begin_csv(struct recording *recording) {
     }
 }
 
+/* Returns whether the frame is within the limits. One from a pause is for the writer alone. */
+static bool count(struct recording *recording, const struct channel_report *report) {
+    if (recording->first_ns && is_live(recording) &&
+        limits_is_in_pause(&recording->limits, report->submit_ns)) {
+        recording->uncounted++;
+        recording->last_ns = report->dropped ? recording->last_ns : report->submit_ns;
+        return true;
+    }
+    if (!report->dropped && !admit(recording, report->submit_ns))
+        return false;
+    recording->refused += report->dropped && report->refused;
+    frame_log_add(&recording->frame_log, report);
+    return true;
+}
+
 static void take(struct recording *recording, struct channel_report *report,
                  struct parcel *parcel) {
     begin_csv(recording);
     /* A window's last frame may arrive after its successor's first. */
     report->dropped |= report->submit_ns < recording->last_ns;
-    const bool in_time = report->dropped || admit(recording, report->submit_ns);
-    recording->refused += report->dropped && report->refused;
-    if (in_time)
-        frame_log_add(&recording->frame_log, report);
+    const bool in_time = count(recording, report);
     if (!parcel)
         return;
     parcel->frame.submit_ns = report->submit_ns;
@@ -336,7 +347,8 @@ static void show_progress(struct recording *recording) {
 
 static uint64_t frames_under_way(const struct recording *recording) {
     const uint64_t submitted = recording->receiver.channel->submitted;
-    const uint64_t known = recording->frame_log.frames + recording->frame_log.dropped;
+    const uint64_t known =
+        recording->frame_log.frames + recording->frame_log.dropped + recording->uncounted;
     return submitted > known ? submitted - known : 0;
 }
 
@@ -440,8 +452,8 @@ static void describe_file(const struct recording *recording) {
             stats->written + stats->repeated, (double)stats->duration_ns / 1e9, stats->width,
             stats->height, stats->encoder, stats->pixel_format, (double)stats->bytes / 1e6);
     if (stats->repeated || stats->left_out)
-        fprintf(stderr, " (%" PRIu64 " repeated and %" PRIu64 " left out, to keep time)",
-                stats->repeated, stats->left_out);
+        fprintf(stderr, " (%" PRIu64 " repeated and %" PRIu64 " left out, to keep time%s)",
+                stats->repeated, stats->left_out, recording->uncounted ? " or in a pause" : "");
     fputc('\n', stderr);
 }
 

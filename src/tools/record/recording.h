@@ -33,7 +33,8 @@ struct recording {
     bool full;                 /* a limit was reached */
     bool stopped, was_paused;
     uint64_t lost;
-    uint64_t refused; /* of the dropped frames */
+    uint64_t refused;   /* of the dropped frames */
+    uint64_t uncounted; /* swaps in a pause */
     int complaints;
     bool told_of_failure, told_of_silence;
 };
