@@ -32,7 +32,7 @@ set(mesa_gl43-gles31 MESA_GL_VERSION_OVERRIDE=4.3 MESA_GLSL_VERSION_OVERRIDE=430
 # gltap_add_run(NAME COMMAND ... [WINDOW] [OLD_GL] [LABELS ...] [ENVIRONMENT ...] [TIMEOUT SECONDS])
 # Registers a command with CTest. It may begin with a target's name. Exit status 77 is a skip.
 #   WINDOW  runs it under Xvfb
-#   OLD_GL  runs it twice more, as NAME-gl33-gles30 and NAME-gl43-gles31
+#   OLD_GL  runs it twice more, as NAME-gl33-gles30 and NAME-gl43-gles31, with the label `long`
 function(gltap_add_run name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "WINDOW;OLD_GL" TIMEOUT "COMMAND;LABELS;ENVIRONMENT")
     list(POP_FRONT arg_COMMAND program)
@@ -60,6 +60,7 @@ function(gltap_add_run name)
         add_test(NAME ${run} COMMAND ${program} ${arg_COMMAND})
         set_tests_properties(${run} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${arg_TIMEOUT}
                              LABELS "${arg_LABELS}" ENVIRONMENT "${environment}")
+        set(arg_LABELS ${arg_LABELS} long)
     endforeach()
 endfunction()
 

@@ -3,7 +3,7 @@ gltap_add_rig_test(faults-misuse SOURCES misuse.c EVERY_CONTEXT NO_THREAD)
 gltap_add_rig_test(faults-memory SOURCES memory.c LABELS tsan)
 gltap_add_rig_test(faults-quirks SOURCES quirks.c)
 gltap_add_run(faults-quirks-jpeg COMMAND test-faults-quirks jpeg)
-gltap_add_rig_test(faults-soak SOURCES soak.c usage.c)
+gltap_add_rig_test(faults-soak SOURCES soak.c usage.c LABELS long)
 
 add_library(test-old-driver MODULE old_driver.c)
 set_target_properties(test-old-driver PROPERTIES PREFIX "")

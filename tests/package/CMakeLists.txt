@@ -31,7 +31,7 @@ endif()
 function(add_package_test script)
     string(JOIN - test package ${script} ${ARGN})
     gltap_add_run(${test} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh ${ARGN}
-                  LABELS package ENVIRONMENT ${settings})
+                  LABELS package long ENVIRONMENT ${settings})
     set(test ${test} PARENT_SCOPE)
 endfunction()
 
