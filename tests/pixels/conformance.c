@@ -52,6 +52,14 @@ static struct test_random stream(uint64_t seed, uint64_t number, int purpose) {
     return (struct test_random){test_random_next(&random)};
 }
 
+/* A case that fails for a GL error knows only the error's code. */
+static void GLAD_API_PTR print_gl_error(GLenum source, GLenum type, GLuint id, GLenum severity,
+                                        GLsizei length, const GLchar *message, const void *user) {
+    (void)source, (void)id, (void)severity, (void)length, (void)user;
+    if (type == GL_DEBUG_TYPE_ERROR)
+        printf("The driver says: %s\n", message);
+}
+
 /* Each API plain, debug, no-error and robust, with windows of several sizes and kinds. */
 static struct stage *enter_stage(struct run *run, int index) {
     struct stage *stage = &run->stages[index];
@@ -78,7 +86,23 @@ static struct stage *enter_stage(struct run *run, int index) {
     }
     if (stage->context)
         test_context_make_current(stage->context);
+    if (stage->context && options.debug && glDebugMessageCallback) {
+        glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
+        glDebugMessageCallback(print_gl_error, NULL);
+    }
     return stage;
+}
+
+static bool create_tap(struct subject *subject, uint64_t number) {
+    tally_case(number, subject->route->name, subject->painter->context->name, "creating the tap");
+    if (test_route_create(subject->route, &subject->config, &subject->tap) != GLTAP_OK) {
+        tally_fail(gltap_last_error(), "create: %s", gltap_last_error());
+        return false;
+    }
+    const GLenum error = glGetError();
+    if (error)
+        tally_fail("GL error after create", "create, or a destroy before it, left 0x%x", error);
+    return !error;
 }
 
 /* Cases `first` up to `end` share a tap, unless one fails and may have spoilt it. */
@@ -107,13 +131,8 @@ static void run_tap(struct run *run, uint64_t first, uint64_t end) {
             tally_skip(obstacle);
             continue;
         }
-        if (!subject.tap)
-            tally_case(number, subject.route->name, stage->context->name, "creating the tap");
         random = stream(run->seed, number, 1);
-        if (!subject.tap &&
-            test_route_create(subject.route, &subject.config, &subject.tap) != GLTAP_OK)
-            tally_fail(gltap_last_error(), "create: %s", gltap_last_error());
-        else
+        if (subject.tap || create_tap(&subject, number))
             run->frames[route] += trial_run(&subject, number, &random) == PASSED;
     }
     subject_close(&subject);
