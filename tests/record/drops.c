@@ -21,8 +21,8 @@ static int tear_down(void **state) {
     return child_leave_folder(state);
 }
 
-/* Submits noise, with a pause after each frame, until enough frames have been dropped. */
-static gltap_recorder *overrun(const char *path, gltap_record_config config, unsigned pause_us) {
+/* Submits noise, with a pause after each frame, until DROPS more frames have been dropped. */
+static void drop_frames(gltap_recorder *recorder, unsigned pause_us) {
     static uint8_t noise[2 * 4 * WIDTH * HEIGHT];
     unsigned seed = 1;
     for (size_t i = 0; i < sizeof noise; i++)
@@ -30,8 +30,6 @@ static gltap_recorder *overrun(const char *path, gltap_record_config config, uns
     gltap_source source = {0};
     glGenTextures(1, &source.texture);
     glBindTexture(GL_TEXTURE_2D, source.texture);
-    gltap_recorder *recorder;
-    assert_ok(gltap_record_open(path, &config, &recorder));
     for (int dropped = 0, number = 0; dropped < DROPS; number++) {
         assert_in_range(number, 0, 5000);
         glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, WIDTH, HEIGHT, 0, GL_RGBA, GL_UNSIGNED_BYTE,
@@ -40,6 +38,12 @@ static gltap_recorder *overrun(const char *path, gltap_record_config config, uns
         usleep(pause_us);
     }
     glDeleteTextures(1, &source.texture);
+}
+
+static gltap_recorder *overrun(const char *path, gltap_record_config config, unsigned pause_us) {
+    gltap_recorder *recorder;
+    assert_ok(gltap_record_open(path, &config, &recorder));
+    drop_frames(recorder, pause_us);
     return recorder;
 }
 
@@ -70,10 +74,20 @@ static void a_stalled_pipe_is_blamed_whatever_the_encoder(void **state) {
         child_run(0, "rm -f pipe.* go && mkfifo %s go", paths[i]);
         child_start(&reader, "exec <\"$(ls pipe.*)\" && cat go && exec cat >/dev/null");
         gltap_recorder *recorder = overrun(paths[i], (gltap_record_config){0}, 20000);
+        /* On a slow machine the encoder causes drops too, until the pipe has filled. */
+        gltap_record_stats before = {0}, stats;
+        assert_ok(gltap_record_get_stats(recorder, &stats));
+        for (int round = 0; stats.dropped_by_output - before.dropped_by_output <= DROPS / 2;
+             round++) {
+            assert_in_range(round, 0, 10);
+            before = stats;
+            drop_frames(recorder, 20000);
+            assert_ok(gltap_record_get_stats(recorder, &stats));
+        }
         child_run(0, ": >go");
-        const gltap_record_stats stats = finish(recorder);
+        assert_ok(gltap_record_close(recorder, &stats));
         child_finish(&reader, 0);
-        assert_in_range(stats.dropped_by_output, DROPS / 2 + 1, DROPS);
+        assert_true(stats.dropped_by_output + stats.dropped_by_encoder <= stats.tap.dropped);
         assert_true(stats.output_ns > DROPS / 2 * INT64_C(20000000));
     }
 }
