@@ -1,7 +1,7 @@
 # gltap record, as a part of the gltap program.
-add_library(gltap_cli_record OBJECT encoder.c frame_log.c launch.c process_tree.c receiver.c
-            record.c recording.c request.c window_notes.c)
-target_sources(gltap_cli_record PRIVATE limits.c replays.c stream_notes.c)
+add_library(gltap_cli_record OBJECT encoder.c frame_log.c launch.c limits.c process_tree.c
+            receiver.c record.c recording.c replays.c request.c stream_notes.c summary.c
+            window_notes.c)
 gltap_warnings(gltap_cli_record STRICT)
 target_link_libraries(gltap_cli_record PRIVATE gltap_drops)
 
