@@ -78,6 +78,14 @@ static void mistakes_are_refused_without_the_key(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"-o udp://127.0.0.1:1?SECRET", "--stream"},
+        {"-o udp://127.0.0.1:1?SECRET -o a.mp4", "-o takes no URL"},
+        {"--csv udp://127.0.0.1:1?SECRET", "--csv takes no URL"},
+        {"-o a.mp4 --container udp://127.0.0.1:1?SECRET", "--container takes no URL"},
+        {"-o a.mp4 udp://127.0.0.1:1?SECRET", "write --stream URL"},
+        {"--strem=udp://127.0.0.1:1?SECRET", "'--strem' is not"},
+        {"--st=udp://127.0.0.1:1?SECRET", "write --stream URL"},
+        {"--window --stream udp://127.0.0.1:1?SECRET", "--window: a value is missing"},
+        {"--stream -o a.mp4", "--stream: a value is missing before '-o'"},
         {"--stream SECRET", "must begin with rtmp://"},
         {"--stream SECRET --stream SECRET", "given twice"},
         {"-o a.png --replay 5s", "cannot be png"},

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char help[] =
     "Usage: gltap record [OPTION]... -- PROGRAM [ARGUMENT]...\n"
@@ -126,10 +127,43 @@ static const struct option options[] = {
     {0},
 };
 
+/* A URL may hold a stream key, so a message must not quote one, wherever it was put. */
+static bool is_url(const char *word) {
+    char folder[16];
+    const int length = (int)strcspn(word, ":/");
+    snprintf(folder, sizeof folder, "%.*s:", length, word);
+    return strncmp(word + length, "://", 3) == 0 && access(folder, F_OK) != 0;
+}
+
+static bool is_option(const char *word) {
+    for (const struct option *option = options; option->name; option++) {
+        if (strncmp(word, "--", 2) == 0 && strcmp(word + 2, option->name) == 0)
+            return true;
+    }
+    return strcmp(word, "-o") == 0;
+}
+
+/* Refuses a word that cannot be meant as this option's value. */
+static bool check_value(const struct option *option, const char *word) {
+    if (is_option(word) && option->val != CSV) {
+        warnx("--%s: a value is missing before '%s'", option->name, word);
+        return false;
+    }
+    if (is_url(word) && option->val != STREAM && option->val != WINDOW) {
+        warnx("--%s takes no URL; give that to --stream", option->name);
+        return false;
+    }
+    return true;
+}
+
 static bool read_path(const char *option, const char *word, const char **path) {
     if (strncmp(word, "--", 2) == 0) {
         warnx("%s: a FILE is missing before '%s'; for a file of that name, write ./%s", option,
               word, word);
+        return false;
+    }
+    if (*path && is_url(*path)) {
+        warnx("%s takes no URL; give that to --stream", option);
         return false;
     }
     if (*path && strcmp(*path, word) != 0)
@@ -293,12 +327,25 @@ static void check_pairs(const struct request *request) {
         errx(EXIT_USAGE, "--audio records in real time, so leave out --clock offline");
 }
 
+/* Like getopt_long, but it does not let that quote a URL. */
+static int next_option(int argc, char **argv, int *index) {
+    const char *word = optind < argc ? argv[optind] : "";
+    opterr = !strstr(word, "://");
+    const int option = getopt_long(argc, argv, "+ho:", options, index);
+    if (option == '?' && !opterr)
+        warnx("'%.*s' is not an option for a URL; write --stream URL", (int)strcspn(word, "=:"),
+              word);
+    if (option >= CSV && optarg && !check_value(&options[*index], optarg))
+        exit(EXIT_USAGE);
+    return option;
+}
+
 void request_parse(struct request *request, int argc, char **argv) {
     *request = (struct request){.video.encoder_options = request->encoder_options};
     const char *for_video = NULL;
     bool format_given = false;
     argv[0] = program_invocation_short_name; /* getopt's messages then start as ours do */
-    for (int option, index; (option = getopt_long(argc, argv, "+ho:", options, &index)) != -1;) {
+    for (int option, index; (option = next_option(argc, argv, &index)) != -1;) {
         if (!apply(request, option, optarg))
             exit(EXIT_USAGE);
         if (option >= CONTAINER && option != QUALITY)
@@ -308,6 +355,8 @@ void request_parse(struct request *request, int argc, char **argv) {
     request->command = argv + optind;
     if (optind == argc)
         errx(EXIT_USAGE, "name the program to run, as in `gltap record -o out.mp4 -- glxgears`");
+    if (is_url(argv[optind]))
+        errx(EXIT_USAGE, "a URL stands where the program's name should; write --stream URL");
     if (!request_has_output(request) && !request->csv_path)
         errx(EXIT_USAGE,
              "give -o FILE, --stream URL, --replay TIME or --csv FILE, before the program's name");
