@@ -135,10 +135,10 @@ static void the_desktop_follows_the_default_output(void **state) {
 /* Without norewinds, a new PulseAudio sink begins with two seconds of silence. */
 static void a_source_that_goes_is_not_replaced(void **state) {
     (void)state;
-    const child *run =
-        child_run(0, "pactl load-module module-null-sink sink_name=usb norewinds=1 >module && " RECORD
-                     "--audio usb.monitor sh -c 'pulse-flash 2 >shown & " AWAIT_WINDOW PLAY
-                     "--device=usb short.wav; pactl unload-module $(cat module); sleep 0.5; wait'");
+    const child *run = child_run(
+        0, "pactl load-module module-null-sink sink_name=usb norewinds=1 >module && " RECORD
+           "--audio usb.monitor sh -c 'pulse-flash 2 >shown & " AWAIT_WINDOW PLAY
+           "--device=usb short.wav; pactl unload-module $(cat module); sleep 0.5; wait'");
     child_said(run, "sound    usb.monitor: ");
     child_said(run, "the source went away");
     const struct track *track = track_decode();
@@ -162,6 +162,19 @@ static void an_unknown_source_is_refused(void **state) {
     child_said(run, "there is no source 'mian'; the choices are program, desktop, ");
     child_said(run, "main.monitor");
     assert_true(access("ran", F_OK) != 0 && access("new.mkv", F_OK) != 0);
+}
+
+static void signals_during_the_wait_for_the_server_leave_nothing(void **state) {
+    (void)state;
+    static child run;
+    child_run(0, "kill -STOP $SOUND_SERVER_PROCESS");
+    child_start(&run, "exec gltap record --audio program -o new.mkv --csv new.csv touch ran");
+    child_run(0,
+              "until ls -l /proc/%d/fd | grep -q socket; do sleep 0.02; done; "
+              "kill -USR1 %d; sleep 0.1; kill -TERM %d; kill -CONT $SOUND_SERVER_PROCESS",
+              run.process, run.process, run.process);
+    child_finish(&run, 128 + SIGTERM);
+    assert_string_equal(child_run(0, "find . -name 'new*' -o -name ran")->output, "");
 }
 
 static void a_server_that_dies_costs_only_the_sound(void **state) {
@@ -188,6 +201,7 @@ int main(void) {
         cmocka_unit_test(a_source_that_goes_is_not_replaced),
         cmocka_unit_test(a_silent_program_is_called_so),
         cmocka_unit_test(an_unknown_source_is_refused),
+        cmocka_unit_test(signals_during_the_wait_for_the_server_leave_nothing),
         cmocka_unit_test(a_server_that_dies_costs_only_the_sound),
     };
     cmocka_set_test_filter(getenv("GLTAP_TEST_ONLY"));

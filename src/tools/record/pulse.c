@@ -24,6 +24,7 @@ struct pulse {
     pa_mainloop *loop;
     pa_context *context;
     struct pulse_search search;
+    const _Atomic int *cancel;
     gltap_writer *writer;
     struct thread thread;
     _Atomic int64_t stop_ns;
@@ -69,6 +70,8 @@ static bool has_answer_on_source(const struct pulse *pulse) {
 static bool await(struct pulse *pulse, bool (*has_come)(const struct pulse *)) {
     const int64_t deadline = gltap_deadline(ANSWER_NS);
     while (!has_come(pulse)) {
+        if (*pulse->cancel)
+            return false;
         const bool good = PA_CONTEXT_IS_GOOD(pa_context_get_state(pulse->context));
         if (!good || gltap_now_ns() > deadline) {
             warnx("--audio: no sound server answers (%s); start PulseAudio, or PipeWire with "
@@ -114,10 +117,12 @@ static bool connect_to_server(struct pulse *pulse, const char *what) {
            (search->program || check_source(pulse));
 }
 
-struct pulse *pulse_open(const char *what) {
+struct pulse *pulse_open(const char *what, const _Atomic int *cancel) {
     struct pulse *pulse = calloc(1, sizeof *pulse);
-    if (pulse)
+    if (pulse) {
+        pulse->cancel = cancel;
         pulse->loop = pa_mainloop_new();
+    }
     if (pulse && pulse->loop)
         pulse->context = make_context(pulse->loop);
     if (!pulse || !pulse->context)

@@ -10,8 +10,9 @@
 struct pulse;
 
 /* Connects to the server. `what` is "program", "desktop" or a source's name, and must last. On
- * failure it prints the cause and gives NULL. */
-struct pulse *pulse_open(const char *what);
+ * failure it prints the cause and gives NULL. It also gives up, silently, once `*cancel` is not 0.
+ */
+struct pulse *pulse_open(const char *what, const _Atomic int *cancel);
 
 /* Starts to feed the writer, whose sound must be that of mixer.h. Call it once the program runs. */
 void pulse_start(struct pulse *pulse, gltap_writer *writer, const struct process_tree *tree);

@@ -3,8 +3,8 @@
 
 #include <err.h>
 
-struct pulse *pulse_open(const char *what) {
-    (void)what;
+struct pulse *pulse_open(const char *what, const _Atomic int *cancel) {
+    (void)what, (void)cancel;
     warnx("--audio: gltap was built without libpulse; install its headers and build with "
           "-DGLTAP_PULSE=ON");
     return NULL;

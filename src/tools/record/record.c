@@ -137,9 +137,9 @@ static int run_program(struct recording *recording, struct launch *launch) {
     struct supervisor supervisor = {.recording = recording};
     launch->spare_standard_output = recording->has_standard_output;
     launch->detached = recording->request->keep_running;
+    replays_announce(&recording->replays);
     follow_pause(recording);
     receiver_to_wake = &recording->receiver;
-    catch_signals(launch);
     process_tree_begin(&supervisor.tree);
     const int status = launch_start(launch, recording->receiver.address, &supervisor.tree.program);
     pulse_start(recording->pulse, recording->encoder.writer, &supervisor.tree);
@@ -176,6 +176,13 @@ int record_main(int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     catch_signal(SIGUSR2);
+    replays_catch_signal();
     status = recording_open(&recording, &request);
-    return status == EXIT_SUCCESS ? run_program(&recording, &launch) : status;
+    if (status != EXIT_SUCCESS)
+        return status;
+    catch_signals(&launch); /* not sooner, since only a signal ends the wait for a FIFO's reader */
+    if (recording_connect(&recording, &interruption) && !interruption)
+        return run_program(&recording, &launch);
+    recording_close(&recording, false);
+    return interruption ? 128 + interruption : EXIT_FAILURE;
 }

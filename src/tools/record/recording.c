@@ -90,7 +90,6 @@ static gltap_status order_taps(gltap_writer *writer, struct channel_order *order
 static gltap_record_config writer_config(const struct recording *recording) {
     const struct request *request = recording->request;
     gltap_record_config config = request->video;
-    config.paused = false; /* recording_pause knows how each clock is paused */
     config.cap_rate = is_live(recording) && request->rate.numerator;
     config.duration_ns = request->duration_ns;
     config.frame_limit = (uint64_t)request->frames;
@@ -167,12 +166,6 @@ static int open_parts(struct recording *recording, struct channel_order *order) 
     recording->limits = limits_of(recording->request, recording->by_steps);
     if (recording->encoder.step_ns) /* only the writer knows which swaps become frames */
         recording->limits.most_frames = 0;
-    recording_pause(recording, recording->request->video.paused);
-    if (recording->request->audio) {
-        recording->pulse = pulse_open(recording->request->audio);
-        if (!recording->pulse)
-            return EXIT_FAILURE;
-    }
     if (!receiver_open(&recording->receiver, order))
         return EXIT_FAILURE;
     if (recording->has_file && !encoder_start(&recording->encoder, &recording->receiver))
@@ -191,7 +184,6 @@ int recording_open(struct recording *recording, const struct request *request) {
     if (status != EXIT_SUCCESS) {
         remove_new_file(recording);
         output_abandon(&recording->csv);
-        pulse_close(recording->pulse);
         receiver_close(&recording->receiver);
         return status;
     }
@@ -201,6 +193,12 @@ int recording_open(struct recording *recording, const struct request *request) {
     recording->progress = progress_start();
     replays_begin(&recording->replays, request, recording->encoder.writer);
     return EXIT_SUCCESS;
+}
+
+bool recording_connect(struct recording *recording, const _Atomic int *cancel) {
+    const char *audio = recording->request->audio;
+    recording->pulse = audio ? pulse_open(audio, cancel) : NULL;
+    return !audio || recording->pulse;
 }
 
 /* ---- Running ---- */

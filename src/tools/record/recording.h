@@ -42,6 +42,10 @@ struct recording {
 /* Opens the files and the channel. Returns an exit status, and on failure leaves nothing. */
 int recording_open(struct recording *recording, const struct request *request);
 
+/* Connects to the sound server, if there is to be sound. That may take seconds, or until `*cancel`
+ * is not 0. The recording must be closed even if it fails. */
+bool recording_connect(struct recording *recording, const _Atomic int *cancel);
+
 /* Takes the frames that have arrived, and prints errors and progress. */
 void recording_update(struct recording *recording);
 

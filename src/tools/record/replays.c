@@ -15,14 +15,19 @@ static void on_signal(int number) {
     asked = true;
 }
 
+void replays_catch_signal(void) {
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART}, NULL);
+}
+
 void replays_begin(struct replays *replays, const struct request *request, gltap_writer *writer) {
     replays->request = request;
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART}, NULL);
-    if (!request->video.replay_ns)
-        return;
-    replays->writer = writer;
-    warnx("`kill -USR1 %ld` saves the last %g s", (long)getpid(),
-          (double)request->video.replay_ns / 1e9);
+    replays->writer = request->video.replay_ns ? writer : NULL;
+}
+
+void replays_announce(const struct replays *replays) {
+    if (replays->writer)
+        warnx("`kill -USR1 %ld` saves the last %g s", (long)getpid(),
+              (double)replays->request->video.replay_ns / 1e9);
 }
 
 /* The length of the path without its extension, if that is the container's; or else 0. */

@@ -20,8 +20,12 @@ struct replays {
     text outcome; /* of the last save, until it is printed */
 };
 
-/* Catches the signal, with --replay or without. */
+/* Call it early, with --replay or without, so that the signal never ends gltap. */
+void replays_catch_signal(void);
+
 void replays_begin(struct replays *replays, const struct request *request, gltap_writer *writer);
+/* Says how to ask for one. */
+void replays_announce(const struct replays *replays);
 /* Starts a save that was asked for, and reports one that has ended. */
 void replays_update(struct replays *replays, const progress *line);
 /* Waits for those that were asked for. Call it before the writer is closed. */
