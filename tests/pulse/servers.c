@@ -156,6 +156,17 @@ static void a_silent_program_is_called_so(void **state) {
                  "--audio program ls /proc/self/fd >hooked && diff plain hooked");
 }
 
+static void sound_outside_the_recording_is_not_its_peak(void **state) {
+    (void)state;
+    const child *run =
+        child_run(0, RECORD "--audio program sh -c 'timeout 0.4 " PLAY "short.wav; sleep 0.5; "
+                            "pulse-flash 0.2; kill -USR2 $PPID; sleep 0.2; timeout 0.4 " PLAY
+                            "short.wav; true'");
+    child_said(run, " s, silent");
+    assert_null(strstr(run->output, "played nothing"));
+    assert_true(track_onset(track_decode(), -1, INFINITY, 0) < 0);
+}
+
 static void an_unknown_source_is_refused(void **state) {
     (void)state;
     const child *run = child_run(1, "gltap record --audio mian -o new.mkv touch ran");
@@ -170,7 +181,7 @@ static void signals_during_the_wait_for_the_server_leave_nothing(void **state) {
     child_run(0, "kill -STOP $SOUND_SERVER_PROCESS");
     child_start(&run, "exec gltap record --audio program -o new.mkv --csv new.csv touch ran");
     child_run(0,
-              "until ls -l /proc/%d/fd | grep -q socket; do sleep 0.02; done; "
+              "until [ -e new.mkv ] && ls -l /proc/%d/fd | grep -q socket; do sleep 0.02; done; "
               "kill -USR1 %d; sleep 0.1; kill -TERM %d; kill -CONT $SOUND_SERVER_PROCESS",
               run.process, run.process, run.process);
     child_finish(&run, 128 + SIGTERM);
@@ -200,6 +211,7 @@ int main(void) {
         cmocka_unit_test(the_desktop_follows_the_default_output),
         cmocka_unit_test(a_source_that_goes_is_not_replaced),
         cmocka_unit_test(a_silent_program_is_called_so),
+        cmocka_unit_test(sound_outside_the_recording_is_not_its_peak),
         cmocka_unit_test(an_unknown_source_is_refused),
         cmocka_unit_test(signals_during_the_wait_for_the_server_leave_nothing),
         cmocka_unit_test(a_server_that_dies_costs_only_the_sound),

@@ -31,7 +31,9 @@ struct pulse {
     _Atomic int64_t lost_ns; /* when the server went, or 0 */
     bool told_of_loss;
     int64_t start_ns;
+    _Atomic int64_t from_ns, until_ns; /* the stretch that is being recorded */
     float peak;
+    bool heard; /* there was sound, if only in a pause */
     text error; /* of the thread or the writer */
     struct mixer mixer;
 };
@@ -140,8 +142,12 @@ static void feed_writer(struct pulse *pulse, int64_t until_ns) {
     gltap_audio block = {.samples = samples, .timed = true};
     while ((block.count = (size_t)mixer_take(&pulse->mixer, until_ns, samples, BLOCK_FRAMES,
                                              &block.time_ns))) {
+        float peak = 0;
         for (size_t i = 0; i < block.count * MIXER_CHANNELS; i++)
-            pulse->peak = fmaxf(pulse->peak, fabsf(samples[i]));
+            peak = fmaxf(peak, fabsf(samples[i]));
+        pulse->heard |= peak > 0;
+        if (block.time_ns < pulse->until_ns && block.time_ns >= pulse->from_ns)
+            pulse->peak = fmaxf(pulse->peak, peak);
         if (gltap_writer_audio(pulse->writer, &block) < GLTAP_OK && !*pulse->error.bytes)
             text_add(&pulse->error, "%s", gltap_last_error());
     }
@@ -185,6 +191,13 @@ void pulse_start(struct pulse *pulse, gltap_writer *writer, const struct process
         text_add(&pulse->error, "its thread would not start");
 }
 
+void pulse_set_stretch(struct pulse *pulse, int64_t from_ns, int64_t until_ns) {
+    if (!pulse)
+        return;
+    pulse->from_ns = from_ns;
+    pulse->until_ns = until_ns;
+}
+
 bool pulse_has_just_lost_server(struct pulse *pulse) {
     if (!pulse || !pulse->lost_ns || pulse->told_of_loss)
         return false;
@@ -224,7 +237,7 @@ static text explain_losses(const struct pulse *pulse, const gltap_record_stats *
     else if (stats->audio_dropped)
         text_add(&line, "%.2f s came too late or too fast for the encoder, and was left out",
                  (double)stats->audio_dropped / MIXER_RATE);
-    else if (search->program && pulse->peak == 0)
+    else if (search->program && !pulse->heard)
         text_add(&line, "the program played nothing through the sound server. If another process "
                         "plays for it, use --audio desktop");
     return line;

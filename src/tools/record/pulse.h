@@ -17,6 +17,9 @@ struct pulse *pulse_open(const char *what, const _Atomic int *cancel);
 /* Starts to feed the writer, whose sound must be that of mixer.h. Call it once the program runs. */
 void pulse_start(struct pulse *pulse, gltap_writer *writer, const struct process_tree *tree);
 
+/* Says which stretch is going into the recording, since only that counts towards the peak. */
+void pulse_set_stretch(struct pulse *pulse, int64_t from_ns, int64_t until_ns);
+
 /* True once, after the server has gone. */
 bool pulse_has_just_lost_server(struct pulse *pulse);
 

@@ -14,6 +14,10 @@ void pulse_start(struct pulse *pulse, gltap_writer *writer, const struct process
     (void)pulse, (void)writer, (void)tree;
 }
 
+void pulse_set_stretch(struct pulse *pulse, int64_t from_ns, int64_t until_ns) {
+    (void)pulse, (void)from_ns, (void)until_ns;
+}
+
 bool pulse_has_just_lost_server(struct pulse *pulse) {
     (void)pulse;
     return false;

@@ -380,9 +380,19 @@ static bool is_overdue(const struct recording *recording) {
            gltap_now_ns() - recording->trouble_ns > recording->request->duration_ns + SECOND / 2;
 }
 
+static void mark_stretch(struct recording *recording) {
+    const struct limits *limits = &recording->limits;
+    const int64_t resumed_ns = limits->last_pause_ns[1];
+    if (recording->first_ns)
+        pulse_set_stretch(recording->pulse,
+                          resumed_ns > recording->first_ns ? resumed_ns : recording->first_ns,
+                          limits->paused_ns ? limits->paused_ns : NEVER);
+}
+
 void recording_update(struct recording *recording) {
     if (!recording->stopped) {
         take_reports(recording, false);
+        mark_stretch(recording);
         if (!recording->full && recording->first_ns && is_live(recording))
             follow_clock(recording);
         recording->full |= is_overdue(recording) || writer_has_its_frames(recording);
