@@ -79,16 +79,61 @@ static void a_recording_can_start_paused(void **state) {
     (void)state;
     static child run;
     start(&run, "--paused",
-          "swap=a,3 open=b,128x96 swap=b,2 say=first await=step1 swap=b,2 say=last");
+          "swap=a,3 open=b,128x96 swap=b,2 say=first await=step1 swap=b,2 sleep=300");
     toggle(&run, "first", "resumed", "step1");
     child_finish(&run, 0);
     assert_null(strstr(run.output, "window   "));
     const struct video *video = video_decode("out.mkv");
     assert_int_equal(video->width, 128);
-    expect_numbers(video, 2, (int[]){1002, 1003});
+    expect_numbers(video, 3, (int[]){1001, 1002, 1003});
     child_said(child_run(0, "gltap record --paused -o never.mp4 " DESK "swap=a,3"),
                "nothing was captured: the recording was paused");
     assert_int_equal(access("never.mp4", F_OK), -1);
+}
+
+/* Whatever came before the resume, the last picture and its size are the file's. */
+static void a_paused_start_has_the_still_windows_picture(void **state) {
+    (void)state;
+    static const struct {
+        const char *options, *steps;
+        int width, number;
+    } cases[] = {
+        {"", "swap=a,3", 64, 2},
+        {"--size 64x48", "swap=a,3", 64, 2},
+        {"", "swap=a,2 size=a,161x120 swap=a,2", 161, 3},
+        {"", "open=b,128x96 swap=b,2 close=b swap=a,2", 64, 1},
+    };
+    for (size_t i = 0; i < TEST_COUNT(cases); i++) {
+        static child run;
+        char options[64], steps[128];
+        snprintf(options, sizeof options, "--paused --duration 300ms %s", cases[i].options);
+        snprintf(steps, sizeof steps, "%s say=first await=never", cases[i].steps);
+        start(&run, options, steps);
+        toggle(&run, "first", "resumed", "step1");
+        child_finish(&run, 0);
+        child_said(&run, "1 captured, 0 dropped\n");
+        child_said(&run, " 0.30 s, ");
+        assert_null(strstr(run.output, "window   "));
+        const struct video *video = video_decode("out.mkv");
+        assert_int_equal(video->width, cases[i].width);
+        expect_numbers(video, 1, &cases[i].number);
+    }
+}
+
+/* The first process comes back to a size that the second has fixed meanwhile. */
+static void a_paused_start_follows_another_process(void **state) {
+    (void)state;
+    static child run;
+    child_start(&run, "rm -f step*; exec " RECORD "--paused sh -c '" DESK
+                      "swap=a,1 touch=step0 await=step2 swap=a,2 & hook-desk glXSwapBuffers "
+                      "await=step0 open=b,128x96 swap=b,2 say=first await=step1 swap=b,1 sleep=300 "
+                      "close=b touch=step2; wait'");
+    toggle(&run, "first", "resumed", "step1");
+    child_finish(&run, 0);
+    child_said(&run, "4 captured, 0 dropped\n");
+    const struct video *video = video_decode("out.mkv");
+    assert_int_equal(video->width, 128);
+    assert_int_equal(video_number(video, 0), 1001);
 }
 
 /* The program goes on only after gltap has ended, and the output ends only when the program has. */
@@ -120,6 +165,8 @@ int main(void) {
         cmocka_unit_test(a_pause_leaves_no_frame_and_no_gap),
         cmocka_unit_test(a_still_window_resumes_with_its_present_picture),
         cmocka_unit_test(a_recording_can_start_paused),
+        cmocka_unit_test(a_paused_start_has_the_still_windows_picture),
+        cmocka_unit_test(a_paused_start_follows_another_process),
         cmocka_unit_test(keep_running_leaves_the_program_alive),
     };
     /* A script that runs us in the background has SIGINT ignored, and the programs would too. */

@@ -312,6 +312,8 @@ static void capture_swap(const struct swap *swap, uintptr_t context) {
         state.left = state.context;
         end_tap(swap->display_locked);
     }
+    if (state.tap && frame_size_is_outdated(channel, swap, state.width, state.height))
+        end_tap(swap->display_locked);
     /* Replace a tap that worked and now fails: a new context may have the old one's address. */
     while (state.tap || start_tap(swap, context)) {
         if (!is_due() || submit())

@@ -13,9 +13,12 @@
 /* Holds "DEVICE:INODE:PATH". The numbers tell the channel from whatever has that path later. */
 #define CHANNEL_VARIABLE "GLTAP_RECORD_CHANNEL"
 /* Change it whenever a struct below changes. */
-#define CHANNEL_MAGIC UINT64_C(0x676c746170000004)
+#define CHANNEL_MAGIC UINT64_C(0x676c746170000005)
 /* In `slot_taken`: the frame is there, and the slot is the recorder's to free. */
 #define CHANNEL_SLOT_SENT UINT32_MAX
+/* In `frame_sides`: the recording is paused and has yet to begin, so the size follows the window.
+ * Only the recorder sets and clears it. */
+#define CHANNEL_SIDES_OPEN (UINT64_C(1) << 63)
 
 enum {
     CHANNEL_REPORTS = 4096,
@@ -132,7 +135,7 @@ static inline uint64_t channel_sides(int width, int height) {
 }
 
 static inline int channel_width(uint64_t sides) {
-    return (int)(sides >> 32);
+    return (int)((sides & ~CHANNEL_SIDES_OPEN) >> 32);
 }
 
 static inline int channel_height(uint64_t sides) {
@@ -155,7 +158,7 @@ static inline bool channel_lay_out(const struct channel_order *order,
            GLTAP_OK;
 }
 
-/* Every frame of a recording has one layout, so both sides can work this out. There are enough
+/* The layout depends on the frames' size alone, so both sides can work it out. There are enough
  * slots to cover an encoder's start; the lowest free one is used, so the rest seldom take memory.
  * Nor does the part of a slot that no JPEG has reached. */
 static inline struct channel_slots channel_slots(const struct channel_order *order,

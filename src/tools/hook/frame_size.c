@@ -9,17 +9,32 @@ static struct reach {
     int right, top;
 } reach;
 
+/* Returns the frames' size, which becomes `wanted` unless it is fixed already. */
+static uint64_t propose(struct channel *channel, uint64_t wanted) {
+    uint64_t sides = channel->frame_sides;
+    while (!sides || sides & CHANNEL_SIDES_OPEN) {
+        if (atomic_compare_exchange_weak(&channel->frame_sides, &sides,
+                                         wanted | (sides & CHANNEL_SIDES_OPEN))) {
+            channel->shrunk_sides = 0;
+            return wanted;
+        }
+    }
+    return sides;
+}
+
+/* A main window that is slow to draw still gives the size. */
+static uint64_t best_sides(int width, int height) {
+    const uint64_t awaited = window_owner_awaited_sides();
+    return awaited ? awaited : channel_sides(width, height);
+}
+
 bool frame_size_choose(struct channel *channel, const struct swap *swap, gltap_config *config,
                        int *width, int *height) {
     window_size(swap, width, height);
     if (*width <= 0 || *height <= 0)
         return false;
     if (channel->order.slots_bytes && !config->width) {
-        /* A main window that is slow to draw still gives the size. */
-        const uint64_t awaited = window_owner_awaited_sides();
-        atomic_compare_exchange_strong(&channel->frame_sides, &(uint64_t){0},
-                                       awaited ? awaited : channel_sides(*width, *height));
-        const uint64_t sides = channel->frame_sides;
+        const uint64_t sides = propose(channel, best_sides(*width, *height));
         config->width = channel_width(sides);
         config->height = channel_height(sides);
     }
@@ -29,6 +44,26 @@ bool frame_size_choose(struct channel *channel, const struct swap *swap, gltap_c
     }
     reach = (struct reach){0};
     return true;
+}
+
+/* To ask for the size is a round trip, so that waits for a new window or viewport. */
+bool frame_size_is_outdated(const struct channel *channel, const struct swap *swap, int width,
+                            int height) {
+    static struct reach asked;
+    const uint64_t ours = channel_sides(width, height), sides = channel->frame_sides;
+    if (!channel_width(sides))
+        return false;
+    if ((sides & ~CHANNEL_SIDES_OPEN) != ours)
+        return true;
+    if (!(sides & CHANNEL_SIDES_OPEN))
+        return false;
+    struct reach now = {.window = swap->window};
+    window_viewport(swap, &now.right, &now.top);
+    if (now.window == asked.window && now.right == asked.right && now.top == asked.top)
+        return false;
+    asked = now;
+    window_size(swap, &width, &height);
+    return width > 0 && height > 0 && best_sides(width, height) != ours;
 }
 
 static void note_window(struct channel *channel, uint64_t frame, int width, int height) {
@@ -41,7 +76,7 @@ static void note_window(struct channel *channel, uint64_t frame, int width, int 
 /* To ask for the size is a round trip. So wait until the program draws further out than ever. */
 void frame_size_watch(struct channel *channel, const struct swap *swap) {
     const uint64_t frame = channel->frame_sides;
-    if (!frame)
+    if (!channel_width(frame))
         return;
     if (reach.window != swap->window) {
         const uint64_t sides = window_owner_sides();

@@ -11,6 +11,11 @@
 bool frame_size_choose(struct channel *channel, const struct swap *swap, gltap_config *config,
                        int *width, int *height);
 
+/* Whether a tap of that size must make way for one of another. That happens only around a pause
+ * before the first frame. */
+bool frame_size_is_outdated(const struct channel *channel, const struct swap *swap, int width,
+                            int height);
+
 /* For each swap that is captured. */
 void frame_size_watch(struct channel *channel, const struct swap *swap);
 

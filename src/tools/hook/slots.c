@@ -27,6 +27,8 @@ static bool map(struct channel_slots wanted) {
                         "give a smaller --size");
         return false;
     }
+    if (memory && layout.stride != wanted.stride && !slots_are_filling())
+        slots_close();
     if (!memory) {
         layout = wanted;
         memory = sender_map(CHANNEL_SLOTS_OFFSET, layout.stride * (size_t)layout.count);

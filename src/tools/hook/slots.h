@@ -13,7 +13,7 @@ void slots_begin(struct channel *channel, const struct channel_order *wanted);
  * False, after a complaint, if there can be no slots. */
 bool slots_open(gltap *tap, int place, int width, int height);
 void slots_unpin(gltap *tap);
-/* Unmaps them for good. Every tap must be closed. */
+/* Unmaps them. No frame may be on its way. */
 void slots_close(void);
 
 /* Sets the part's memory and size. False if no slot is free. */

@@ -66,9 +66,14 @@ bool receiver_open(struct receiver *receiver, const struct channel_order *order)
     return find_address(receiver);
 }
 
-void receiver_close(struct receiver *receiver) {
+static void unmap_slots(struct receiver *receiver) {
     if (receiver->slots)
         munmap((void *)receiver->slots, receiver->layout.stride * (size_t)receiver->layout.count);
+    receiver->slots = NULL;
+}
+
+void receiver_close(struct receiver *receiver) {
+    unmap_slots(receiver);
     if (receiver->channel)
         munmap(receiver->channel, sizeof *receiver->channel);
     if (receiver->descriptor >= 0)
@@ -108,6 +113,9 @@ static bool map_slots(struct receiver *receiver, const struct channel_report *re
 }
 
 static struct parcel *unpack(struct receiver *receiver, const struct channel_report *report) {
+    if (receiver->size_is_open &&
+        (report->width != receiver->width || report->height != receiver->height))
+        unmap_slots(receiver);
     if (!receiver->slots && !map_slots(receiver, report))
         return NULL;
     if (report->width != receiver->width || report->height != receiver->height ||
@@ -122,6 +130,24 @@ static struct parcel *unpack(struct receiver *receiver, const struct channel_rep
     parcel->held = true;
     parcel->taken = &receiver->channel->slot_taken[report->slot];
     return parcel;
+}
+
+void receiver_open_size(struct receiver *receiver) {
+    if (!receiver->order.taps[0].width &&
+        atomic_compare_exchange_strong(&receiver->channel->frame_sides, &(uint64_t){0},
+                                       CHANNEL_SIDES_OPEN))
+        receiver->size_is_open = true;
+}
+
+bool receiver_fix_size(struct receiver *receiver, const struct parcel *parcel) {
+    const int width = parcel->frame.width, height = parcel->frame.height;
+    const uint64_t sides = channel_sides(width, height);
+    if (receiver->size_is_open && receiver->slots && width == receiver->width &&
+        height == receiver->height &&
+        atomic_compare_exchange_strong(&receiver->channel->frame_sides,
+                                       &(uint64_t){sides | CHANNEL_SIDES_OPEN}, sides))
+        receiver->size_is_open = false;
+    return !receiver->size_is_open;
 }
 
 void receiver_release(void *user) {

@@ -21,6 +21,7 @@ struct receiver {
     struct channel_slots layout;
     const uint8_t *slots;
     int width, height, tap; /* of every frame, once one has come */
+    bool size_is_open;      /* then they are only the latest frame's */
     struct parcel parcels[CHANNEL_MOST_SLOTS];
     uint64_t next_ticket;
     int64_t opened_ns, stuck_since_ns;
@@ -44,6 +45,12 @@ bool receiver_take(struct receiver *receiver, bool last_call, struct channel_rep
                    struct parcel **parcel);
 /* Releases the parcel that `user` points to. Any thread may call it. */
 void receiver_release(void *user);
+
+/* Lets the frames' size follow the window, unless it is fixed already. From then on, read a
+ * parcel's pixels only if receiver_fix_size has returned true. */
+void receiver_open_size(struct receiver *receiver);
+/* Makes the parcel's size that of all later frames. False if the program has gone on to another. */
+bool receiver_fix_size(struct receiver *receiver, const struct parcel *parcel);
 
 /* Each returns whether its text has changed since the last call, and gives the text if so. */
 bool receiver_complaint(struct receiver *receiver, text *message);

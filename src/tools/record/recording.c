@@ -21,6 +21,10 @@ static bool is_live(const struct recording *recording) {
     return recording->request->video.clock == GLTAP_CLOCK_LIVE;
 }
 
+static bool has_live_file(const struct recording *recording) {
+    return recording->has_file && is_live(recording);
+}
+
 static double step_ns(const struct recording *recording) {
     return 1e9 * recording->request->video.rate_denominator /
            recording->request->video.rate_numerator;
@@ -204,15 +208,17 @@ bool recording_connect(struct recording *recording, const _Atomic int *cancel) {
 /* ---- Running ---- */
 
 /* A live file must resume with what the window shows by then, so it gets frames in a pause too.
- * Otherwise the hook sends none. That also lets --paused sit out a splash screen. */
+ * Otherwise the hook sends none. An open size lets --paused sit out a splash screen. */
 void recording_pause(struct recording *recording, bool paused) {
     if (recording->stopped || paused == (recording->limits.paused_ns != 0))
         return;
-    const bool live_file = recording->has_file && is_live(recording);
+    const bool live_file = has_live_file(recording);
+    if (live_file && paused && !recording->first_ns)
+        receiver_open_size(&recording->receiver);
     if (live_file)
         gltap_writer_pause(recording->encoder.writer, paused);
     limits_pause(&recording->limits, paused, gltap_now_ns());
-    recording->receiver.channel->paused = paused && !(live_file && recording->first_ns);
+    recording->receiver.channel->paused = paused && !live_file;
     recording->was_paused = true;
     progress_clear(&recording->progress);
     if (paused)
@@ -262,8 +268,57 @@ static bool count(struct recording *recording, const struct channel_report *repo
     return true;
 }
 
+static void set_opening(struct recording *recording, struct parcel *parcel) {
+    if (recording->opening)
+        receiver_release(recording->opening);
+    recording->opening = parcel;
+}
+
+/* Begins the file, at the end of the pause, with the picture that was on show then. */
+static void use_opening(struct recording *recording) {
+    struct parcel *parcel = recording->opening;
+    if (!parcel || recording->limits.paused_ns)
+        return;
+    if (!receiver_fix_size(&recording->receiver, parcel)) {
+        set_opening(recording, NULL);
+        return;
+    }
+    recording->opening = NULL;
+    recording->uncounted--;
+    parcel->frame.submit_ns = recording->limits.last_pause_ns[1];
+    admit(recording, parcel->frame.submit_ns);
+    begin_csv(recording);
+    frame_log_add(&recording->frame_log, &recording->opening_report);
+    encoder_add(&recording->encoder, parcel);
+}
+
+/* Returns whether a swap is dealt with, because it comes before a live file's first frame. */
+static bool precedes_file(struct recording *recording, const struct channel_report *report,
+                          struct parcel *parcel) {
+    if (recording->first_ns || !has_live_file(recording))
+        return false;
+    if (!limits_is_in_pause(&recording->limits, report->submit_ns)) {
+        use_opening(recording);
+        if (!parcel || receiver_fix_size(&recording->receiver, parcel))
+            return false;
+    }
+    recording->uncounted++;
+    if (parcel) {
+        set_opening(recording, parcel);
+        recording->opening_report = *report;
+    }
+    return true;
+}
+
 static void take(struct recording *recording, struct channel_report *report,
                  struct parcel *parcel) {
+    if (precedes_file(recording, report, parcel))
+        return;
+    if (recording->full) { /* the opening picture was the only frame wanted */
+        if (parcel)
+            receiver_release(parcel);
+        return;
+    }
     begin_csv(recording);
     /* A window's last frame may arrive after its successor's first. */
     report->dropped |= report->submit_ns < recording->last_ns;
@@ -348,6 +403,18 @@ static uint64_t frames_under_way(const struct recording *recording) {
     return submitted > known ? submitted - known : 0;
 }
 
+/* After a pause, a still window sends no frame that would begin the file. The pause's last frames
+ * get a moment to arrive. */
+static void begin_still(struct recording *recording) {
+    if (recording->first_ns || recording->limits.paused_ns)
+        return;
+    if (!receiver_has_sender(&recording->receiver))
+        set_opening(recording, NULL);
+    else if (recording->stopped || !frames_under_way(recording) ||
+             gltap_now_ns() - recording->limits.last_pause_ns[1] > SECOND / 2)
+        use_opening(recording);
+}
+
 /* Keeps the file up with the clock while the program does not swap. */
 static void follow_clock(struct recording *recording) {
     const int64_t now_ns = gltap_now_ns();
@@ -392,6 +459,7 @@ static void mark_stretch(struct recording *recording) {
 void recording_update(struct recording *recording) {
     if (!recording->stopped) {
         take_reports(recording, false);
+        begin_still(recording);
         mark_stretch(recording);
         if (!recording->full && recording->first_ns && is_live(recording))
             follow_clock(recording);
@@ -418,6 +486,8 @@ void recording_stop(struct recording *recording) {
         recording->shown_ns = gltap_now_ns();
     recording->receiver.channel->stopped = true;
     take_reports(recording, true);
+    begin_still(recording);
+    set_opening(recording, NULL);
     if (!recording->full)
         recording->lost = frames_under_way(recording);
     if (!recording->has_file)

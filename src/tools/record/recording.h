@@ -32,6 +32,9 @@ struct recording {
     int64_t trouble_ns;        /* when the hook first complained; or 0 */
     bool full;                 /* a limit was reached */
     bool stopped, was_paused;
+    /* The latest picture of a pause before the first frame; NULL if there is none. */
+    struct parcel *opening;
+    struct channel_report opening_report;
     uint64_t lost;
     uint64_t refused;   /* of the dropped frames */
     uint64_t uncounted; /* swaps in a pause */
