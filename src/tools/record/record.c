@@ -4,6 +4,7 @@
 #include "tools/record/launch.h"
 #include "tools/record/process_tree.h"
 #include "tools/record/recording.h"
+#include "tools/record/summary.h"
 
 #include <err.h>
 #include <errno.h>
@@ -146,9 +147,10 @@ static int run_program(struct recording *recording, struct launch *launch) {
     while (status == EXIT_SUCCESS && !step(&supervisor))
         receiver_wait(&recording->receiver, SECOND / 20);
     receiver_to_wake = NULL;
-    const bool succeeded = recording_close(recording, status == EXIT_SUCCESS);
+    const bool succeeded = recording_finish(recording);
     if (status != EXIT_SUCCESS)
         return status;
+    summary_print(recording);
     if (!recording->full && supervisor.tree.status != 0)
         return supervisor.tree.status;
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -181,8 +183,12 @@ int record_main(int argc, char **argv) {
     if (status != EXIT_SUCCESS)
         return status;
     catch_signals(&launch); /* not sooner, since only a signal ends the wait for a FIFO's reader */
-    if (recording_connect(&recording, &interruption) && !interruption)
-        return run_program(&recording, &launch);
-    recording_close(&recording, false);
-    return interruption ? 128 + interruption : EXIT_FAILURE;
+    if (recording_connect(&recording, &interruption) && !interruption) {
+        status = run_program(&recording, &launch);
+    } else {
+        recording_finish(&recording);
+        status = interruption ? 128 + interruption : EXIT_FAILURE;
+    }
+    recording_close(&recording);
+    return status;
 }

@@ -4,7 +4,6 @@
 #include "platform/system.h"
 #include "tools/frame_csv.h"
 #include "tools/record/stream_notes.h"
-#include "tools/record/summary.h"
 
 #include <err.h>
 #include <errno.h>
@@ -504,7 +503,7 @@ bool recording_is_complete(const struct recording *recording) {
 
 /* ---- Closing ---- */
 
-bool recording_close(struct recording *recording, bool ran) {
+bool recording_finish(struct recording *recording) {
     recording_stop(recording);
     if (recording->has_file)
         encoder_join(&recording->encoder);
@@ -527,9 +526,10 @@ bool recording_close(struct recording *recording, bool ran) {
         output_abandon(&recording->csv);
     else if (recording->request->csv_path)
         succeeded = recording->frame_log.csv && output_end(&recording->csv) && succeeded;
-    if (ran)
-        summary_print(recording);
+    return succeeded;
+}
+
+void recording_close(struct recording *recording) {
     pulse_close(recording->pulse);
     receiver_close(&recording->receiver);
-    return succeeded;
 }

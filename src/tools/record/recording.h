@@ -46,7 +46,7 @@ struct recording {
 int recording_open(struct recording *recording, const struct request *request);
 
 /* Connects to the sound server, if there is to be sound. That may take seconds, or until `*cancel`
- * is not 0. The recording must be closed even if it fails. */
+ * is not 0. The recording must be finished even if it fails. */
 bool recording_connect(struct recording *recording, const _Atomic int *cancel);
 
 /* Takes the frames that have arrived, and prints errors and progress. */
@@ -59,7 +59,8 @@ void recording_pause(struct recording *recording, bool paused);
 void recording_stop(struct recording *recording);
 bool recording_is_complete(const struct recording *recording);
 
-/* Waits for the file, sums up if the program `ran`, and returns whether all went well. */
-bool recording_close(struct recording *recording, bool ran);
+/* Waits for the files, removes any that got no frame, and returns whether all went well. */
+bool recording_finish(struct recording *recording);
+void recording_close(struct recording *recording);
 
 #endif
