@@ -163,6 +163,10 @@ static bool has_room(const struct timeline *timeline, int64_t time_ns) {
     return time_ns < rules->limit_ns - (whole_steps ? time_of_step(timeline, 1) / 2 : 0);
 }
 
+bool gltap_timeline_is_full(const struct timeline *timeline) {
+    return !has_room(timeline, turn_of(timeline, timeline->shown_ns));
+}
+
 static void note_showing(struct timeline *timeline, int64_t time_ns) {
     timeline->frames++;
     timeline->shown_ns = time_ns;

@@ -93,6 +93,8 @@ gltap_status gltap_timeline_add(struct timeline *timeline, int64_t moment,
 /* Says that the window showed nothing new until this moment. */
 gltap_status gltap_timeline_advance(struct timeline *timeline, int64_t moment,
                                     const struct screen *screen);
+/* Whether a limit leaves no room for another picture. */
+bool gltap_timeline_is_full(const struct timeline *timeline);
 /* Ends the file at the latest moment that it was told of, or one step after its last picture. */
 gltap_status gltap_timeline_finish(struct timeline *timeline, const struct screen *screen);
 

@@ -393,14 +393,26 @@ static void matroska_beside_a_stream_has_aac(void **state) {
     assert_near(heard->picture_start, 0, 0.001);
 }
 
-static void the_sound_ends_at_the_duration(void **state) {
+static void the_sound_ends_with_the_picture_at_a_limit(void **state) {
     (void)state;
-    struct film *film = open_film("a.mkv", (gltap_record_config){.duration_ns = 1000 * MS});
-    play(film, 0, 8000);
-    const struct heard *heard = close_film(film, "a.mkv");
-    listen_in_step(heard, 1);
-    assert_near(heard->end - heard->picture_start, 1, 0.005);
-    assert_int_equal(film->clip.stats.audio_dropped, 0);
+    static const gltap_record_config configs[] = {
+        {.duration_ns = 1000 * MS},
+        {.duration_ns = 1008 * MS, .constant_rate = true},
+        {.frame_limit = 50},
+        {.frame_limit = 50, .clock = OFFLINE, .use_pts = true, .cap_rate = true},
+        {.frame_limit = 50, .clock = OFFLINE},
+    };
+    for (size_t i = 0; i < TEST_COUNT(configs); i++) {
+        struct film *film = open_film("a.mkv", configs[i]);
+        play(film, 0, 8000);
+        gltap_record_stats stats;
+        assert_ok(gltap_writer_get_stats(film->clip.writer, &stats));
+        assert_int_equal(stats.audio_written, 48000); /* so none of it is left in the queue */
+        const struct heard *heard = close_film(film, "a.mkv");
+        listen_in_step(heard, 1);
+        assert_near(heard->end - heard->picture_start, 1, 0.005);
+        assert_int_equal(film->clip.stats.audio_dropped + film->clip.stats.audio_silence, 0);
+    }
 }
 
 static void what_cannot_have_sound_is_refused_at_open(void **state) {
@@ -486,7 +498,7 @@ int main(void) {
         cmocka_unit_test(drift_is_corrected_without_a_click),
         cmocka_unit_test(a_killed_file_plays_with_its_sound),
         cmocka_unit_test(matroska_beside_a_stream_has_aac),
-        cmocka_unit_test(the_sound_ends_at_the_duration),
+        cmocka_unit_test(the_sound_ends_with_the_picture_at_a_limit),
         cmocka_unit_test(what_cannot_have_sound_is_refused_at_open),
         cmocka_unit_test(a_bad_block_costs_nothing),
         cmocka_unit_test(the_demo_records_a_tone),

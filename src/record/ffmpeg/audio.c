@@ -249,17 +249,26 @@ static gltap_status publish(struct sound *sound, gltap_status status) {
     return status;
 }
 
+static void end_with_picture(struct sound *sound) {
+    const int64_t end = ns_to_samples(sound->sink->stats.duration_ns, sound->rate);
+    sound->end = FFMAX(end, sound->encoder.position);
+}
+
 gltap_status gltap_sound_advance(struct sound *sound, int64_t moment) {
     if (!sound || !sound->sink->stats.written || !gltap_sound_queue_claim(sound->queue))
         return GLTAP_OK;
-    const struct horizon horizon = {moment, sound->sink->timeline.reached_ns};
+    struct horizon horizon = {moment, sound->sink->timeline.reached_ns};
+    if (gltap_timeline_is_full(&sound->sink->timeline)) {
+        end_with_picture(sound);
+        if (!sound->live) /* time may stand still from here on, and the queue would only grow */
+            horizon = (struct horizon){NEVER, NEVER};
+    }
     const gltap_status status = take_blocks(sound, horizon);
     return publish(sound, status == GLTAP_OK && sound->live ? fill_gap(sound, horizon) : status);
 }
 
 static gltap_status write_rest(struct sound *sound) {
-    const int64_t end = ns_to_samples(sound->sink->stats.duration_ns, sound->rate);
-    sound->end = FFMAX(end, sound->encoder.position);
+    end_with_picture(sound);
     TRY(take_blocks(sound, (struct horizon){NEVER, NEVER}));
     TRY(end_run(sound));
     TRY(fill_silence(sound, sound->end));
