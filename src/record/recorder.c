@@ -32,6 +32,7 @@ struct gltap_recorder {
     bool real_time; /* frames are stamped by gltap_now_ns */
     bool capped;
     atomic_bool skipping;   /* paused, and not in real time */
+    atomic_bool resumed;    /* with use_pts: since the last frame */
     atomic_bool submitting; /* a frame may have its stamp, and not be pending yet */
 
     struct relay relay;
@@ -204,6 +205,10 @@ static gltap_status begin_recording(gltap_recorder *recorder, const gltap_source
     return status;
 }
 
+static int64_t start_of_pause(gltap_recorder *recorder) {
+    return gltap_timeline_step_after(gltap_writer_timeline(recorder->writer), recorder->last_pts);
+}
+
 /* Frames may still be on their way to the writer, so its own pause would leave those out. */
 gltap_status gltap_record_pause(gltap_recorder *recorder, bool paused) {
     const gltap_status status = gltap_writer_enter(recorder ? recorder->writer : NULL);
@@ -211,15 +216,11 @@ gltap_status gltap_record_pause(gltap_recorder *recorder, bool paused) {
         return status;
     if (recorder->real_time)
         return gltap_writer_pause(recorder->writer, paused);
-    struct timeline *timeline = gltap_writer_timeline(recorder->writer);
-    /* With pts, only the next submit tells when the pause ended. */
-    if (paused || !recorder->use_pts)
-        gltap_timeline_pause(timeline, paused,
-                             recorder->stamped
-                                 ? gltap_timeline_step_after(timeline, recorder->last_pts)
-                                 : BETWEEN_PICTURES);
+    const bool resumes = !paused && recorder->skipping && recorder->use_pts && recorder->stamped;
+    if (resumes)
+        recorder->resumed = true;
+    gltap_writer_skip_sound(recorder->writer, paused, resumes ? start_of_pause(recorder) : NEVER);
     recorder->skipping = paused;
-    gltap_writer_skip_sound(recorder->writer, paused);
     return GLTAP_OK;
 }
 
@@ -229,9 +230,12 @@ gltap_status gltap_record_audio(gltap_recorder *recorder, const gltap_audio *aud
 
 static gltap_status submit(gltap_recorder *recorder, const gltap_source *source) {
     TRY(recorder->recording ? GLTAP_OK : begin_recording(recorder, source));
-    if (recorder->use_pts)
-        gltap_timeline_pause(gltap_writer_timeline(recorder->writer), false,
-                             source ? source->pts : 0);
+    /* Only this thread knows which two frames a pause lies between. */
+    if (atomic_exchange(&recorder->resumed, false)) {
+        struct timeline *timeline = gltap_writer_timeline(recorder->writer);
+        gltap_timeline_pause(timeline, true, start_of_pause(recorder));
+        gltap_timeline_pause(timeline, false, source ? source->pts : 0);
+    }
     recorder->submitting = true;
     const gltap_status status = gltap_submit(recorder->relay.tap, source);
     recorder->submitting = false;

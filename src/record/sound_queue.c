@@ -34,6 +34,7 @@ gltap_status gltap_sound_queue_open(struct sound_queue *queue, const gltap_recor
     queue->stamps = has_real_time(config);
     queue->grows = config->clock == GLTAP_CLOCK_OFFLINE;
     queue->fixed_step = has_fixed_step(config);
+    queue->pause_moment = NEVER;
     queue->ring_size =
         (size_t)(QUEUE_SECONDS * queue->rate / SMALL_BLOCK) * block_size(queue, SMALL_BLOCK) +
         2 * block_size(queue, BLOCK_SAMPLES);
@@ -182,7 +183,8 @@ static gltap_status add_blocks(struct sound_queue *queue, const gltap_audio *aud
         }
         block->time_ns = queue->anchor_ns + samples_to_ns(first + (int64_t)done, queue->rate);
         block->in_file = is_in_file(queue);
-        block->follows = !queue->lost && (done || !has_time);
+        block->pause_moment = block->in_file ? atomic_exchange(&queue->pause_moment, NEVER) : NEVER;
+        block->follows = !queue->lost && (done || !has_time) && block->pause_moment == NEVER;
         copy_samples(block->samples, audio, done * channels, count * channels);
         queue->lost = false;
         queue->waiting += block->count;

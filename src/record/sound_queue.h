@@ -14,8 +14,9 @@ enum { BLOCK_SAMPLES = 1024, QUEUE_SECONDS = 5 };
 /* A call's samples become blocks of at most BLOCK_SAMPLES. */
 struct sound_block {
     _Atomic(struct sound_block *) next;
-    uint64_t ring_end; /* the ring is free up to here once this block is gone */
-    int64_t time_ns;   /* of the first sample */
+    uint64_t ring_end;    /* the ring is free up to here once this block is gone */
+    int64_t time_ns;      /* of the first sample */
+    int64_t pause_moment; /* it begins where the file resumes from this pause, unless NEVER */
     int count;
     bool in_file; /* time_ns is the file's, and not a moment on the recording's clock */
     bool follows; /* time_ns is only the end of the block before, so it says nothing of drift */
@@ -27,7 +28,8 @@ struct sound_queue {
     int rate, channels;
     bool stamps; /* a call's own time is the default */
     bool grows, fixed_step;
-    atomic_bool skipping; /* paused, on a clock that only the frames tell */
+    atomic_bool skipping;         /* paused, on a clock that only the frames tell */
+    _Atomic int64_t pause_moment; /* for the next block */
     uint8_t *ring;
     size_t ring_size;
 

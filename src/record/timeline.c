@@ -76,7 +76,7 @@ int64_t gltap_timeline_step_after(const struct timeline *timeline, int64_t momen
 static void begin_pause(struct timeline *timeline, int64_t moment) {
     struct pause *pauses = timeline->pauses;
     if (moment == BETWEEN_PICTURES && timeline->started)
-        moment = gltap_timeline_step_after(timeline, timeline->last_moment);
+        moment = timeline->shown_until;
     if (timeline->pause_count == KEPT_PAUSES) {
         timeline->removed_ns += timeline->started ? paused_until(timeline, pauses[0], NEVER) : 0;
         memmove(pauses, pauses + 1, (size_t)--timeline->pause_count * sizeof *pauses);
@@ -108,11 +108,12 @@ void gltap_timeline_pause(struct timeline *timeline, bool paused, int64_t moment
     gltap_unlock(&timeline->mutex);
 }
 
-bool gltap_timeline_is_paused(struct timeline *timeline) {
+int64_t gltap_timeline_paused_since(struct timeline *timeline) {
     gltap_lock(&timeline->mutex);
-    const bool paused = timeline->paused;
+    const bool known = timeline->started && timeline->paused && timeline->pause_count;
+    const int64_t moment = known ? timeline->pauses[timeline->pause_count - 1].from : NEVER;
     gltap_unlock(&timeline->mutex);
-    return paused;
+    return moment;
 }
 
 /* Moves `reached_ns` on to a moment. */
@@ -122,12 +123,15 @@ static enum place reach(struct timeline *timeline, int64_t moment, bool has_pict
         if (timeline->resuming)
             end_pause(timeline, moment);
         if (!timeline->started)
-            timeline->origin = moment;
+            timeline->origin = timeline->shown_until = moment;
         timeline->started = true;
-        timeline->last_moment = moment;
     }
     uint64_t time_ns;
     const enum place place = locate(timeline, moment, &time_ns);
+    if (place == PLACE_IN_FILE)
+        timeline->shown_until =
+            later(timeline->shown_until,
+                  has_picture ? gltap_timeline_step_after(timeline, moment) : moment);
     const uint64_t latest_ns = (uint64_t)(timeline->reached_ns + LONGEST_GAP);
     if (time_ns > latest_ns) {
         timeline->removed_ns += time_ns - latest_ns;

@@ -11,7 +11,7 @@
 /* A window may be minimised overnight. A longer gap than this is shortened to it. */
 #define LONGEST_GAP (3600 * SECOND)
 /* For a pause on a clock that only the pictures tell. The pause then begins one step after the last
- * picture, and ends at the next one. */
+ * picture, or where gltap_timeline_advance has got to if that is later. It ends at the next one. */
 #define BETWEEN_PICTURES INT64_MIN
 
 enum { KEPT_PAUSES = 64 };
@@ -48,7 +48,8 @@ struct timeline {
     /* From moments to times. Any thread may use these, under the mutex. */
     struct mutex mutex;
     bool started, paused, resuming;
-    int64_t origin, last_moment;
+    int64_t origin;
+    int64_t shown_until; /* the moment at which a pause between pictures would begin */
     uint64_t removed_ns; /* by long gaps, and by pauses that are no longer kept */
     struct pause {
         int64_t from, to;
@@ -80,7 +81,8 @@ enum place gltap_timeline_place(struct timeline *timeline, int64_t moment, int64
 
 /* Does nothing if the timeline is in that state already. */
 void gltap_timeline_pause(struct timeline *timeline, bool paused, int64_t moment);
-bool gltap_timeline_is_paused(struct timeline *timeline);
+/* The moment at which the pause began that it is in. NEVER if there is none, or no picture yet. */
+int64_t gltap_timeline_paused_since(struct timeline *timeline);
 /* The moment one step later. */
 int64_t gltap_timeline_step_after(const struct timeline *timeline, int64_t moment);
 

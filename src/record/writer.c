@@ -473,9 +473,13 @@ gltap_status gltap_writer_advance(gltap_writer *writer, int64_t moment_ns) {
 gltap_status gltap_writer_pause(gltap_writer *writer, bool paused) {
     TRY(gltap_writer_enter(writer));
     const bool real = has_real_time(&writer->sink.settings.config);
-    gltap_timeline_pause(&writer->sink.timeline, paused, real ? gltap_now_ns() : BETWEEN_PICTURES);
-    writer->skipping = paused && !real;
-    gltap_writer_skip_sound(writer, paused && !real);
+    struct timeline *timeline = &writer->sink.timeline;
+    const int64_t since = gltap_timeline_paused_since(timeline);
+    gltap_timeline_pause(timeline, paused, real ? gltap_now_ns() : BETWEEN_PICTURES);
+    if (real)
+        return GLTAP_OK;
+    gltap_writer_skip_sound(writer, paused, since);
+    writer->skipping = paused;
     return GLTAP_OK;
 }
 
@@ -484,7 +488,9 @@ gltap_status gltap_writer_audio(gltap_writer *writer, const gltap_audio *audio) 
     return gltap_sound_queue_give(&writer->sound_queue, audio);
 }
 
-void gltap_writer_skip_sound(gltap_writer *writer, bool skipping) {
+void gltap_writer_skip_sound(gltap_writer *writer, bool skipping, int64_t since) {
+    if (!skipping && since != NEVER)
+        writer->sound_queue.pause_moment = since;
     writer->sound_queue.skipping = skipping;
 }
 

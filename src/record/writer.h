@@ -19,8 +19,10 @@ void gltap_writer_abandon(gltap_writer *writer);
 /* For a pause at a moment that only the recorder knows. */
 struct timeline *gltap_writer_timeline(gltap_writer *writer);
 
-/* For a pause on a clock that only the frames tell: sound that is given meanwhile is left out. */
-void gltap_writer_skip_sound(gltap_writer *writer, bool skipping);
+/* For a pause on a clock that only the frames tell: sound that is given meanwhile is left out.
+ * At the end of a pause between two pts, `since` is the moment at which it began, and else NEVER.
+ */
+void gltap_writer_skip_sound(gltap_writer *writer, bool skipping, int64_t since);
 
 /* Whether a frame stamped `pts` may follow one stamped `last_pts`. */
 gltap_status gltap_check_next_pts(int64_t last_pts, int64_t pts);

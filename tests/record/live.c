@@ -101,11 +101,44 @@ static void a_pause_loses_no_frame_that_is_on_its_way(void **state) {
     }
 }
 
+static gltap_recorder *to_pause;
+
+static void (*pause_on_the_way(const char *name))(void) {
+    if (to_pause)
+        assert_ok(gltap_record_pause(to_pause, true));
+    return test_get_proc(name);
+}
+
+/* The first submit after leaving the context looks GL up, which stands in for another thread. */
+static void a_pause_that_comes_during_a_submit_leaves_no_gap(void **state) {
+    (void)state;
+    gltap_recorder *recorder;
+    const gltap_record_config config = {.clock = GLTAP_CLOCK_OFFLINE,
+                                        .use_pts = true,
+                                        .overwrite = true,
+                                        .tap = &(gltap_config){.get_proc = pause_on_the_way}};
+    assert_ok(gltap_record_open("a.y4m", &config, &recorder));
+    assert_ok(submit(recorder, 0, 0));
+    assert_ok(gltap_record_leave_context(recorder));
+    to_pause = recorder;
+    assert_ok(submit(recorder, 1, sixtieths(1)));
+    to_pause = NULL;
+    assert_int_equal(submit(recorder, 9, sixtieths(2)), GLTAP_SKIPPED);
+    assert_ok(gltap_record_pause(recorder, false));
+    assert_ok(submit(recorder, 2, sixtieths(60)));
+    assert_ok(gltap_record_close(recorder, NULL));
+    const struct decoded seen = judge_rgba("a.y4m");
+    assert_int_equal(seen.count, 3);
+    for (int frame = 0; frame < 3; frame++)
+        judge_number(&seen, frame, frame);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_capped_file_shows_the_last_picture_until_close),
         cmocka_unit_test(a_pause_leaves_no_gap_and_ends_with_what_the_window_shows),
         cmocka_unit_test(a_pause_loses_no_frame_that_is_on_its_way),
+        cmocka_unit_test(a_pause_that_comes_during_a_submit_leaves_no_gap),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

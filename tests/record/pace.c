@@ -195,6 +195,25 @@ static void a_pipe_of_reordered_frames_starts_at_zero(void **state) {
     judge_number(&seen, 0, 0);
 }
 
+static void a_pause_between_pts_keeps_the_rest_before_it(void **state) {
+    (void)state;
+    judge_skip_without_ffmpeg();
+    struct clip clip;
+    clip_open(&clip, "a.mp4", (gltap_record_config){.use_pts = true}, 32, 32);
+    assert_ok(clip_write(&clip, 0, 0));
+    assert_ok(gltap_writer_advance(clip.writer, 500 * MS));
+    assert_ok(gltap_writer_pause(clip.writer, true));
+    assert_ok(gltap_writer_advance(clip.writer, 4000 * MS));
+    assert_ok(gltap_writer_pause(clip.writer, false));
+    for (int number = 1; number < 4; number++)
+        assert_ok(clip_write(&clip, number, (8900 + 100 * number) * MS));
+    assert_ok(clip_close(&clip));
+    const struct times times = judge_times("a.mp4", false);
+    assert_int_equal(times.count, 4);
+    for (int number = 1; number < 4; number++)
+        assert_true(fabs(times.seconds[number] - (0.4 + 0.1 * number)) < 0.001);
+}
+
 static void a_pause_between_frames_leaves_no_gap(void **state) {
     (void)state;
     judge_skip_without_ffmpeg();
@@ -274,6 +293,7 @@ int main(void) {
         cmocka_unit_test(key_frames_are_two_seconds_apart),
         cmocka_unit_test(a_pipe_gets_the_last_picture_of_a_still_window),
         cmocka_unit_test(a_pipe_of_reordered_frames_starts_at_zero),
+        cmocka_unit_test(a_pause_between_pts_keeps_the_rest_before_it),
         cmocka_unit_test(a_pause_between_frames_leaves_no_gap),
         cmocka_unit_test(a_muxer_that_refuses_prints_nothing),
         cmocka_unit_test(a_long_mov_plays),

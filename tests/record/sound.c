@@ -206,6 +206,7 @@ static void counted_sound_may_begin_late_and_stop_for_a_while(void **state) {
     film->timed = false;
     for (int ms = 0; ms < 4000; ms += STEP_MS) {
         const bool sounds = ms / 1000 % 2;
+        assert_ok(gltap_writer_pause(film->clip.writer, ms >= 2100 && ms < 2200));
         if (sounds)
             assert_ok(give(film, ms, is_event(ms)));
         show(film, ms, sounds && is_event(ms));
@@ -269,6 +270,23 @@ static void a_live_pause_leaves_no_gap_and_none_of_its_sound(void **state) {
     assert_true(listen_in_step(heard, 2) < 0.003);
     assert_true(heard->beeps.seconds[1] < last_ms / 1000.0 + 1.21);
     assert_in_range(film->clip.stats.audio_silence, 0, 48);
+}
+
+/* The last frame before a pause lasts one step, though two or five steps of sound came with it. */
+static void counted_sound_stays_in_step_over_pauses_between_pts(void **state) {
+    (void)state;
+    for (int clock = LIVE; clock <= OFFLINE; clock++) {
+        struct film *film =
+            open_film("a.mkv", (gltap_record_config){.clock = clock, .use_pts = true});
+        film->timed = false;
+        for (int ms = 0; ms < 5000; ms += STEP_MS) {
+            assert_ok(gltap_writer_pause(film->clip.writer, ms % 1000 >= 800));
+            if (ms % (ms < 2000 ? 40 : 100) == 0)
+                show(film, ms, is_event(ms));
+            assert_ok(give(film, ms, is_event(ms)));
+        }
+        assert_true(listen_in_step(close_film(film, "a.mkv"), 5) < 0.002);
+    }
 }
 
 static void live_sound_with_no_time_is_heard_at_the_call(void **state) {
@@ -493,6 +511,7 @@ int main(void) {
         cmocka_unit_test(an_overrun_is_counted_and_shifts_nothing),
         cmocka_unit_test(a_pause_leaves_no_gap_and_none_of_its_sound),
         cmocka_unit_test(a_live_pause_leaves_no_gap_and_none_of_its_sound),
+        cmocka_unit_test(counted_sound_stays_in_step_over_pauses_between_pts),
         cmocka_unit_test(live_sound_with_no_time_is_heard_at_the_call),
         cmocka_unit_test(an_hour_stays_in_step_with_a_clock_100_ppm_off),
         cmocka_unit_test(drift_is_corrected_without_a_click),

@@ -32,6 +32,7 @@ struct sound {
     int64_t silent, late; /* samples */
 
     int64_t slip_ns; /* added to the times of blocks that are only counted */
+    bool resumed;    /* that allows for the oldest block's pause */
 
     SwrContext *resampler;
     struct run {
@@ -175,13 +176,20 @@ static int64_t horizon_for(struct horizon horizon, bool in_file) {
     return in_file ? horizon.time_ns : horizon.moment;
 }
 
-/* With use_pts on the live clock, samples with no time may stop and then come again. By their count
- * they would be too late from then on, so they go with the latest picture instead. */
+/* With use_pts, counting does not always keep samples with no time in step. The last picture before
+ * a pause lasts one step, however much sound came with it. And on the live clock samples may stop
+ * and then come again, too late from then on. Either way they go on from a picture. */
 static int64_t slip_of(struct sound *sound, const struct sound_block *block) {
-    if (!sound->live || !block->in_file)
+    if (!block->in_file)
         return 0;
+    if (block->pause_moment != NEVER && !sound->resumed) {
+        int64_t resumed_ns;
+        gltap_timeline_place(&sound->sink->timeline, block->pause_moment, &resumed_ns);
+        sound->slip_ns = resumed_ns - block->time_ns;
+        sound->resumed = true;
+    }
     const int64_t written_ns = samples_to_ns(sound->encoder.position, sound->rate);
-    if (!sound->run.going && block->time_ns + sound->slip_ns < written_ns)
+    if (sound->live && !sound->run.going && block->time_ns + sound->slip_ns < written_ns)
         sound->slip_ns = sound->sink->timeline.reached_ns - block->time_ns;
     return sound->slip_ns;
 }
@@ -197,7 +205,7 @@ static gltap_status join_run(struct sound *sound, const struct sound_block *bloc
         return GLTAP_OK;
     const int64_t counted_ns = run_end(sound) - slip_ns;
     int64_t jump_ns = block->time_ns - counted_ns;
-    if (sound->live)
+    if (sound->live && !block->in_file)
         *ready = gltap_sound_find_jump(block, sound->queue->rate, counted_ns, now_ns, &jump_ns);
     if (!*ready || llabs(jump_ns) <= ROUNDING)
         return GLTAP_OK;
@@ -225,6 +233,7 @@ static gltap_status take_blocks(struct sound *sound, struct horizon horizon) {
         TRY(follow_drift(sound, block));
         TRY(resample(sound, block));
         gltap_sound_queue_pop(sound->queue);
+        sound->resumed = false;
     }
     return GLTAP_OK;
 }
