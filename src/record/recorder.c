@@ -250,6 +250,11 @@ static gltap_status follow_context(gltap_recorder *recorder, const gltap_source 
     return GLTAP_OK;
 }
 
+/* Under a cap a submit drops an older frame, and only the tap's count tells of that. */
+static uint64_t count_displaced(gltap_recorder *recorder) {
+    return recorder->capped ? gltap_relay_count(&recorder->relay).dropped : 0;
+}
+
 gltap_status gltap_record_submit(gltap_recorder *recorder, const gltap_source *source) {
     gltap_status status = gltap_writer_check(recorder ? recorder->writer : NULL);
     if (!recorder || status != GLTAP_OK)
@@ -262,13 +267,15 @@ gltap_status gltap_record_submit(gltap_recorder *recorder, const gltap_source *s
         return GLTAP_ERR_ARGUMENT;
     if (recorder->skipping)
         return GLTAP_SKIPPED;
+    const uint64_t displaced = count_displaced(recorder);
     status = recorder->relay.tap ? submit(recorder, source) : GLTAP_ERR_CONTEXT;
     if (status == GLTAP_ERR_CONTEXT) {
         TRY(follow_context(recorder, source));
         status = submit(recorder, source);
     }
     /* The slots may also be full of frames that the GPU is slow to deliver. */
-    if (status == GLTAP_DROPPED && recorder->writing && gltap_now_ns() > recorder->behind_ns)
+    const bool dropped = status == GLTAP_DROPPED || count_displaced(recorder) > displaced;
+    if (dropped && recorder->writing && gltap_now_ns() > recorder->behind_ns)
         gltap_writer_count_drop(recorder->writer);
     if (status != GLTAP_OK)
         return status;

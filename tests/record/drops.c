@@ -30,11 +30,15 @@ static void drop_frames(gltap_recorder *recorder, unsigned pause_us) {
     gltap_source source = {0};
     glGenTextures(1, &source.texture);
     glBindTexture(GL_TEXTURE_2D, source.texture);
-    for (int dropped = 0, number = 0; dropped < DROPS; number++) {
+    gltap_record_stats stats;
+    assert_ok(gltap_record_get_stats(recorder, &stats));
+    const uint64_t enough = stats.tap.dropped + DROPS;
+    for (int number = 0; stats.tap.dropped < enough; number++) {
         assert_in_range(number, 0, 5000);
         glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, WIDTH, HEIGHT, 0, GL_RGBA, GL_UNSIGNED_BYTE,
                      noise + rand_r(&seed) % (sizeof noise / 2));
-        dropped += gltap_record_submit(recorder, &source) == GLTAP_DROPPED;
+        assert_true(gltap_record_submit(recorder, &source) >= 0);
+        assert_ok(gltap_record_get_stats(recorder, &stats));
         usleep(pause_us);
     }
     glDeleteTextures(1, &source.texture);
@@ -73,7 +77,8 @@ static void a_stalled_pipe_is_blamed_whatever_the_encoder(void **state) {
         static child reader;
         child_run(0, "rm -f pipe.* go && mkfifo %s go", paths[i]);
         child_start(&reader, "exec <\"$(ls pipe.*)\" && cat go && exec cat >/dev/null");
-        gltap_recorder *recorder = overrun(paths[i], (gltap_record_config){0}, 20000);
+        gltap_recorder *recorder =
+            overrun(paths[i], (gltap_record_config){.cap_rate = i == 1}, 20000);
         /* On a slow machine the encoder causes drops too, until the pipe has filled. */
         gltap_record_stats before = {0}, stats;
         assert_ok(gltap_record_get_stats(recorder, &stats));
