@@ -141,6 +141,7 @@ static gltap_status choose_frame(const char *path, const gltap_record_config *co
                                  gltap_config *wanted) {
     if (!path)
         return FAIL(GLTAP_ERR_ARGUMENT, "a screenshot needs a path");
+    TRY(gltap_address_check_path(path));
     const struct container *container;
     if (gltap_container_find(path, config->container, &container) != GLTAP_OK ||
         container->kind != CONTAINER_STILLS)

@@ -137,7 +137,8 @@ static void mistakes_are_named_and_harm_nothing(void **state) {
     judge_error(gltap_writer_save_replay(clip.writer, "c.y4m"), GLTAP_ERR_ARGUMENT, "use mp4");
     judge_error(gltap_writer_save_replay(clip.writer, "no/c.mp4"), GLTAP_ERR_IO, "folder");
     judge_error(gltap_writer_save_replay(clip.writer, "/dev/full"), GLTAP_ERR_IO, "disk is full");
-    judge_error(gltap_writer_save_replay(clip.writer, "c.webm"), GLTAP_ERR_UNSUPPORTED, "use mkv");
+    judge_error(gltap_writer_save_replay(clip.writer, "c.webm"), GLTAP_ERR_UNSUPPORTED,
+                "webm cannot hold h264 pictures with aac sound; use mkv");
     assert_ok(clip_close(&clip));
     assert_int_equal(judge_file_size("c.mp4"), -1);
     assert_int_equal(judge_file_size("c.webm"), -1);

@@ -157,6 +157,8 @@ static void failures_are_told_and_cost_no_file(void **state) {
     judge_error(gltap_record_screenshot_wait(screenshot, 0), bad, "NULL");
     judge_error(gltap_record_screenshot("no/a.png", NULL, NULL, NULL), GLTAP_ERR_IO, "folder");
     judge_error(gltap_record_screenshot("a.mp4", NULL, NULL, NULL), bad, "PNG or a JPEG");
+    judge_error(gltap_record_screenshot("rtmp://127.0.0.1/a/KEY", NULL, NULL, NULL), bad, "URL");
+    assert_null(strstr(gltap_last_error(), "KEY"));
     judge_error(gltap_record_screenshot(NULL, NULL, NULL, NULL), bad, "path");
     judge_error(
         gltap_record_screenshot("new.jpg", NULL, &(gltap_record_config){.alpha = true}, NULL), bad,

@@ -98,6 +98,10 @@ gltap_status gltap_mux_io_open(struct mux_io *mux_io, const struct container *co
     if (error >= 0)
         error = avformat_write_header(mux_io->format, &list);
     av_dict_free(&list);
+    if (error < 0 && mux_io->failure == GLTAP_OK && mux_io->sound)
+        return FAIL(status_of(error), "%s cannot hold %s pictures with %s sound; use mkv",
+                    container->name, avcodec_get_name(encoder->codec_id),
+                    avcodec_get_name(mux_io->sound->codec_id));
     if (error < 0 && mux_io->failure == GLTAP_OK)
         return FAIL(status_of(error), "%s cannot hold what %s makes; use mkv, or another encoder",
                     container->name, encoder->codec->name);
