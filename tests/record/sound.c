@@ -393,6 +393,52 @@ static void a_killed_file_plays_with_its_sound(void **state) {
     }
 }
 
+/* At 10 frames a second, an encoder that reorders is seconds behind the sound, and its first
+ * packets lie well before time 0. */
+static struct film *play_reordered(const char *path, gltap_record_config config) {
+    static const char *const options[] = {"g=10", "sc_threshold=0", NULL};
+    config.encoder_options = config.encoder ? NULL : options;
+    config.clock = OFFLINE;
+    config.use_pts = true;
+    struct film *film = open_film(path, config);
+    for (int ms = 0; ms < 12000; ms += STEP_MS) {
+        assert_ok(give(film, ms, is_event(ms)));
+        if (ms % 100 == 0)
+            show(film, ms, is_event(ms));
+    }
+    return film;
+}
+
+static void assert_begins_in_step(const char *path) {
+    const struct heard *heard = listen_to(path);
+    assert_true(heard->flashes.count >= 2 && heard->start < 0.03);
+    assert_near(heard->picture_start, 0, 0.001);
+    assert_near(heard->flashes.seconds[0], 0.4, 0.002);
+    assert_near(heard->beeps.seconds[0], 0.4, 0.002);
+}
+
+static void reordered_frames_keep_their_sound_in_a_pipe_a_replay_and_a_killed_file(void **state) {
+    (void)state;
+    judge_skip_without_ffmpeg();
+    static child reader;
+    child_run(0, "mkfifo pipe");
+    child_start(&reader, "exec cat pipe >piped.mp4");
+    struct film *film =
+        play_reordered("pipe", (gltap_record_config){.container = "mp4", .replay_ns = 2000 * MS});
+    assert_ok(gltap_writer_save_replay(film->clip.writer, "replay.mp4"));
+    assert_ok(clip_close(&film->clip));
+    child_finish(&reader, 0);
+    assert_begins_in_step("piped.mp4");
+    assert_begins_in_step("replay.mp4");
+
+    /* x265 does not say that it reorders. The copy is what a kill would leave. */
+    film = play_reordered(
+        "a.mov", (gltap_record_config){.encoder = judge_has_encoder("libx265") ? "libx265" : NULL});
+    child_run(0, "cp a.mov killed.mov");
+    assert_ok(clip_close(&film->clip));
+    assert_begins_in_step("killed.mov");
+}
+
 static void matroska_beside_a_stream_has_aac(void **state) {
     (void)state;
     struct sockaddr_in address = {AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
@@ -516,6 +562,7 @@ int main(void) {
         cmocka_unit_test(an_hour_stays_in_step_with_a_clock_100_ppm_off),
         cmocka_unit_test(drift_is_corrected_without_a_click),
         cmocka_unit_test(a_killed_file_plays_with_its_sound),
+        cmocka_unit_test(reordered_frames_keep_their_sound_in_a_pipe_a_replay_and_a_killed_file),
         cmocka_unit_test(matroska_beside_a_stream_has_aac),
         cmocka_unit_test(the_sound_ends_with_the_picture_at_a_limit),
         cmocka_unit_test(what_cannot_have_sound_is_refused_at_open),

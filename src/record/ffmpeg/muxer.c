@@ -50,12 +50,16 @@ static bool is_pipe(const struct muxer *muxer) {
 
 #define FRAGMENTED "movflags=+frag_custom+empty_moov+default_base_moof+skip_trailer"
 
+/* Reordered frames need an edit list, to start at 0 and to keep in step with the sound. Fragments
+ * get one only if the header waits for the first of them. Not every encoder says that it reorders.
+ */
+static bool reorders(const struct muxer *muxer, const AVPacket *first) {
+    return first && (muxer->encoder->has_b_frames || first->dts < first->pts);
+}
+
 static const char *file_options(const struct muxer *muxer) {
-    /* An encoder that reorders frames needs an edit list to start at 0. A file gets that with its
-     * index. A pipe gets it if the header waits for the first fragment. */
     if (!muxer->container->matroska)
-        return is_pipe(muxer) && muxer->encoder->has_b_frames ? FRAGMENTED "+delay_moov"
-                                                              : FRAGMENTED;
+        return muxer->header_waits ? FRAGMENTED "+delay_moov" : FRAGMENTED;
     /* Matroska's checksums are optional, and would take longer than all the rest. */
     if (muxer->one_by_one)
         return "cluster_size_limit=0 write_crc32=0";
@@ -66,6 +70,7 @@ static const char *file_options(const struct muxer *muxer) {
 static gltap_status write_header(struct muxer *muxer, const AVPacket *first) {
     const bool matroska = muxer->container->matroska;
     const bool seekable = muxer->output && muxer->output->file.seekable;
+    muxer->header_waits = !matroska && reorders(muxer, first);
     muxer->file = (struct mux_io){.take = muxer->output ? take_file : NULL,
                                   .user = muxer,
                                   .sound = muxer->sound,
@@ -137,9 +142,12 @@ static int64_t duration_of(const struct muxer *muxer, int index, const AVPacket 
 }
 
 static gltap_status put_fragment(struct muxer *muxer, const AVPacket *next) {
-    muxer->fragment_start = muxer->file.size;
     for (int i = 0; i < muxer->waiting_count; i++)
         TRY(gltap_mux_io_write(&muxer->file, muxer->waiting[i], duration_of(muxer, i, next)));
+    if (muxer->header_waits) /* this writes the header alone */
+        TRY(gltap_mux_io_write(&muxer->file, NULL, 0));
+    muxer->header_waits = false;
+    muxer->fragment_start = muxer->file.size;
     return gltap_mux_io_write(&muxer->file, NULL, 0);
 }
 
@@ -176,6 +184,9 @@ static gltap_status write_all_but_last_picture(struct muxer *muxer) {
 static bool ends_fragment(const struct muxer *muxer, const AVPacket *packet) {
     if (muxer->waiting_count == FRAGMENT_PACKETS)
         return true;
+    /* The edit lists come from the first fragment, so both of its tracks must reach time 0. */
+    if (muxer->header_waits && (!is_video(packet) || packet->dts <= 0))
+        return false;
     if (is_video(packet) && (muxer->waiting_bytes >= FRAGMENT_BYTES ||
                              (muxer->one_by_one && last_waiting_picture(muxer) >= 0)))
         return true;

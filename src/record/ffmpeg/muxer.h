@@ -28,6 +28,7 @@ struct muxer {
     AVPacket *waiting[FRAGMENT_PACKETS]; /* the next fragment */
     int waiting_count;
     int64_t waiting_bytes;
+    bool header_waits;                     /* for the first fragment */
     int64_t fragment_start, payload_start; /* of the last one */
     struct mux_io index;
     uint8_t head[128]; /* what the index wrote before any packet */

@@ -9,10 +9,11 @@
 
 #include <stdlib.h>
 
-/* How much of one track may wait for the other. Headers may need the first picture, so sound waits
- * longer for that. */
+/* How much of one track may wait for the other. Sound waits longer for the pictures up to time 0,
+ * which headers may need. So it does for a replay, whose key frames must come before their sound.
+ */
 #define LONGEST_WAIT SECOND
-#define LONGEST_FIRST_WAIT (60 * SECOND)
+#define LONGEST_SOUND_WAIT (60 * SECOND)
 
 struct outputs {
     struct sink *sink;
@@ -160,7 +161,8 @@ static gltap_status write_video(struct outputs *outputs, const AVPacket *packet,
 static gltap_status write_sound(struct outputs *outputs, const AVPacket *packet, int64_t time_ns) {
     TRY(hold(outputs, packet, time_ns));
     TRY(deliver_waiting_video(outputs));
-    const int64_t patience_ns = outputs->flowing ? LONGEST_WAIT : LONGEST_FIRST_WAIT;
+    const int64_t patience_ns =
+        outputs->video_ns >= 0 && !outputs->replay ? LONGEST_WAIT : LONGEST_SOUND_WAIT;
     return deliver_sound(outputs, FFMAX(outputs->video_ns, time_ns - patience_ns));
 }
 
