@@ -21,11 +21,9 @@ if(GLTAP_FFMPEG)
 endif()
 message(STATUS "gltap: recording through FFmpeg ${GLTAP_HAVE_FFMPEG}")
 
-add_library(gltap-record bare.c container.c mjpeg.c output.c picture.c png.c png_pool.c recorder.c
-            settings.c sink.c stills.c writer.c)
-target_sources(gltap-record PRIVATE address.c kept.c pacer.c timeline.c)
-target_sources(gltap-record PRIVATE sound_queue.c)
-target_sources(gltap-record PRIVATE relay.c rgb.c screenshot.c)
+add_library(gltap-record address.c bare.c checks.c container.c kept.c mjpeg.c output.c pacer.c
+            picture.c png.c png_pool.c recorder.c relay.c rgb.c screenshot.c settings.c sink.c
+            sound_queue.c stills.c timeline.c writer.c)
 add_library(gltap::record ALIAS gltap-record)
 gltap_warnings(gltap-record STRICT)
 target_include_directories(gltap-record PRIVATE ..)

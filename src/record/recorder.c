@@ -2,6 +2,7 @@
  * because a tap that has no second context would then run the encoder inside submit. */
 #include "platform/error.h"
 #include "platform/system.h"
+#include "record/checks.h"
 #include "record/picture.h"
 #include "record/relay.h"
 #include "record/settings.h"

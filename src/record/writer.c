@@ -1,15 +1,15 @@
-/* The writer's public calls: checks, the size and the time, once for every kind of file. */
+/* The writer's public calls: the size and the time, once for every kind of file. */
 #include "record/writer.h"
 
 #include "platform/error.h"
 #include "platform/system.h"
+#include "record/checks.h"
 #include "record/pacer.h"
 #include "record/rgb.h"
 #include "record/sound.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -301,64 +301,6 @@ gltap_status gltap_writer_configure(gltap_writer *writer, int source_width, int 
     return GLTAP_OK;
 }
 
-static gltap_status check_kind(const gltap_writer *writer, const gltap_frame *frame) {
-    if (!frame)
-        return FAIL(GLTAP_ERR_ARGUMENT, "gltap_writer_write needs a frame");
-    const gltap_format wanted = wants_from(writer, frame->format).format;
-    if (frame->format != wanted)
-        return FAIL(GLTAP_ERR_ARGUMENT,
-                    "the frame is %s, but this file takes %s; see gltap_writer_configure",
-                    gltap_format_name(frame->format), gltap_format_name(wanted));
-    if (frame->bottom_up || frame->memory != GLTAP_MEMORY_HOST)
-        return FAIL(GLTAP_ERR_ARGUMENT, "a file takes frames in host memory, top row first; see "
-                                        "gltap_writer_configure");
-    return GLTAP_OK;
-}
-
-static gltap_status check_layout(const gltap_writer *writer, const gltap_frame *frame) {
-    const gltap_record_config *config = &writer->sink.settings.config;
-    const int fixed_width = writer->started ? writer->frame_width : config->width;
-    const int fixed_height = writer->started ? writer->frame_height : config->height;
-    if (frame->width < 1 || frame->height < 1 || frame->width > MAX_SIDE ||
-        frame->height > MAX_SIDE)
-        return FAIL(GLTAP_ERR_ARGUMENT, "the frame is %dx%d; use 1 to %d a side", frame->width,
-                    frame->height, MAX_SIDE);
-    const int width = fixed_width ? fixed_width : frame->width;
-    const int height = fixed_height ? fixed_height : frame->height;
-    if (frame->width != width || frame->height != height)
-        return FAIL(GLTAP_ERR_ARGUMENT,
-                    "the frame is %dx%d, but this file takes %dx%d; give the tap that size",
-                    frame->width, frame->height, width, height);
-    if (format_is_jpeg(frame->format))
-        return gltap_mjpeg_check(frame);
-    gltap_frame tight;
-    if (tight_layout(frame->format, width, height, &tight) != GLTAP_OK)
-        return GLTAP_ERR_ARGUMENT;
-    const struct wants *wants = &writer->sink.wants;
-    if (layout_is_yuv(&tight) &&
-        (frame->matrix != wants->matrix || frame->full_range != wants->full_range))
-        return FAIL(GLTAP_ERR_ARGUMENT, "the frame's matrix or range is not the file's; see "
-                                        "gltap_writer_configure");
-    for (int index = 0; index < tight.plane_count; index++) {
-        const gltap_plane *plane = &frame->planes[index];
-        const size_t row_bytes = tight.planes[index].row_bytes;
-        if (!plane->data || plane->stride < row_bytes || plane->stride > INT_MAX)
-            return FAIL(GLTAP_ERR_ARGUMENT,
-                        "the frame's plane %d needs data, and a stride of %zu bytes or more", index,
-                        row_bytes);
-    }
-    return GLTAP_OK;
-}
-
-gltap_status gltap_check_next_pts(int64_t last_pts, int64_t pts) {
-    if (pts >= last_pts && (uint64_t)pts - (uint64_t)last_pts <= (uint64_t)LONGEST_GAP)
-        return GLTAP_OK;
-    return FAIL(GLTAP_ERR_ARGUMENT,
-                "a frame at %" PRId64 " ns cannot follow one at %" PRId64 " ns; time must go "
-                "forwards, by an hour at most",
-                pts, last_pts);
-}
-
 static gltap_status check_time(gltap_writer *writer, const gltap_frame *frame) {
     const gltap_record_config *config = &writer->sink.settings.config;
     if (has_fixed_step(config))
@@ -410,11 +352,16 @@ static gltap_status run_timeline(gltap_writer *writer,
     return publish(writer, status);
 }
 
-static bool needs_converting(const gltap_writer *writer, const gltap_frame *frame) {
-    if (!frame || !gltap_format_is_rgb(frame->format))
-        return false;
+static gltap_config wanted_from(const gltap_writer *writer, gltap_format offered) {
     gltap_config wanted = {0};
-    describe_frames(writer, wants_from(writer, frame->format), &wanted);
+    describe_frames(writer, wants_from(writer, offered), &wanted);
+    return wanted;
+}
+
+static bool needs_converting(const gltap_writer *writer, const gltap_frame *frame) {
+    if (!gltap_format_is_rgb(frame->format))
+        return false;
+    const gltap_config wanted = wanted_from(writer, frame->format);
     return frame->format != wanted.format || frame->bottom_up ||
            (wanted.width && frame->width != wanted.width) ||
            (wanted.height && frame->height != wanted.height) ||
@@ -427,8 +374,7 @@ static gltap_status convert(gltap_writer *writer, const gltap_frame *source, glt
     TRY(gltap_rgb_check(source));
     if (!writer->started)
         TRY(start(writer, source->format, source->width, source->height));
-    gltap_config wanted = {0};
-    describe_frames(writer, writer->sink.wants, &wanted);
+    const gltap_config wanted = wanted_from(writer, source->format);
     struct loan loan;
     TRY(gltap_rgb_convert(&writer->converter, &wanted, source, frame, &loan));
     gltap_loan_end(&picture->loan);
@@ -440,13 +386,15 @@ static gltap_status convert(gltap_writer *writer, const gltap_frame *source, glt
 static gltap_status write_frame(gltap_writer *writer, const gltap_frame *frame,
                                 struct picture *picture) {
     TRY(gltap_writer_check(writer));
+    if (!frame)
+        return FAIL(GLTAP_ERR_ARGUMENT, "gltap_writer_write needs a frame");
     gltap_frame converted;
     if (needs_converting(writer, frame)) {
         TRY(convert(writer, frame, &converted, picture));
         frame = &converted;
     }
-    TRY(check_kind(writer, frame));
-    TRY(check_layout(writer, frame));
+    const gltap_config wanted = wanted_from(writer, frame->format);
+    TRY(gltap_check_frame(frame, &wanted));
     if (!writer->started)
         TRY(start(writer, frame->format, frame->width, frame->height));
     TRY(check_time(writer, frame));

@@ -24,7 +24,4 @@ struct timeline *gltap_writer_timeline(gltap_writer *writer);
  */
 void gltap_writer_skip_sound(gltap_writer *writer, bool skipping, int64_t since);
 
-/* Whether a frame stamped `pts` may follow one stamped `last_pts`. */
-gltap_status gltap_check_next_pts(int64_t last_pts, int64_t pts);
-
 #endif
