@@ -115,10 +115,45 @@ static void sound_goes_on_while_the_window_stands_still(void **state) {
     record_live("c.mkv", "mjpeg");
 }
 
+/* The program runs at twice the cap, so the last frame before each pause is stretched. */
+static void sound_keeps_step_with_a_cap_pauses_and_a_replay_at_once(void **state) {
+    (void)state;
+    judge_skip_without_ffmpeg();
+    const gltap_record_config config = {.encoder = "mjpeg",
+                                        .clock = GLTAP_CLOCK_OFFLINE,
+                                        .use_pts = true,
+                                        .rate_numerator = 50,
+                                        .cap_rate = true,
+                                        .audio_rate = RATE,
+                                        .audio_channels = 1,
+                                        .replay_ns = INT64_C(1000) * BLOCK_NS};
+    gltap_recorder *recorder;
+    assert_ok(gltap_record_open("all.mkv", &config, &recorder));
+    for (int block = 0; block < 200; block++) {
+        const bool paused = block % 20 >= 15, beeps = block >= 160 && block < 160 + BEEP_BLOCKS;
+        assert_ok(gltap_record_pause(recorder, paused));
+        test_clear(255 * beeps, 255 * beeps, 255 * beeps, 255);
+        assert_int_equal(
+            gltap_record_submit(recorder, &(gltap_source){.pts = (int64_t)block * BLOCK_NS}),
+            paused ? GLTAP_SKIPPED : GLTAP_OK);
+        float samples[BLOCK];
+        for (int i = 0; i < BLOCK; i++)
+            samples[i] = beeps ? listen_beep((double)i / RATE) : 0;
+        assert_ok(gltap_record_audio(recorder, &(gltap_audio){samples, .count = BLOCK}));
+    }
+    assert_ok(gltap_record_leave_context(recorder)); /* which waits for the frames */
+    assert_ok(gltap_record_save_replay(recorder, "replay.mkv"));
+    assert_ok(gltap_record_close(recorder, NULL));
+    listen_in_step(listen_to("all.mkv"), 1);
+    listen_in_step(listen_to("replay.mkv"), 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(sound_goes_on_while_the_window_stands_still, open_context,
                                         close_context),
+        cmocka_unit_test_setup_teardown(sound_keeps_step_with_a_cap_pauses_and_a_replay_at_once,
+                                        open_context, close_context),
     };
     return judge_run(tests);
 }
