@@ -29,8 +29,7 @@ typedef struct gltap_screenshot gltap_screenshot;
 /* How frames get their times. The first frame is at time 0. */
 typedef enum gltap_clock {
     /* A frame's time is its submit_ns, and a slow encoder costs drops. A recorder's file lasts
-     * until it is closed. Y4M and raw files have no timestamps, so they always have constant_rate.
-     */
+     * until it is closed. Y4M and raw files have no timestamps, so their rate is constant. */
     GLTAP_CLOCK_LIVE,
     /* Frame n is at n / rate exactly, and submit waits for a slow encoder. The application's own
      * clock runs on meanwhile, so it must animate by its count of frames. */
@@ -143,7 +142,7 @@ typedef struct gltap_audio {
     /* With `timed`, time_ns is when the first sample is heard: on gltap_now_ns's clock if the
      * recording is live, from the file's start if it is offline, and as a `pts` with use_pts.
      * Default: on the live clock, the time of the call; offline or with use_pts, right after the
-     * block before, or with the first frame. */
+     * block before, or with the first frame. With use_pts that holds anew after each pause. */
     bool timed;
     int64_t time_ns;
     uint64_t reserved[4];
@@ -206,8 +205,8 @@ GLTAP_API gltap_status gltap_record_get_stats(gltap_recorder *recorder, gltap_re
  * picks mp4, mov, mkv or webm. Call it from any thread, with no context, but not during or after
  * close. That thread does the writing, and the recording goes on meanwhile.
  * Errors: ARGUMENT; STATE (no replay_ns, or nothing to save); IO (with errno EEXIST if the file
- *   exists, whatever `overwrite` says); UNSUPPORTED (that container cannot hold the encoder's
- *   packets); MEMORY. None of them harms the recording. */
+ *   exists, whatever `overwrite` says); UNSUPPORTED (that container cannot hold the pictures'
+ *   or the sound's codec); MEMORY. None of them harms the recording. */
 GLTAP_API gltap_status gltap_record_save_replay(gltap_recorder *recorder, const char *path);
 
 /* Says whether the stream's server is lost. No other call fails for that. From any thread.
@@ -248,9 +247,9 @@ GLTAP_API gltap_status gltap_writer_open(const char *path, const gltap_record_co
                                          gltap_writer **writer);
 
 /* Says which frames the writer wants. It sets format, memory, when_full, matrix, width, height,
- * row_align, stretch, full_range, bottom_up and keep_alpha in `*tap`, sets slot_count if that is
- * 0, and leaves the rest. `*frames_held` (may be NULL) is the most frames that the writer holds
- * between calls to gltap_writer_write. A ring needs more slots than that.
+ * row_align, stretch, full_range, bottom_up, keep_alpha and unpremultiply in `*tap`, sets
+ * slot_count if that is 0, and leaves the rest. `*frames_held` (may be NULL) is the most frames
+ * that the writer holds between calls to gltap_writer_write. A ring needs more slots than that.
  * If you can supply JPEG, first set `tap->format` to GLTAP_FORMAT_JPEG or GLTAP_FORMAT_JPEG444. The
  * encoder "mjpeg" then asks for that, and otherwise for pixels. For JPEG the call also sets quality
  * and clears delta_transfer.
@@ -274,10 +273,11 @@ GLTAP_API gltap_status gltap_writer_configure(gltap_writer *writer, int source_w
  * is closed, and its failure may come from a later call.
  * Errors: ARGUMENT (neither RGB nor what gltap_writer_configure asked for, or a time before the
  *   last one), after which the writer goes on; IO, UNSUPPORTED or MEMORY, which every later call
- * gives. Lifetime: `*frame` itself is not needed after the call. Its pixels are, until
- * `release(user)`, which is called exactly once whatever the result: in this call, in a later one,
- * or on a thread of the encoder's; in any order; and before gltap_writer_close returns. It must not
- * call the writer. With a NULL `release`, the pixels are needed only during the call. */
+ *   gives.
+ * Lifetime: `*frame` itself is not needed after the call. Its pixels are, until `release(user)`,
+ *   which is called exactly once whatever the result: in this call, in a later one, or on a thread
+ *   of the encoder's; in any order; and before gltap_writer_close returns. It must not call the
+ *   writer. With a NULL `release`, the pixels are needed only during the call. */
 GLTAP_API gltap_status gltap_writer_write(gltap_writer *writer, const gltap_frame *frame,
                                           void (*release)(void *user), void *user);
 
@@ -294,7 +294,8 @@ GLTAP_API gltap_status gltap_writer_advance(gltap_writer *writer, int64_t moment
 
 /* As gltap_record_pause. On the live clock it takes effect at gltap_now_ns, and frames are in the
  * pause if their submit_ns is. Offline or with use_pts, frames that are written in a pause are left
- * out, and the next one follows one step after the last. From any thread. */
+ * out. The next one follows one step after the last, or where gltap_writer_advance had got to if
+ * that is later. From any thread. */
 GLTAP_API gltap_status gltap_writer_pause(gltap_writer *writer, bool paused);
 
 /* Drains the encoder, completes the file and frees; otherwise as gltap_record_close. */
