@@ -16,6 +16,11 @@
 /* Films run at 50 frames a second. */
 enum { STEP_MS = 20, MOST_VALUES = 384000 / 50 * 8 };
 
+/* LeakSanitizer asks for this. x265 loses blocks of its own each time that it is opened. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) {
+    return "leak:x265_malloc";
+}
+
 struct film {
     struct clip clip;
     gltap_record_config config;

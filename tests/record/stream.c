@@ -5,6 +5,7 @@
 #include "show.h"
 
 #include <fcntl.h>
+#include <libavformat/avio.h>
 #include <libavutil/log.h>
 #include <stdlib.h>
 #include <string.h>
@@ -133,7 +134,7 @@ static void a_refusal_is_reported_without_the_secrets(void **state) {
     stream_to_nobody(loopback_url("rtsp://me:SECRET@127.0.0.1:%d/SECRET?key=SECRET", port), port);
     assert_int_equal(judge_rgba("refused.mp4").count, 45);
     close(bound);
-    if (!*child_run(0, "ffmpeg -v error -protocols | grep -x ' *srt' || true")->output)
+    if (!avio_find_protocol_name("srt://"))
         skip_because("this FFmpeg has no SRT");
     bound = loopback_bind(SOCK_DGRAM, &port);
     stream_to_nobody(loopback_url("srt://127.0.0.1:%d?streamid=SECRET&connect_timeout=100&"

@@ -129,8 +129,11 @@ gltap_status gltap_audio_encoder_open(struct audio_encoder *encoder,
     context->bits_per_raw_sample = codec == &alac ? 24 : 0;
     context->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     context->log_level_offset = AV_LOG_INFO - AV_LOG_ERROR;
-    if (codec == &stereo_opus)
+    if (codec == &stereo_opus) {
         context->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
+        /* By default it holds 360 ms back, which a replay or a killed file would lack. */
+        av_opt_set(context->priv_data, "opus_delay", "20", 0);
+    }
     if (codec == &aac) /* the pictures wait while it works */
         av_opt_set(context->priv_data, "aac_coder", "fast", 0);
     /* By default, FFmpeg mixes up the channels of Opus when there are five or seven. */
