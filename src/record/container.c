@@ -12,7 +12,7 @@
  *   a row that joins the two in writer.c.
  *
  * A new encoder needs no row here; its defaults go in ffmpeg/tuning.c. If the new output stores
- * its frames' times, or has a file for each, also name it in tools/record/recording.c. */
+ * its frames' times, or has a file for each, also name it in tools/record/setup.c. */
 static const struct container containers[] = {
     {"mp4", CONTAINER_FFMPEG, .muxer = "mp4"},
     {"mov", CONTAINER_FFMPEG, .muxer = "mov"},

@@ -1,6 +1,6 @@
 # gltap record, as a part of the gltap program.
-add_library(gltap_cli_record OBJECT encoder.c frame_log.c launch.c limits.c process_tree.c
-            receiver.c record.c recording.c replays.c request.c stream_notes.c summary.c
+add_library(gltap_cli_record OBJECT encoder.c frame_log.c intake.c launch.c limits.c process_tree.c
+            receiver.c record.c replays.c request.c run.c setup.c stream_notes.c summary.c
             window_notes.c)
 gltap_warnings(gltap_cli_record STRICT)
 target_link_libraries(gltap_cli_record PRIVATE gltap_drops)

@@ -3,7 +3,8 @@
 #include "tools/commands.h"
 #include "tools/record/launch.h"
 #include "tools/record/process_tree.h"
-#include "tools/record/recording.h"
+#include "tools/record/run.h"
+#include "tools/record/setup.h"
 #include "tools/record/summary.h"
 
 #include <err.h>
@@ -88,7 +89,7 @@ static void ask_to_end(struct supervisor *supervisor) {
 }
 
 static void obey_insistence(struct recording *recording) {
-    if (!insisting || recording_is_complete(recording))
+    if (!insisting || run_is_complete(recording))
         return;
     progress_clear(&recording->progress);
     warnx("interrupted again, so the file lacks its end");
@@ -108,7 +109,7 @@ static void escalate(struct supervisor *supervisor) {
 }
 
 static void follow_pause(struct recording *recording) {
-    recording_pause(recording, recording->request->paused != (pause_toggles % 2 == 1));
+    run_pause(recording, recording->request->paused != (pause_toggles % 2 == 1));
 }
 
 /* Returns whether the file is complete, and the program has ended or is to stay. */
@@ -116,21 +117,21 @@ static bool step(struct supervisor *supervisor) {
     struct recording *recording = supervisor->recording;
     process_tree_reap(&supervisor->tree);
     follow_pause(recording);
-    recording_update(recording);
+    run_update(recording);
     if (recording->request->keep_running && (recording->full || interruption)) {
-        recording_stop(recording);
+        run_stop(recording);
         obey_insistence(recording);
-        return recording_is_complete(recording);
+        return run_is_complete(recording);
     }
     if (!supervisor->ending && (recording->full || interruption)) {
-        recording_stop(recording);
+        run_stop(recording);
         ask_to_end(supervisor);
     }
     if (supervisor->ending)
         escalate(supervisor);
     else if (supervisor->tree.ended && !recording->stopped && !awaits_successor(supervisor))
-        recording_stop(recording);
-    return supervisor->tree.ended && recording_is_complete(recording) &&
+        run_stop(recording);
+    return supervisor->tree.ended && run_is_complete(recording) &&
            !((supervisor->ending || recording->full) && process_tree_signal(&supervisor->tree, 0));
 }
 
@@ -147,7 +148,7 @@ static int run_program(struct recording *recording, struct launch *launch) {
     while (status == EXIT_SUCCESS && !step(&supervisor))
         receiver_wait(&recording->receiver, SECOND / 20);
     receiver_to_wake = NULL;
-    const bool succeeded = recording_finish(recording);
+    const bool succeeded = run_finish(recording);
     if (status != EXIT_SUCCESS)
         return status;
     summary_print(recording);
@@ -179,16 +180,16 @@ int record_main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN);
     catch_signal(SIGUSR2);
     replays_catch_signal();
-    status = recording_open(&recording, &request);
+    status = setup_open(&recording, &request);
     if (status != EXIT_SUCCESS)
         return status;
     catch_signals(&launch); /* not sooner, since only a signal ends the wait for a FIFO's reader */
-    if (recording_connect(&recording, &interruption) && !interruption) {
+    if (setup_connect(&recording, &interruption) && !interruption) {
         status = run_program(&recording, &launch);
     } else {
-        recording_finish(&recording);
+        run_finish(&recording);
         status = interruption ? 128 + interruption : EXIT_FAILURE;
     }
-    recording_close(&recording);
+    run_close(&recording);
     return status;
 }

@@ -1,4 +1,4 @@
-/* Takes the channel's frames into the file and the frame log, up to the requested limits. */
+/* The state of one `gltap record`. setup.h, intake.h, run.h and summary.h work on it. */
 #ifndef GLTAP_TOOLS_RECORD_RECORDING_H
 #define GLTAP_TOOLS_RECORD_RECORDING_H
 
@@ -42,25 +42,17 @@ struct recording {
     bool told_of_failure, told_of_silence;
 };
 
-/* Opens the files and the channel. Returns an exit status, and on failure leaves nothing. */
-int recording_open(struct recording *recording, const struct request *request);
+static inline bool recording_is_live(const struct recording *recording) {
+    return recording->request->video.clock == GLTAP_CLOCK_LIVE;
+}
 
-/* Connects to the sound server, if there is to be sound. That may take seconds, or until `*cancel`
- * is not 0. The recording must be finished even if it fails. */
-bool recording_connect(struct recording *recording, const _Atomic int *cancel);
+static inline bool recording_has_live_file(const struct recording *recording) {
+    return recording->has_file && recording_is_live(recording);
+}
 
-/* Takes the frames that have arrived, and prints errors and progress. */
-void recording_update(struct recording *recording);
-
-/* Pauses or resumes the hook, the file and the count of --duration, and says so if that is news. */
-void recording_pause(struct recording *recording, bool paused);
-
-/* Takes the last frames, and tells the encoder to complete the file. */
-void recording_stop(struct recording *recording);
-bool recording_is_complete(const struct recording *recording);
-
-/* Waits for the files, removes any that got no frame, and returns whether all went well. */
-bool recording_finish(struct recording *recording);
-void recording_close(struct recording *recording);
+static inline double recording_step_ns(const struct recording *recording) {
+    return 1e9 * recording->request->video.rate_denominator /
+           recording->request->video.rate_numerator;
+}
 
 #endif
