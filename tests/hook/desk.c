@@ -134,7 +134,8 @@ static void swap_without_server(const char *name) {
 
 /* Stands in for a window manager that is slow, and has shown none of the later windows yet. */
 static void hold_back_windows(void) {
-    Display *manager = XOpenDisplay(NULL);
+    static Display *volatile manager; /* open until the end, and so no leak */
+    manager = XOpenDisplay(NULL);
     XSelectInput(manager, DefaultRootWindow(manager), SubstructureRedirectMask);
     XSync(manager, False);
 }

@@ -3,11 +3,6 @@
 
 #include <string.h>
 
-/* LeakSanitizer asks for this. x265 loses blocks of its own each time that it is opened. */
-__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) {
-    return "leak:x265_malloc";
-}
-
 static void judge_all(const char *path, painter *paint, int first, int count, int error) {
     const struct decoded seen = judge_rgba(path);
     assert_int_equal(seen.count, count);
