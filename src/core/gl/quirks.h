@@ -52,7 +52,7 @@ struct quirks {
     bool keeps_old_uniforms;
     /* While a multisampled array is being drawn to, a resolve takes that layer and not its own. */
     bool resolves_drawn_layer;
-    /* It puts a clear off until the next draw or flush. A read or a dispatch may overtake it. */
+    /* It puts a clear off until the next draw. A read or a dispatch may overtake it. */
     bool reads_overtake_clears;
     /* glReadPixels clamps to 1 what it packs as GL_UNSIGNED_INT_5_9_9_9_REV. */
     bool clamps_shared_exponents;

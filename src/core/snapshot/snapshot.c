@@ -46,9 +46,16 @@ void gltap_snapshot_free_memory(struct guard *guard, struct snapshot_cache *cach
     gltap_reader_delete_shared(guard, &cache->reader);
 }
 
-void gltap_snapshot_begin(const struct guard *guard) {
-    if (guard->driver->quirks.reads_overtake_clears)
-        guard->gl->Flush();
+/* Zink carries its clears out when it learns of another draw framebuffer, which a clear of nothing
+ * tells it. A flush would do too, but a second flush in one submit makes Zink 25 wait or hang. */
+void gltap_snapshot_begin(struct guard *guard) {
+    if (!guard->driver->quirks.reads_overtake_clears)
+        return;
+    const GLuint bound = (GLuint)get_integer(guard->gl, GL_DRAW_FRAMEBUFFER_BINDING);
+    gltap_guard_framebuffer(guard, GL_DRAW_FRAMEBUFFER, guard->driver->stamp_framebuffer);
+    gltap_guard_plain_writes(guard);
+    guard->gl->Clear(0);
+    gltap_guard_framebuffer(guard, GL_DRAW_FRAMEBUFFER, bound);
 }
 
 gltap_status gltap_snapshot_take(struct guard *guard, struct snapshot_cache *cache,

@@ -51,7 +51,7 @@ gltap_status gltap_snapshot_fit_relay(struct guard *guard, struct snapshot_cache
 void gltap_snapshot_free_memory(struct guard *guard, struct snapshot_cache *cache);
 
 /* Once for each capture, before its snapshots are taken. */
-void gltap_snapshot_begin(const struct guard *guard);
+void gltap_snapshot_begin(struct guard *guard);
 /* Queues the GL commands. It fails only for want of memory, and has then written nothing. */
 gltap_status gltap_snapshot_take(struct guard *guard, struct snapshot_cache *cache,
                                  const struct snapshot_plan *plan,
