@@ -125,9 +125,10 @@ static void check(gltap_format format, const struct source_plan *plan, const str
     if (status == GLTAP_ERR_UNSUPPORTED)
         return;
     assert_ok(status);
-    take_frame(tap, format, image, source);
+    const char *first_difference = take_frame(tap, format, image, source);
     bool waited = (run.trace ? trace_shows_wait : gate_shows_wait)(tap, source);
     const char *difference = take_frame(tap, format, image, source);
+    difference = difference ? difference : first_difference;
     const char *fault = waited && !difference ? "submit waits" : difference;
     if (fault)
         printf("%s: %s as %s, target 0x%x, %d samples, level %d, naming %d, attachment 0x%x\n",

@@ -119,10 +119,13 @@ void gltap_scratch_free(const struct guard *guard, struct scratch_buffer *buffer
     buffer->capacity = 0;
 }
 
-gltap_status gltap_fence_create(const GladGLContext *gl, GLsync *fence) {
+gltap_status gltap_fence_create(const struct guard *guard, GLsync *fence) {
+    const GladGLContext *gl = guard->gl;
     *fence = gl->FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     /* No other context can flush this one, and an unflushed fence may never signal. */
     gl->Flush();
+    if (guard->driver->quirks.signals_fences_in_flush)
+        gl->Flush();
     return *fence ? GLTAP_OK : FAIL(GLTAP_ERR_MEMORY, "GL has no memory for a fence");
 }
 

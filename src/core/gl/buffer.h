@@ -46,7 +46,7 @@ gltap_status gltap_scratch_settle(struct guard *guard, struct scratch_buffer *bu
 void gltap_scratch_free(const struct guard *guard, struct scratch_buffer *buffer);
 
 /* Fences the commands so far and flushes them. */
-gltap_status gltap_fence_create(const GladGLContext *gl, GLsync *fence);
+gltap_status gltap_fence_create(const struct guard *guard, GLsync *fence);
 /* GLTAP_AGAIN until the fence has signalled; then it is deleted. NULL counts as signalled. */
 gltap_status gltap_fence_poll(const GladGLContext *gl, GLsync *fence);
 void gltap_fence_delete(const GladGLContext *gl, GLsync *fence);

@@ -34,6 +34,8 @@ struct quirks gltap_find_quirks(const char *vendor, const char *renderer, const 
         .mishandles_foreign_deletion = mesa && mesa_release(version) < 26,
         /* Seen in 22.3, and not in 25. The releases between them are untried. */
         .signals_shared_fences_early = strstr(renderer, "zink") && mesa_release(version) < 25,
+        /* Seen in 26.2, on a context that shares with no other. */
+        .signals_fences_in_flush = strstr(renderer, "zink") != NULL,
         /* Seen in 22.3 and 25.0. On 26, the workaround still spares a build for each new value. */
         .keeps_old_uniforms = strstr(renderer, "zink") && software,
         /* Seen in 26.2, and not in 25.0. */

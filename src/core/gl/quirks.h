@@ -48,6 +48,9 @@ struct quirks {
     bool mishandles_foreign_deletion;
     /* A fence signals too early if a second context polls it. */
     bool signals_shared_fences_early;
+    /* A thread of its own submits what was flushed, and for a moment of that a fence reads as
+     * signalled. A flush with nothing to submit waits for that thread, and not for the GPU. */
+    bool signals_fences_in_flush;
     /* It builds the values of uniforms into a compute shader, and may later run the wrong build. */
     bool keeps_old_uniforms;
     /* While a multisampled array is being drawn to, a resolve takes that layer and not its own. */

@@ -74,7 +74,7 @@ static gltap_status start(struct guard *guard, const struct transport *transport
                                      (GLintptr)(buffers->host.offset + offset),
                                      (GLsizeiptr)(span_end(span) - offset));
     }
-    return gltap_fence_create(guard->gl, &buffers->fence);
+    return gltap_fence_create(guard, &buffers->fence);
 }
 
 const struct method gltap_persistent = {

@@ -177,7 +177,7 @@ gltap_status gltap_transfer_queue(struct guard *guard, const struct transport *t
         return status;
     }
     /* With no memory for a fence, waiting for the GPU now still saves the frame. */
-    if (gltap_fence_create(guard->gl, &buffers->fence) != GLTAP_OK)
+    if (gltap_fence_create(guard, &buffers->fence) != GLTAP_OK)
         guard->gl->Finish();
     return GLTAP_OK;
 }

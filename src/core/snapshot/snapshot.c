@@ -47,7 +47,7 @@ void gltap_snapshot_free_memory(struct guard *guard, struct snapshot_cache *cach
 }
 
 /* Zink carries its clears out when it learns of another draw framebuffer, which a clear of nothing
- * tells it. A flush would do too, but a second flush in one submit makes Zink 25 wait or hang. */
+ * tells it. A flush would do too, but on Zink 25 the capture would then wait, or hang. */
 void gltap_snapshot_begin(struct guard *guard) {
     if (!guard->driver->quirks.reads_overtake_clears)
         return;
