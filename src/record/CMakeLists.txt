@@ -55,15 +55,12 @@ endif()
 message(STATUS "gltap: PNGs by libdeflate ${GLTAP_HAVE_LIBDEFLATE}")
 
 if(GLTAP_HAVE_FFMPEG)
-    target_sources(gltap-record PRIVATE ffmpeg/choice.c ffmpeg/feed.c ffmpeg/mux_io.c
-                   ffmpeg/muxer.c ffmpeg/tuning.c ffmpeg/video.c)
-    target_sources(gltap-record PRIVATE ffmpeg/device.c ffmpeg/packets.c ffmpeg/search.c)
-    target_sources(gltap-record PRIVATE ffmpeg/audio.c ffmpeg/audio_encoder.c sound_drift.c)
-    target_sources(gltap-record PRIVATE ffmpeg/quiet.c ffmpeg/timing.c)
+    target_sources(gltap-record PRIVATE ffmpeg/audio.c ffmpeg/audio_encoder.c ffmpeg/choice.c
+                   ffmpeg/connection.c ffmpeg/device.c ffmpeg/feed.c ffmpeg/mux_io.c ffmpeg/muxer.c
+                   ffmpeg/outputs.c ffmpeg/packets.c ffmpeg/passthrough.c ffmpeg/queue.c
+                   ffmpeg/quiet.c ffmpeg/replay.c ffmpeg/search.c ffmpeg/stream.c ffmpeg/timing.c
+                   ffmpeg/tracks.c ffmpeg/tuning.c ffmpeg/video.c sound_drift.c)
     target_link_libraries(gltap-record PRIVATE PkgConfig::gltap_ffmpeg)
-    target_sources(gltap-record PRIVATE ffmpeg/passthrough.c)
-    target_sources(gltap-record PRIVATE ffmpeg/connection.c ffmpeg/outputs.c ffmpeg/queue.c
-                   ffmpeg/replay.c ffmpeg/stream.c ffmpeg/tracks.c)
 else()
     target_sources(gltap-record PRIVATE ffmpeg/absent.c)
 endif()

@@ -16,18 +16,10 @@ enum { MOV_TICKS_A_SECOND = 12000 };
 /* The most frames from one key frame to the next that FFmpeg's own MPEG encoders allow. */
 enum { LONGEST_GROUP = 600 };
 
-static bool names_any(const AVDictionary *options, const char *names) {
-    for (const AVDictionaryEntry *option = NULL;
-         (option = av_dict_get(options, "", option, AV_DICT_IGNORE_SUFFIX));)
-        if (av_match_name(option->key, names))
-            return true;
-    return false;
-}
-
 bool gltap_timing_needs_constant_rate(const AVCodec *codec, const AVDictionary *options) {
     const AVDictionaryEntry *bit_rate = av_dict_get(options, "b", NULL, AV_DICT_MATCH_CASE);
-    const bool has_bit_rate =
-        (bit_rate && strcmp(bit_rate->value, "0") != 0) || names_any(options, "maxrate");
+    const bool has_bit_rate = (bit_rate && strcmp(bit_rate->value, "0") != 0) ||
+                              gltap_options_name_any(options, "maxrate");
     return has_bit_rate && !av_match_name(codec->name, "libx264,libx264rgb,libvpx-vp9,libaom-av1");
 }
 
@@ -65,7 +57,7 @@ static bool names_key_frames(const AVDictionary *options) {
 static void force_key_frames(struct timing *timing, AVCodecContext *encoder,
                              const AVDictionary *options) {
     timing->key_spacing = ns_to_ticks(KEY_FRAME_SECONDS * SECOND, encoder->time_base);
-    if (!names_any(options, "forced-idr,forced_idr")) {
+    if (!gltap_options_name_any(options, "forced-idr,forced_idr")) {
         av_opt_set_int(encoder, "forced-idr", 1, AV_OPT_SEARCH_CHILDREN);
         av_opt_set_int(encoder, "forced_idr", 1, AV_OPT_SEARCH_CHILDREN);
     }

@@ -111,7 +111,7 @@ static void set_threads(AVCodecContext *encoder) {
         encoder->thread_count = FFMIN(av_cpu_count(), MOST_LENT - 1);
 }
 
-static bool has_any(const AVDictionary *options, const char *names) {
+bool gltap_options_name_any(const AVDictionary *options, const char *names) {
     for (const AVDictionaryEntry *option = NULL;
          (option = av_dict_get(options, "", option, AV_DICT_IGNORE_SUFFIX));)
         if (av_match_name(option->key, names))
@@ -121,20 +121,20 @@ static bool has_any(const AVDictionary *options, const char *names) {
 
 /* A user's rate control comes in three kinds. An amount replaces our quality altogether. */
 static bool names_amount(const AVDictionary *options) {
-    return has_any(options,
-                   "b,crf,qp,cq,global_quality,lossless,qp_i,qp_p,qp_b,qvbr_quality_level");
+    return gltap_options_name_any(
+        options, "b,crf,qp,cq,global_quality,lossless,qp_i,qp_p,qp_b,qvbr_quality_level");
 }
 
 /* A mode still needs an amount. NVENC's "vbr" is the mode that it has anyway. */
 static bool names_mode(const AVDictionary *options) {
     const AVDictionaryEntry *mode = av_dict_get(options, "rc", NULL, 0);
     return (mode && strcmp(mode->value, "vbr") != 0) ||
-           has_any(options, "rc_mode,cbr,look_ahead,vcm");
+           gltap_options_name_any(options, "rc_mode,cbr,look_ahead,vcm");
 }
 
 /* A limit means nothing to a fixed quantiser. */
 static bool names_limit(const AVDictionary *options) {
-    return has_any(options, "maxrate,bufsize,qmin,qmax");
+    return gltap_options_name_any(options, "maxrate,bufsize,qmin,qmax");
 }
 
 static int64_t bit_rate_for(const AVCodecContext *encoder, const gltap_record_config *config) {
@@ -202,7 +202,8 @@ static void set_defaults(AVCodecContext *encoder, const gltap_record_config *con
     if (!config->lossless && !names_amount(options))
         set_quality(encoder, config, options);
     /* NVENC looks ahead only as far as it may delay its packets. */
-    if (has_any(options, "rc-lookahead") && encoder->codec->capabilities & AV_CODEC_CAP_HARDWARE)
+    if (gltap_options_name_any(options, "rc-lookahead") &&
+        encoder->codec->capabilities & AV_CODEC_CAP_HARDWARE)
         av_opt_set_int(encoder->priv_data, "delay", INT_MAX, 0);
     if (!is_called(encoder, "libx264"))
         return;

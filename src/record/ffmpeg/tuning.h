@@ -11,6 +11,8 @@ enum { KEY_FRAME_SECONDS = 2 };
 bool gltap_encoder_can_be_lossless(const AVCodec *codec);
 /* The most frames that we lend it at once. */
 int gltap_encoder_frames_held(const AVCodec *codec);
+/* Whether the options hold any of `names`, which are separated by commas. */
+bool gltap_options_name_any(const AVDictionary *options, const char *names);
 /* Sets our defaults and then the user's options, in a context that has its size and format. */
 gltap_status gltap_tune_encoder(AVCodecContext *encoder, const gltap_record_config *config,
                                 const AVDictionary *options);
