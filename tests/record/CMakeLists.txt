@@ -7,6 +7,10 @@ target_include_directories(gltap-test-judge PUBLIC ..)
 target_link_libraries(gltap-test-judge PUBLIC gltap::record gltap-test-child m)
 gltap_warnings(gltap-test-judge)
 
+add_library(gltap-test-canvas STATIC canvas.c)
+target_link_libraries(gltap-test-canvas PUBLIC gltap-test-judge gltap::test-support)
+gltap_warnings(gltap-test-canvas)
+
 foreach(part time pixels refusals failures mjpeg)
     gltap_add_test(record-${part} SOURCES ${part}.c LIBRARIES gltap-test-judge)
 endforeach()
@@ -14,7 +18,7 @@ endforeach()
 target_sources(test-record-mjpeg PRIVATE listen.c)
 
 gltap_add_test(record-pace SOURCES pace.c LIBRARIES gltap-test-judge)
-gltap_add_test(record-live SOURCES live.c LIBRARIES gltap-test-judge gltap::test-support LABELS tsan)
+gltap_add_test(record-live SOURCES live.c LIBRARIES gltap-test-canvas LABELS tsan)
 
 find_package(Threads REQUIRED)
 set(source ${PROJECT_SOURCE_DIR}/src)
@@ -26,17 +30,17 @@ target_include_directories(test-record-timeline PRIVATE ${source} ${PROJECT_SOUR
 
 gltap_add_test(record-file SOURCES file.c LIBRARIES gltap-test-judge gltap_common)
 
-gltap_add_test(record-recorder SOURCES recorder.c LIBRARIES gltap-test-judge gltap::test-support
+gltap_add_test(record-recorder SOURCES recorder.c LIBRARIES gltap-test-canvas
                LABELS tsan)
 gltap_add_run(record-recorder-gpu COMMAND test-record-recorder ENVIRONMENT GLTAP_CONVERT=gpu)
 
 gltap_add_test(record-sound SOURCES sound.c listen.c LIBRARIES gltap-test-judge)
 gltap_add_test(record-sound-threads SOURCES sound_threads.c listen.c
-               LIBRARIES gltap-test-judge gltap::test-support LABELS tsan)
+               LIBRARIES gltap-test-canvas LABELS tsan)
 add_dependencies(test-record-sound gltap-demo)
 
 foreach(part contexts rgb screenshot)
-    gltap_add_test(record-${part} SOURCES ${part}.c LIBRARIES gltap-test-judge gltap::test-support
+    gltap_add_test(record-${part} SOURCES ${part}.c LIBRARIES gltap-test-canvas
                    LABELS tsan)
     target_compile_definitions(test-record-${part} PRIVATE HAS_LIBJPEG=$<BOOL:${GLTAP_HAVE_LIBJPEG}>)
 endforeach()
@@ -47,7 +51,7 @@ gltap_add_test(record-png SOURCES png.c LIBRARIES gltap-test-judge gltap_common 
 
 if(GLTAP_HAVE_LIBJPEG)
     gltap_add_test(record-jpeg-tap SOURCES jpeg_tap.c
-                   LIBRARIES gltap-test-judge gltap::test-support ${CMAKE_DL_LIBS})
+                   LIBRARIES gltap-test-canvas ${CMAKE_DL_LIBS})
     gltap_add_run(record-jpeg-tap-gpu COMMAND test-record-jpeg-tap ENVIRONMENT GLTAP_CONVERT=gpu)
     gltap_add_test(record-drops SOURCES drops.c LIBRARIES gltap-test-judge gltap_drops LABELS tsan)
     if(GLTAP_SANITIZE)

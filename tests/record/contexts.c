@@ -1,4 +1,5 @@
 /* One recording, while the application's context is replaced under it. */
+#include "canvas.h"
 #include "judge.h"
 
 #include "support/context.h"
@@ -36,10 +37,8 @@ static void note_index(const gltap_frame *frame, void *user) {
 }
 
 static void submit_number(gltap_recorder *recorder, int number) {
-    uint8_t rgba[4];
-    judge_colour(number, rgba);
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
-    test_clear(rgba[0], rgba[1], rgba[2], rgba[3]);
+    canvas_draw(number);
     if (gltap_record_submit(recorder, NULL) < 0)
         fail_msg("frame %d: %s", number, gltap_last_error());
 }

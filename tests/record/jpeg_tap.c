@@ -1,4 +1,5 @@
 /* A recorder whose tap makes JPEG, and one whose tap cannot. */
+#include "canvas.h"
 #include "clip.h"
 
 #include "support/context.h"
@@ -39,9 +40,7 @@ static gltap_record_stats record(const char *path, gltap_record_config config, g
     gltap_recorder *recorder;
     assert_ok(gltap_record_open(path, &config, &recorder));
     for (int number = 0; number < COUNT; number++) {
-        uint8_t rgba[4];
-        judge_colour(21 * number, rgba);
-        test_clear(rgba[0], rgba[1], rgba[2], rgba[3]);
+        canvas_draw(21 * number);
         assert_ok(gltap_record_submit(recorder, NULL));
     }
     gltap_record_stats stats;

@@ -1,28 +1,23 @@
 /* A recorder in real time: its ending, its cap and its pauses. Each expected time is bounded by
  * readings of the clock, so a busy machine changes nothing. */
+#include "canvas.h"
 #include "clip.h"
 
-#include "support/context.h"
 #include "support/objects.h"
 
 #include <unistd.h>
 
-static struct test_context *context;
-
 static int open_context(void **state) {
-    context = test_context_create(&(struct test_context_options){.width = 64, .height = 48});
-    return context ? child_enter_folder(state) : -1;
+    return canvas_open(state) == 0 ? child_enter_folder(state) : -1;
 }
 
 static int close_context(void **state) {
-    test_context_destroy(context);
+    canvas_close(state);
     return child_leave_folder(state);
 }
 
 static gltap_status submit(gltap_recorder *recorder, int number, int64_t pts) {
-    uint8_t rgba[4];
-    judge_colour(number, rgba);
-    test_clear(rgba[0], rgba[1], rgba[2], rgba[3]);
+    canvas_draw(number);
     return gltap_record_submit(recorder, &(gltap_source){.pts = pts});
 }
 

@@ -1,7 +1,7 @@
 /* The three calls, from a context to a decoded file. */
+#include "canvas.h"
 #include "clip.h"
 
-#include "support/context.h"
 #include "support/objects.h"
 
 #include <math.h>
@@ -9,20 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static struct test_context *context;
-
-static int open_context(void **state) {
-    (void)state;
-    context = test_context_create(&(struct test_context_options){.width = 64, .height = 48});
-    return context ? 0 : -1;
-}
-
-static int close_context(void **state) {
-    (void)state;
-    test_context_destroy(context);
-    return 0;
-}
 
 static gltap_recorder *start(const char *path, gltap_record_config config) {
     gltap_recorder *recorder;
@@ -32,9 +18,7 @@ static gltap_recorder *start(const char *path, gltap_record_config config) {
 }
 
 static gltap_status submit_number(gltap_recorder *recorder, int number) {
-    uint8_t rgba[4];
-    judge_colour(number, rgba);
-    test_clear(rgba[0], rgba[1], rgba[2], rgba[3]);
+    canvas_draw(number);
     return gltap_record_submit(recorder, NULL);
 }
 
@@ -91,7 +75,7 @@ static void no_size_leaves_a_dark_or_green_edge(void **state) {
         {{324, 1000}, {0, 100}, {32, 100}}, {{320, 240}, {641, 481}, {641, 481}},
     };
     for (size_t i = 0; i < TEST_COUNT(cases); i++) {
-        test_context_resize(context, cases[i].source[0], cases[i].source[1]);
+        test_context_resize(canvas, cases[i].source[0], cases[i].source[1]);
         gltap_recorder *recorder = start(
             video(), (gltap_record_config){
                          .clock = 1, .width = cases[i].asked[0], .height = cases[i].asked[1]});
@@ -110,13 +94,13 @@ static void a_resized_window_keeps_the_size_and_the_aspect(void **state) {
     (void)state;
     static const uint8_t black[4] = {0, 0, 0, 255};
     for (int stretch = 0; stretch < 2; stretch++) {
-        test_context_resize(context, 128, 64);
+        test_context_resize(canvas, 128, 64);
         gltap_recorder *recorder =
             start(video(), (gltap_record_config){.clock = 1, .stretch = stretch});
         assert_ok(submit_number(recorder, 60));
-        test_context_resize(context, 200, 200);
+        test_context_resize(canvas, 200, 200);
         assert_ok(submit_number(recorder, 61));
-        test_context_resize(context, 32, 16);
+        test_context_resize(canvas, 32, 16);
         assert_ok(submit_number(recorder, 62));
         finish(recorder);
 
@@ -271,19 +255,17 @@ static void with_no_context_open_costs_no_file_and_close_no_frame(void **state) 
     assert_int_equal(judge_rgba(video()).count, 5);
 }
 
-#define IN_CONTEXT(test) cmocka_unit_test_setup_teardown(test, open_context, close_context)
-
 int main(void) {
     const struct CMUnitTest tests[] = {
-        IN_CONTEXT(exactly_the_submitted_frames_decode),
-        IN_CONTEXT(no_size_leaves_a_dark_or_green_edge),
-        IN_CONTEXT(a_resized_window_keeps_the_size_and_the_aspect),
-        IN_CONTEXT(a_texture_is_recorded_bit_for_bit_and_upright),
-        IN_CONTEXT(getting_ready_is_told_once_and_counts_no_frame),
-        IN_CONTEXT(a_slow_encoder_costs_counted_drops_and_no_time),
-        IN_CONTEXT(a_failed_file_fails_every_later_call),
-        IN_CONTEXT(a_bad_submit_costs_nothing),
-        IN_CONTEXT(with_no_context_open_costs_no_file_and_close_no_frame),
+        ON_CANVAS(exactly_the_submitted_frames_decode),
+        ON_CANVAS(no_size_leaves_a_dark_or_green_edge),
+        ON_CANVAS(a_resized_window_keeps_the_size_and_the_aspect),
+        ON_CANVAS(a_texture_is_recorded_bit_for_bit_and_upright),
+        ON_CANVAS(getting_ready_is_told_once_and_counts_no_frame),
+        ON_CANVAS(a_slow_encoder_costs_counted_drops_and_no_time),
+        ON_CANVAS(a_failed_file_fails_every_later_call),
+        ON_CANVAS(a_bad_submit_costs_nothing),
+        ON_CANVAS(with_no_context_open_costs_no_file_and_close_no_frame),
     };
     return judge_run(tests);
 }

@@ -1,7 +1,7 @@
 /* One call, from a context to one decoded picture. */
+#include "canvas.h"
 #include "clip.h"
 
-#include "support/context.h"
 #include "support/objects.h"
 
 #include <stdlib.h>
@@ -9,26 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static struct test_context *context;
 static char program[4096];
-
-static int open_context(void **state) {
-    (void)state;
-    context = test_context_create(&(struct test_context_options){.width = 64, .height = 48});
-    return context ? 0 : -1;
-}
-
-static int close_context(void **state) {
-    (void)state;
-    test_context_destroy(context);
-    return 0;
-}
-
-static void draw_number(int number) {
-    uint8_t rgba[4];
-    judge_colour(number, rgba);
-    test_clear(rgba[0], rgba[1], rgba[2], rgba[3]);
-}
 
 static void shoot(const char *path, const gltap_source *source, gltap_record_config config) {
     gltap_screenshot *screenshot;
@@ -41,7 +22,7 @@ static void the_file_has_exactly_the_name_given(void **state) {
     static const char *const paths[] = {"names/100%d été.PNG", "names/%05d%s%d.png", "names/a"};
     child_run(0, "mkdir names");
     for (int i = 0; i < 3; i++) {
-        draw_number(i);
+        canvas_draw(i);
         shoot(paths[i], NULL, (gltap_record_config){.container = i == 2 ? "png" : NULL});
         assert_int_equal(rename(paths[i], "seen.png"), 0);
         const struct decoded seen = judge_rgba("seen.png");
@@ -88,7 +69,7 @@ static void a_jpeg_has_the_chroma_asked_for(void **state) {
     (void)state;
     if (!HAS_LIBJPEG)
         skip_because("this build has no libjpeg-turbo");
-    draw_number(40);
+    canvas_draw(40);
     shoot("a.jpg", NULL, (gltap_record_config){0});
     shoot("b.JPEG", NULL, (gltap_record_config){.encoder_options = OPTIONS("pix_fmt=yuvj444p")});
     const struct decoded seen = judge_rgba("a.jpg");
@@ -101,10 +82,10 @@ static void the_last_of_many_to_one_path_stays(void **state) {
     (void)state;
     const gltap_record_config large = {.overwrite = true, .width = 1600};
     for (int number = 0; number < 9; number++) {
-        draw_number(number);
+        canvas_draw(number);
         assert_ok(gltap_record_screenshot("same.png", NULL, &large, NULL));
     }
-    draw_number(70);
+    canvas_draw(70);
     shoot("same.png", NULL, (gltap_record_config){.overwrite = true});
     const struct decoded seen = judge_rgba("same.png");
     assert_int_equal(seen.width, 64);
@@ -176,11 +157,11 @@ static void failures_are_told_and_cost_no_file(void **state) {
 }
 
 static int shoot_and_exit(void) {
-    open_context(NULL);
-    draw_number(20);
+    canvas_open(NULL);
+    canvas_draw(20);
     const gltap_status status =
         gltap_record_screenshot("last.png", NULL, &(gltap_record_config){.width = 1600}, NULL);
-    close_context(NULL);
+    canvas_close(NULL);
     return status != GLTAP_OK;
 }
 
@@ -191,21 +172,19 @@ static void a_program_that_exits_at_once_gets_its_file(void **state) {
     judge_number(&seen, 0, 20);
 }
 
-#define IN_CONTEXT(test) cmocka_unit_test_setup_teardown(test, open_context, close_context)
-
 int main(int argc, char **argv) {
     if (argc > 1)
         return shoot_and_exit();
     if (!realpath(argv[0], program))
         return EXIT_FAILURE;
     const struct CMUnitTest tests[] = {
-        IN_CONTEXT(the_file_has_exactly_the_name_given),
-        IN_CONTEXT(a_png_is_bit_for_bit_and_upright),
-        IN_CONTEXT(size_and_alpha_follow_the_config),
-        IN_CONTEXT(a_jpeg_has_the_chroma_asked_for),
-        IN_CONTEXT(the_last_of_many_to_one_path_stays),
-        IN_CONTEXT(the_call_returns_before_the_file_is_written),
-        IN_CONTEXT(failures_are_told_and_cost_no_file),
+        ON_CANVAS(the_file_has_exactly_the_name_given),
+        ON_CANVAS(a_png_is_bit_for_bit_and_upright),
+        ON_CANVAS(size_and_alpha_follow_the_config),
+        ON_CANVAS(a_jpeg_has_the_chroma_asked_for),
+        ON_CANVAS(the_last_of_many_to_one_path_stays),
+        ON_CANVAS(the_call_returns_before_the_file_is_written),
+        ON_CANVAS(failures_are_told_and_cost_no_file),
         cmocka_unit_test(a_program_that_exits_at_once_gets_its_file),
     };
     return judge_run(tests);

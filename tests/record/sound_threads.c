@@ -1,7 +1,7 @@
 /* A recorder that gets its sound from another thread, as from an audio callback. */
+#include "canvas.h"
 #include "listen.h"
 
-#include "support/context.h"
 #include "support/objects.h"
 
 #include <pthread.h>
@@ -19,20 +19,6 @@ struct player {
     int refused;
     sem_t go_on;
 };
-
-static struct test_context *context;
-
-static int open_context(void **state) {
-    (void)state;
-    context = test_context_create(&(struct test_context_options){.width = 64, .height = 48});
-    return context ? 0 : -1;
-}
-
-static int close_context(void **state) {
-    (void)state;
-    test_context_destroy(context);
-    return 0;
-}
 
 static gltap_status give_block(gltap_recorder *recorder, int64_t time_ns, bool beeps) {
     float samples[BLOCK];
@@ -150,10 +136,8 @@ static void sound_keeps_step_with_a_cap_pauses_and_a_replay_at_once(void **state
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(sound_goes_on_while_the_window_stands_still, open_context,
-                                        close_context),
-        cmocka_unit_test_setup_teardown(sound_keeps_step_with_a_cap_pauses_and_a_replay_at_once,
-                                        open_context, close_context),
+        ON_CANVAS(sound_goes_on_while_the_window_stands_still),
+        ON_CANVAS(sound_keeps_step_with_a_cap_pauses_and_a_replay_at_once),
     };
     return judge_run(tests);
 }
